@@ -14,6 +14,7 @@ from sklchaos.diagnosis._forecasting import (
     linear_forecasts,
     polynomial_forecasts,
 )
+from sklchaos.diagnosis._separation import arrow_of_time, reunions
 from sklchaos.diagnosis._spectral import PowerSpectrum, return_errors
 from sklchaos.diagnosis._statistics import (
     FINEST,
@@ -75,6 +76,8 @@ def describe(x: Floats) -> Features:
         **_cycles(*spectrum.cycle_amplitudes()),
         # A strange non-chaotic attractor repeats itself most of the time, if with either sign.
         "folded": {"repeat": best_repeat(fine[None], 2, step, FINEST**2)},
+        "reunions": reunions(fine, step),
+        "arrow": arrow_of_time(fine, step, stride),
     }
     return {
         f"{family}.{name}": value

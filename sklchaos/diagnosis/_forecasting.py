@@ -100,6 +100,12 @@ def polynomial_forecasts(z: Floats, delay: int, stride: int, horizons: Sequence[
     return {"gain": np.arcsinh(-20 * np.diff(errors)).ravel()}
 
 
+def choose_queries(n: int, dimension: int, delay: int, stride: int) -> tuple[Indices, int]:
+    """Which of ``n`` delay vectors get analogues, and the Theiler window for those."""
+    queries = (n * QUERY_TIMES).astype(np.intp) if n > N_QUERIES else np.arange(n)
+    return queries, min((dimension + 2) * delay // stride, n // 8) + 1
+
+
 def analogue_forecasts(
     z: Floats, dimension: int, delay: int, stride: int, horizons: Sequence[int]
 ) -> Features:
@@ -109,10 +115,9 @@ def analogue_forecasts(
     points, targets, n = table[:dimension], table[dimension:], table.shape[1]
     residuals = linear_residuals(table, dimension)
 
-    queries = (n * QUERY_TIMES).astype(np.intp) if n > N_QUERIES else np.arange(n)
-    theiler = min((dimension + 2) * delay // stride, n // 8)
+    queries, theiler = choose_queries(n, dimension, delay, stride)
     k = min(N_ANALOGUES, max(3, n // 8))
-    analogues, distances = find_analogues(points, queries, k, theiler + 1)
+    analogues, distances = find_analogues(points, queries, k, theiler)
     weights = local_linear_weights(points, queries, analogues)
     # Analogues correct the linear forecast, so that a linear process shows no gain.
     linear = residuals.take(queries, axis=1)

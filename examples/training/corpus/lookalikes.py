@@ -90,6 +90,48 @@ FORCED = {
         ),
         [0.1, 0.1],
     ),
+    "swelling_logistic": forced(
+        lambda x, t, a=(2.9, 3.75), depth=(0.1, 1), omega=(2.2, 4.1): (
+            (a + depth * (4 - a) * cos(omega * t)) * x * (1 - x)
+        ),
+        [0.4],
+    ),
+    "forced_cubic": forced(
+        lambda x, t, a=(1.2, 2.3), lift=(-0.2, 0.2), force=(0.1, 0.8), omega=(0.8, 5.5): (
+            lift - a * x + x**3 + force * cos(omega * t)
+        ),
+        [0.2],
+    ),
+    "forced_plane_map": forced(
+        lambda x, y, t, a=(0.5, 1.5), b=(-0.4, 0.4), c=(-0.3, 0.3), force=(0, 0.5), swell=(0, 0.4),
+        omega=(0.8, 5.5): (
+            1 - (a + swell * sin(omega * t)) * x * x + (b + c * x) * y + force * cos(omega * t), x,
+        ),
+        [0.1, 0.1],
+    ),
+    "forced_sine_network": forced(
+        lambda x, y, t, a=(1.5, 3), b=(-0.5, 0.5), c=(0, 3), force=(0.2, 1.5), omega=(0.8, 5.5): (
+            a * sin(x + c) + b * y + force * cos(omega * t), tanh(x),
+        ),
+        [0.1, 0.1],
+    ),
+    "forced_gauss_map": forced(
+        lambda x, t, sharp=(4, 7), lift=(-0.7, -0.3), force=(0.03, 0.3), omega=(2.2, 4.1): (
+            exp(-sharp * x * x) + lift + force * cos(omega * t)
+        ),
+        [0.1],
+    ),
+    "forced_neuron_map": forced(
+        lambda x, t, k=(0.3, 0.7), gain=(4, 12), bias=(0.1, 0.5), force=(0.05, 0.4),
+        omega=(2.2, 4.1): k * x - (1 + tanh(gain * x)) / 2 + bias + force * cos(omega * t),
+        [0.1],
+    ),
+    "forced_pendulum": forced(
+        lambda x, y, t, h=(0.3, 1), a=(0.6, 2), b=(0.3, 1.2), omega=(0.55, 0.75): (
+            y, -h * y - 0.1 * x - sin(x) + a * cos(t) + b * cos(omega * t),
+        ),
+        [1, 0], 0.4,
+    ),
     "forced_wells": forced(
         lambda x, y, t, h=(0.3, 1), a=(0.3, 1.5), b=(0.2, 1), omega=(0.55, 0.75): (
             y, -h * y + (1 + a * cos(t) + b * cos(omega * t)) * x - x**3,

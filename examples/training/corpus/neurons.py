@@ -87,4 +87,30 @@ def morris_lecar(rng: Generator, n: int, count: int) -> Floats:
     return _euler(rng, step, (-30.0, 0.1), n, count, every=3)
 
 
-NEURONS = (fitzhugh_nagumo, theta_neuron, adapting_neuron, morris_lecar)
+def sodium_potassium(rng: Generator, n: int, count: int) -> Floats:
+    """A membrane with a persistent sodium current and a potassium current, below its threshold."""
+    current, strength, h = rng.uniform(2.5, 4.4, count), rng.uniform(1.5, 4, count), 0.025
+
+    def step(v: Floats, gate: Floats, noise: Floats) -> Any:
+        sodium = 20 * (v - 60) / (1 + np.exp((-20 - v) / 15))
+        change = current - 8 * (v + 80) - sodium - 10 * gate * (v + 90)
+        opening = 1 / (1 + np.exp((-25 - v) / 5)) - gate
+        return v + h * change + h**0.5 * strength * noise, gate + h * opening
+
+    return _euler(rng, step, (-62.0, 0.0), n, count, every=6)
+
+
+def rulkov_at_rest(rng: Generator, n: int, count: int) -> Floats:
+    """Rulkov's map neuron, too weak to be chaotic and just below its threshold."""
+    shape, strength = rng.uniform(1.9, 2.3, count), rng.uniform(0.02, 0.08, count)
+    rest = -np.sqrt(shape / 2) ** 0.5 - rng.uniform(0, 0.1, count)
+
+    def step(v: Floats, slow: Floats, noise: Floats) -> Any:
+        return shape / (1 + v * v) + slow + strength * noise, slow - 0.01 * (v - rest)
+
+    return _euler(rng, step, (-1.0, -2.0), n, count, every=1)
+
+
+NEURONS = (
+    fitzhugh_nagumo, theta_neuron, adapting_neuron, morris_lecar, sodium_potassium, rulkov_at_rest,
+)  # fmt: skip

@@ -6,12 +6,16 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
+from scipy.ndimage import map_coordinates
 
 from examples.training.corpus.draws import log_uniform, smooth_noise
-from examples.training.corpus.regular import random_wave
+from examples.training.corpus.regular import modulated_waveform, random_wave, tones, torus
 from sklchaos._core.series import Floats, standardize
 
 Shape = Callable[[Floats], Floats]
+
+# A signal that will be resampled is made this many times as finely.
+FINER = 3
 
 
 def _intervals(rng: Generator, count: int) -> Floats:
@@ -115,6 +119,66 @@ def wandering_chord(rng: Generator, n: int, cycle: float) -> Floats:
     return [1, rng.uniform(0.2, 1)] @ np.sin(2 * np.pi * phases / periods[:, None])
 
 
+def wandering_tones(rng: Generator, n: int, cycle: float) -> Floats:
+    """Two to four oscillators that know nothing of each other. One may keep its pitch."""
+    periods = cycle * np.r_[1, 1 + log_uniform(rng, 0.2, 6, rng.choice([1, 1, 1, 2, 3]))]
+    parts = [standardize(wandering_pitch(rng, n, min(period, n / 6))) for period in periods]
+    if rng.random() < 0.2:
+        parts[rng.integers(2)] = np.sin(2 * np.pi * np.arange(n) / rng.choice(periods))
+    weights = log_uniform(rng, 0.25, 1, len(parts))
+    return weights @ parts + rng.choice([0, 0, 0.5]) * weights[0] * parts[0] * parts[1]
+
+
+def wandering_torus(rng: Generator, n: int, cycle: float) -> Floats:
+    """A quasi-periodic signal, played back at a speed that wanders."""
+    speed = smooth_noise(rng, n, min(n / 12, cycle * log_uniform(rng, 2, 30)), rng.integers(1, 6))
+    times = FINER * np.cumsum(np.exp(log_uniform(rng, 0.07, 0.25) * speed))
+    make = rng.choice(np.array([tones, torus, modulated_waveform]))
+    return map_coordinates(make(rng, int(times[-1]) + 2, FINER * cycle), [times], mode="nearest")
+
+
+def gearbox(rng: Generator, n: int, cycle: float) -> Floats:
+    """A shaft of wandering speed, the meshing of its gear, and a second shaft on a belt."""
+    speed = smooth_noise(rng, n, min(n / 12, cycle * log_uniform(rng, 4, 40)), order=3)
+    mesh = 2 * np.pi / cycle * np.cumsum(1 + rng.uniform(0.06, 0.2) * speed)
+    shaft, belt = mesh / rng.integers(3, 8), mesh / rng.uniform(1.5, 5)
+    swell = 1 + rng.uniform(0.1, 0.6) * np.sin(shaft)
+    return swell * np.sin(mesh) + rng.uniform(0, 0.7, 2) @ np.sin([shaft + 1, belt])
+
+
+def bowed_string(rng: Generator, n: int, cycle: float) -> Floats:
+    """A rounded sawtooth with vibrato, whose depth and rate wander, as does its pitch."""
+    pitch, depth, rate = (smooth_noise(rng, n, min(n / 12, 15 * cycle), 2) for _ in range(3))
+    vibrato = np.sin(np.cumsum(2 * np.pi / (cycle * rng.uniform(4, 10)) * np.exp(0.2 * rate)))
+    speed = np.exp(rng.uniform(0.06, 0.15) * pitch + 0.06 * (1 + 0.4 * depth) * vibrato)
+    orders = np.arange(1, 5)
+    return orders**-1.3 @ np.sin(np.outer(orders, 2 * np.pi / cycle * np.cumsum(speed)))
+
+
+def limping_steps(rng: Generator, n: int, cycle: float) -> Floats:
+    """Steps with two humps at random times, the left ones unlike the right."""
+    cycle = max(cycle, 10)
+    left = np.arange(_count(n, cycle)) % 2
+    times = _times(_intervals(rng, len(left)) * (1 + rng.uniform(0, 0.2) * left))
+    sizes = (1 - rng.uniform(0, 0.4) * left) * rng.normal(1, 0.04, len(left))
+    width, push = rng.uniform(0.06, 0.12), rng.uniform(0.5, 1)
+    return superpose(
+        n, cycle, times, lambda age: _bell(age, width) + push * _bell(age - 0.3, width), sizes
+    )
+
+
+def refractory_spikes(rng: Generator, n: int, cycle: float) -> Floats:
+    """Spikes with an undershoot after a dead time and a random wait; early ones are smaller."""
+    cycle, dead = max(cycle, 15), rng.uniform(0.3, 0.8)
+    intervals = dead + rng.exponential(1 - dead, _count(n, cycle))
+    sizes, width = 1 - rng.uniform(0, 0.8) * np.exp(-2 * intervals), 0.02 + 0.7 / cycle
+
+    def spike(age: Floats) -> Floats:
+        return _bell(age, width) - 0.35 * _bell(age - 4 * width, 2.5 * width)
+
+    return superpose(n, cycle, _times(intervals), spike, sizes)
+
+
 def _living(rng: Generator, n: int, cycle: float, jitter: float, widths: Floats) -> Floats:
     """Waves that vary from beat to beat and with breathing, on a wandering baseline."""
     count = _count(n, cycle)
@@ -163,5 +227,6 @@ def unsteady_steps(rng: Generator, n: int, cycle: float) -> Floats:
 STEADY_TRAINS = (steady_heart, steady_steps)
 PULSE_TRAINS = (
     spiky_beats, round_beats, mixed_beats, knocks, late_pulses, wandering_pitch, wandering_chord,
+    wandering_tones, wandering_torus, gearbox, bowed_string, limping_steps, refractory_spikes,
     unsteady_heart, unsteady_steps,
 )  # fmt: skip

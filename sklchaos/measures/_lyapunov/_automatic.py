@@ -3,11 +3,7 @@
 import numpy as np
 
 from sklchaos._core.series import Floats
-from sklchaos.measures._lyapunov._controls import (
-    TRAIN_LEAD_OVER_COARSE,
-    failed_control,
-    lead_over_coarse,
-)
+from sklchaos.measures._lyapunov._controls import REPEATS, failed_control, signs_of_a_rule
 from sklchaos.measures._lyapunov._cycles import MIN_EVENTS, Cycles, find_cycles
 from sklchaos.measures._lyapunov._fit import Estimate, check_stability, fit_divergence
 from sklchaos.measures._lyapunov._order import order_gain
@@ -19,8 +15,12 @@ MAX_CHANNELS = 3
 # Growth of this many nats from one event to the next would hide the order that the events show.
 # It is the timing of the next event that parts the neighbours, and no exponent.
 MAX_GROWTH_PER_EVENT = 3.0
+# That holds for events whose mismatch is below this. Those that differ more hold dynamics too.
+COPIES = 0.22
 # Where a pulsed waveform and its events differ by this factor, the events are believed.
 DISAGREEMENT = 1.5
+# They are also believed where the waveform's close neighbours lead coarse ones by fewer nats.
+CLEAR_LEAD = 0.35
 # A map's bursts are its own dynamics, and no repeated waveform, if they correlate less than this
 # and its samples show this much order.
 BURST_LIKENESS, BURST_ORDER = 0.97, 0.5
@@ -49,11 +49,11 @@ def estimate_exponent(
     if not waveform.fit.reason:
         reason = failed_control(z, plan, waveform.dimension, waveform.fit, cycles, is_train)
         waveform = waveform.refused(reason) if reason else check_stability(waveform, n_neighbors)
-    if not is_train:
+    if not is_train or waveform.fit.reason == REPEATS:
         return waveform
 
     train = cycles[0]
-    if waveform.exponent * train.interval > MAX_GROWTH_PER_EVENT:
+    if waveform.exponent * train.interval > MAX_GROWTH_PER_EVENT and train.mismatch < COPIES:
         waveform = waveform.refused(EVENT_TIMING)
     if not use_events or len(train.times) < MIN_EVENTS or not train.is_ordered:
         return waveform
@@ -76,6 +76,5 @@ def _events_are_surer(events: Estimate, waveform: Estimate, train: Cycles) -> bo
         return not events.fit.reason
     if train.is_pulsed and abs(np.log(events.exponent / waveform.exponent)) > np.log(DISAGREEMENT):
         return True
-    return (
-        lead_over_coarse(waveform.plan, waveform.dimension, waveform.fit) < TRAIN_LEAD_OVER_COARSE
-    )
+    lead, _ = signs_of_a_rule(waveform.plan, waveform.dimension, waveform.fit)
+    return lead < CLEAR_LEAD

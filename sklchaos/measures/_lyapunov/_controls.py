@@ -7,35 +7,49 @@ Each climb can be straight enough to fit. The thresholds were set on the develop
 ``examples/benchmarks/lookalikes.py``.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.ndimage import median_filter
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.measures._lyapunov._cycles import ALL_PEAKS, Cycles, find_cycles
-from sklchaos.measures._lyapunov._divergence import follow_pairs
+from sklchaos.measures._lyapunov._cycles import ALL_PEAKS, MIN_INTERVAL, Cycles, find_cycles
+from sklchaos.measures._lyapunov._divergence import Track, follow_pairs
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import TURNS_PER_CYCLE, Plan
 from sklchaos.measures._lyapunov._scaling_region import Divergence, crossing
 from sklchaos.measures._nonlinearity import matching_ends, rotate_phases
-from sklchaos.measures._signal import excerpt, repeat_errors, spread_indices
+from sklchaos.measures._signal import excerpt, periodogram, repeat_errors, spread_indices
 
 REFERENCES = 150
 # In the scaling region, neighbours must be this many nats closer than in linear noise.
 LEAD_OVER_NOISE = 0.45
-# Halfway to saturation, they must still be this much closer than pairs that began farther apart.
-# A repeated waveform needs more, since its quiet stretches keep any pair close.
-LEAD_OVER_COARSE, TRAIN_LEAD_OVER_COARSE, SHARP_LEAD_OVER_COARSE = 0.25, 0.35, 0.9
-# Together with that lead, this much order is enough. Random events score about -0.22.
-HINT_OF_ORDER = -0.12
+# Three signs of a rule are added up: the lead of close neighbours, the arrow of time and the order
+# of the cycles. The weights are those of a logistic regression of chaos against its look-alikes.
+ARROW_WEIGHT, ORDER_WEIGHT = 1.4, 0.7
+# Random events have about the least order. More than the most is also that of a mere pattern.
+LEAST_ORDER, MOST_ORDER = -0.3, 1.0
+# The sum that it takes. A repeated waveform needs more, since its quiet stretches keep any pair
+# close. So does a map with slow cycles, whose order may be the course of coarsely sampled pulses.
+NEEDED, NEEDED_IN_TRAIN, NEEDED_IF_SHARP, NEEDED_IF_COARSE = 0.65, 0.85, 1.1, 1.0
 # A repeat counts below this mean log distance. Any two states of a folded series are at about -0.8.
 CLOSE_REPEAT = -1.4
-# A shift that beats the next best ones is a sign of a clock, so this share of its lead counts
-# against the series, less a slack for noisy chaos, whose neighbours are hardly the closest.
+# It must also be about as close as the neighbours stay: within this many nats.
+REPEAT_MARGIN = 0.05
+# A shift that beats the next best ones is a sign of a clock, so this share of its lead widens the
+# margin, less a slack for noisy chaos, whose neighbours are hardly the closest.
 CLOCK_WEIGHT, REPEAT_SLACK = 0.5, 0.1
 # In a series with fewer steps, or less growth in nats from end to end, chaos can shadow itself by
-# chance. Its lead then does not count, and the slack covers all that folding takes off.
-LONG_SERIES, LONG_GROWTH, FOLDING_SLACK = 600, 30, 0.7
+# chance. Its lead then does not count.
+LONG_SERIES, LONG_GROWTH = 600, 30
 # The best repeat is sought among the first six of these ranks, and compared with the others.
 SHIFT_RANKS, BEST_SHIFTS = np.r_[0:6, 6:60:6], 6
+# A steady line stands this many times above the spectrum around it, and is this many bins wide.
+LINE_HEIGHT, LINE_REACH = 100, 2.5
+# Chaos that visits bands in turn has lines of its own, with periods of up to this many steps.
+LONGEST_BAND_CYCLE = 16
+# The share of the power in other lines that shows a drive.
+DRIVE_SHARE = 0.02
 
 LINEAR = (
     "Neighbouring trajectories stay no closer than in linear noise with the same spectrum: the "
@@ -49,6 +63,10 @@ NO_ORDER = (
     "The cycles show no order that a shuffle would destroy: their timing and size may be random, "
     "or noise may hide their rule."
 )
+DRIVEN = (
+    "A steady rhythm out of step with the samples drives the series, which makes the slope too "
+    "high. Sample it once in each period of the drive, or ten times or more."
+)
 
 
 def failed_control(
@@ -59,7 +77,22 @@ def failed_control(
         return LINEAR
     if _repeats(plan, dimension, fit):
         return REPEATS
-    return None if _shows_order(z, plan, dimension, fit, cycles, is_train) else NO_ORDER
+    if not _shows_order(z, plan, dimension, fit, cycles, is_train):
+        return NO_ORDER
+    return DRIVEN if not (plan.is_flow or is_train) and _has_foreign_clock(excerpt(z[0])) else None
+
+
+def _has_foreign_clock(z: Floats) -> bool:
+    """Whether a map has steady spectral lines that are no simple fraction of its own step.
+
+    Neighbours then differ in the phase of the drive. That gap never closes, and feeds every burst
+    of local growth anew, so the slope comes out up to six times too high.
+    """
+    power = periodogram(z, np.hanning(len(z)), len(z))
+    bins = np.flatnonzero(power > LINE_HEIGHT * median_filter(power, 33, mode="mirror"))
+    periods = np.arange(1, LONGEST_BAND_CYCLE + 1)[:, None]
+    offsets = np.abs(bins - np.round(bins * periods / len(z)) * len(z) / periods).min(axis=0)
+    return bool(power[bins[offsets > LINE_REACH]].sum() > DRIVE_SHARE * power.sum())
 
 
 def _repeats(plan: Plan, dimension: int, fit: Divergence) -> bool:
@@ -67,48 +100,61 @@ def _repeats(plan: Plan, dimension: int, fit: Divergence) -> bool:
     level, lead = best_repeat(track.values, dimension, track.steps(plan.delay), plan.rounding)
     steps = track.values.shape[1]
     is_long = steps > LONG_SERIES and fit.slope * steps * track.down / track.up > LONG_GROWTH
-    allowance = REPEAT_SLACK - CLOCK_WEIGHT * lead if is_long else FOLDING_SLACK
-    return level < min(CLOSE_REPEAT, fit.level - allowance)
+    margin = max(REPEAT_MARGIN, is_long * CLOCK_WEIGHT * lead - REPEAT_SLACK)
+    return level < min(CLOSE_REPEAT, fit.level + margin)
 
 
 def _shows_order(
     z: Floats, plan: Plan, dimension: int, fit: Divergence, cycles: list[Cycles], is_train: bool
 ) -> bool:
     """Whether one cycle follows from another by a rule that shuffled cycles would lack."""
+    is_sharp = is_train and any(each.is_sharp for each in cycles)
+    is_map = not (plan.is_flow or is_train) and len(z) == 1
+    if is_train:
+        needed = NEEDED_IF_SHARP if is_sharp else NEEDED_IN_TRAIN
+    else:
+        may_be_pulses = is_map and all(each.interval >= MIN_INTERVAL for each in cycles)
+        needed = NEEDED_IF_COARSE if may_be_pulses else NEEDED
 
-    def main_peaks() -> bool:
-        return any(each.is_ordered for each in cycles)
-
-    def all_peaks() -> bool:
-        found = find_cycles(excerpt(z[0]), ALL_PEAKS)
-        return found is not None and found.order.gain > 0
-
-    is_pulsed = plan.is_flow and cycles and all(each.is_pulsed for each in cycles)
-    if is_train or is_pulsed:
-        if main_peaks():
-            return True
-        lead = lead_over_coarse(plan, dimension, fit)
-        has_hint = any(each.order.gain > HINT_OF_ORDER for each in cycles)
+    def order_gains() -> Iterator[float]:
+        yield LEAST_ORDER
+        if is_map:
+            # Each sample is a cycle. Under noise, close neighbours forecast no better than others.
+            yield order_gain(z[0], linear_only=fit.noise_share > 0)
+            return
+        yield from (each.order.gain for each in cycles)
         # The smaller peaks of a sharp waveform, such as P and T waves, have an order of their own.
-        if any(each.is_sharp for each in cycles):
-            return lead > SHARP_LEAD_OVER_COARSE and has_hint
-        return lead > TRAIN_LEAD_OVER_COARSE and (has_hint or all_peaks())
-    if not plan.is_flow and len(z) == 1:
-        # Each sample is a cycle. Under noise, close neighbours forecast no better than loose ones.
-        return order_gain(z[0], linear_only=fit.noise_share > 0) > 0
-    return lead_over_coarse(plan, dimension, fit) > LEAD_OVER_COARSE or main_peaks() or all_peaks()
+        if not is_sharp and (every_peak := find_cycles(excerpt(z[0]), ALL_PEAKS)):
+            yield every_peak.order.gain
+
+    lead, arrow = signs_of_a_rule(plan, dimension, fit)
+    missing = needed - lead - ARROW_WEIGHT * arrow
+    return any(ORDER_WEIGHT * min(gain, MOST_ORDER) > missing for gain in order_gains())
 
 
-def lead_over_coarse(plan: Plan, dimension: int, fit: Divergence) -> float:
-    """By how many nats closer neighbours stay closer. Chaos keeps the lead, and noise erases it."""
+def signs_of_a_rule(plan: Plan, dimension: int, fit: Divergence) -> tuple[float, float]:
+    """The lead of close neighbours over coarse ones, and the arrow of time, both in nats.
+
+    Chaos keeps the lead of pairs that began closer, and noise erases it. And an attractor is
+    stretched and folded: its neighbours part steadily, but in the past some were closer still and
+    others far apart. The same cycles in reverse order show that, while a wandering tone looks the
+    same either way.
+    """
     track, window = plan.track, dimension * plan.delay
     halfway = (np.interp(window, fit.lags, fit.uncorrected) + fit.uncorrected.max()) / 2
     lag = max(window, crossing(fit.lags, fit.uncorrected, halfway))
+    early, late = _lags(plan, 0.4 * lag, 0.6 * lag), _lags(plan, 0.8 * lag, 1.2 * lag)
     cycle = track.steps(TURNS_PER_CYCLE * plan.turn) if plan.is_flow else 1
     library = int(np.sqrt(track.values.shape[1] * cycle))  # between one cycle and all of them
-    settings = track, dimension, plan.delay, plan.theiler, _lags(plan, 0.8 * lag, 1.2 * lag), 1
-    nearest, coarse = (follow_pairs(*settings, 2 * REFERENCES, size) for size in (None, library))
-    return _level(coarse.squares, plan) - _level(nearest.squares, plan)
+
+    def follow(track: Track, lags: Indices, library: int | None = None) -> Floats:
+        settings = dimension, plan.delay, plan.theiler, lags, 1, 2 * REFERENCES, library
+        return follow_pairs(track, *settings).squares
+
+    forward, nearest = np.hsplit(follow(track, np.r_[early, late]), 2)
+    lead = _level(follow(track, late, library), plan) - _level(nearest, plan)
+    arrow = _level(follow(track.reversed(), early), plan, 1) - _level(forward, plan, 1)
+    return lead, arrow
 
 
 def best_repeat(z: Floats, dimension: int, delay: int, floor: float) -> tuple[float, float]:
@@ -148,6 +194,7 @@ def _lags(plan: Plan, first: float, last: float) -> Indices:
     return np.array([plan.track.steps(lag) for lag in np.linspace(first, last, 5)])
 
 
-def _level(squares: Floats, plan: Plan) -> float:
-    squares = squares[~np.isnan(squares)]
-    return float(0.5 * np.log(squares + plan.rounding).mean()) if len(squares) else np.inf
+def _level(squares: Floats, plan: Plan, deviations: float = 0) -> float:
+    """The mean log distance, plus so many of its standard deviations."""
+    logs = 0.5 * np.log(squares[~np.isnan(squares)] + plan.rounding)
+    return float(logs.mean() + deviations * logs.std()) if len(logs) else np.inf

@@ -35,6 +35,10 @@ class Track(NamedTuple):
         """A duration in samples of the series, as at least one step of the track."""
         return max(1, round(samples * self.up / self.down))
 
+    def reversed(self) -> "Track":
+        """The same track with time running backwards."""
+        return self._replace(values=self.values[:, ::-1].copy(), velocity=-self.velocity[:, ::-1])
+
 
 class Pairs(NamedTuple):
     """Mean squared separation per coordinate, ``(references, lags)``; NaN past the series' end."""

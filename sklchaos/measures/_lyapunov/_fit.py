@@ -18,6 +18,9 @@ MAX_DISTANCES = 20_000_000
 FLOW_REFERENCES, MAP_REFERENCES, HALF_REFERENCES = 600, 2000, 300
 # The dimension is high enough once the next one lowers the exponent by less than this factor.
 AGREEMENT = 1.25
+# In too few dimensions, a map's hidden variables pass for noise, which lowers the slope. So it must
+# also rise by less than the first factor. Within the second, both dimensions are high enough.
+MAP_RISE, SAME_SLOPE = 1.1, 1.03
 # The slope is refused if the next dimension's, or that of the halves, differs by these factors.
 MAX_EMBEDDING_FACTOR, MAX_HALVES_FACTOR = 2.5, 3.0
 # Student's t for a 95% interval from BLOCKS stretches.
@@ -91,10 +94,11 @@ def fit_divergence(plan: Plan, n_neighbors: int = 1, n_references: int | None = 
             break
         fall = float(np.nan_to_num(np.log(lower.fit.slope / estimate.fit.slope)))
         estimate = estimate._replace(embedding_spread=abs(fall))
-        if fall < np.log(AGREEMENT):
+        if fall < np.log(AGREEMENT) and (plan.is_flow or -fall < np.log(MAP_RISE)):
             # A clean map's neighbours saturate within a few steps, and in a higher dimension they
             # start farther apart, so the lower one has the longer straight part.
-            if not (plan.is_flow or estimate.fit.noise_share or lower.fit.reason):
+            is_clean_map = not (plan.is_flow or estimate.fit.noise_share or lower.fit.reason)
+            if is_clean_map and abs(fall) < np.log(SAME_SLOPE):
                 estimate = lower._replace(embedding_spread=abs(fall))
             break
     return estimate
@@ -103,14 +107,12 @@ def fit_divergence(plan: Plan, n_neighbors: int = 1, n_references: int | None = 
 def check_stability(estimate: Estimate, n_neighbors: int) -> Estimate:
     """Fit each half of the series by itself, and refuse a slope that depends on such choices."""
     plan, dimension = estimate.plan, estimate.dimension
-    lags, slopes = _automatic_lags(plan), []
+    lags, fits = _automatic_lags(plan), []
     if plan.track.values.shape[1] > 4 * dimension * plan.track.steps(plan.delay):
         halves = (plan._replace(track=half) for half in _halves(plan.track))
-        slopes = [
-            _fit(half, dimension, lags, n_neighbors, HALF_REFERENCES).slope for half in halves
-        ]
+        fits = [_fit(half, dimension, lags, n_neighbors, HALF_REFERENCES) for half in halves]
     # A half that is too short for a scaling region says nothing.
-    factors = [np.log(slope / estimate.fit.slope) for slope in slopes if slope > 0]
+    factors = [np.log(fit.slope / estimate.fit.slope) for fit in fits if not fit.reason]
     spread = float(np.sqrt(np.mean(np.square(factors)))) if factors else 0.0
     estimate = estimate._replace(halves_spread=spread)
     is_stable = spread < np.log(MAX_HALVES_FACTOR) and (
