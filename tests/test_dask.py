@@ -9,7 +9,19 @@ from dask.distributed import Client, get_task_stream
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from sklchaos import ChaosDatasetLoader, RQAFeatures, Segmenter, compare
+from sklchaos import (
+    ChaosAnomalyDetector,
+    ChaosDatasetLoader,
+    ChaosFeatures,
+    ChaosForecaster,
+    ChaosRegressor,
+    GapFiller,
+    RQAFeatures,
+    Segmenter,
+    compare,
+)
+from sklchaos.datasets import add_noise
+from sklchaos.preprocessing import NoiseReducer
 
 LOADER = ChaosDatasetLoader("chaos15", systems=["CHA_2", "OSC_1"], n_runs=6, random_state=0)
 
@@ -34,10 +46,35 @@ def comparison():
     return result.confusion_counts().to_numpy()
 
 
+def on_unequal_lengths():
+    return ChaosFeatures().fit_transform([x[: 400 + 7 * k] for k, x in enumerate(WAVES)])
+
+
+def regression():
+    return ChaosRegressor(n_estimators=10).fit(WAVES, WAVES.std(axis=1)).predict(WAVES).round(6)
+
+
+def anomalies():
+    return ChaosAnomalyDetector().fit(WAVES).score_samples(WAVES[:, ::-1]).round(6)
+
+
+def forecast():
+    return ChaosForecaster().fit(WAVES[0, :300]).predict(20)
+
+
+def cleaning():
+    X = add_noise(WAVES[:2, :200], 0.1, random_state=0)
+    X[:, 90:93] = np.nan
+    return make_pipeline(GapFiller(), NoiseReducer()).fit_transform(X)
+
+
 WAVES = np.sin(np.random.default_rng(0).normal(0, 0.3, (20, 600)).cumsum(axis=1))
 
 
-@pytest.mark.parametrize("work", [features, simulation, comparison])
+WORK = [features, simulation, comparison, on_unequal_lengths, regression, anomalies, forecast]
+
+
+@pytest.mark.parametrize("work", [*WORK, cleaning])
 def test_the_workers_do_the_work_and_get_the_same_result(client, work):
     expected = work()
     with joblib.parallel_config(backend="dask"), get_task_stream(client) as tasks:

@@ -4,6 +4,7 @@ Run: python examples/benchmarks/chaos_features_speed.py [--save]
 """
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,17 @@ def one_series(length):
     return {"Samples": f"{length:,}", "Time (ms)": f"{1000 * seconds:,.1f}"}
 
 
+def unequal_lengths(count, length):
+    """Lengths from half to one and a half times ``length``, against as many rows of that length."""
+    lengths = np.random.default_rng(1).permutation(np.linspace(0.5, 1.5, count) * length)
+    unequal, equal = [red_noise(int(n)) for n in lengths], red_noise(count, 1, length)
+    features = ChaosFeatures().fit(unequal)
+    times = [best_time(partial(features.transform, X), 0.5) for X in (unequal, equal)]
+    return {"Series": count, "Mean length": f"{length:,}", "Ratio": f"{times[0] / times[1]:.2f}"}
+
+
 if __name__ == "__main__":
     report("chaos_features_speed", [*against_peers(1000), *against_peers(4000)])
+    sizes = product((30, 200), (200, 500, 1000))
+    report("chaos_features_unequal", [unequal_lengths(*size) for size in sizes])
     report("chaos_features_length", [one_series(n) for n in (30, 1000, 10**5, 10**6, 10**7)])

@@ -61,7 +61,7 @@ class Piece(NamedTuple):
     """Several whole recordings of one shape, or some windows of a single one."""
 
     first: int  # index of the first recording
-    values: NDArray[Any]  # (recordings, windows, channels, time)
+    values: Any  # (recordings, windows, channels, time), as an array unless the lengths differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +139,12 @@ class Batch:
         if channels > length:
             subject += f", read as {channels} channels because time is the last axis,"
         check_length(length, needed, reason, subject, way_out)
+
+    def long_enough(self, needed: int, reason: str, too_short: str, way_out: str) -> NDArray[Any]:
+        """Mark the recordings that have ``needed`` samples. Refuse others, unless NaN will do."""
+        if too_short != "nan":
+            self.require_length(needed, reason, way_out * (len(self) > 1))
+        return self.shapes[:, 2] >= needed
 
     def require_room(self, way_out: str, copies: int = 1) -> None:
         """Refuse to copy more than memory is likely to hold."""

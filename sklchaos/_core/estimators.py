@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.context import Context, attach, attached
 from sklchaos._core.descriptions.description import Description, DescriptionWarning
+from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.descriptions.sources import states_rate
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.series import agreed_dt
@@ -186,7 +187,7 @@ class SeriesTransformer(RecordingsMixin, TransformerMixin, BaseEstimator, **_UNW
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the output channels, so that a pipeline can name its columns."""
         check_is_fitted(self)
-        return np.array([f"ch{c}" for c in range(self._n_channels_out())], dtype=object)
+        return np.array(default_names(self._n_channels_out()), dtype=object)
 
     def _n_channels_out(self) -> int:
         return self.n_channels_in_

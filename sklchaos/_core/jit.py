@@ -1,5 +1,6 @@
 """The one way kernels are compiled: lazily, without the GIL, and cached outside the package."""
 
+import gc
 import logging
 import sys
 import tempfile
@@ -13,6 +14,9 @@ import numba
 import numpy as np
 from numba.core import event
 from platformdirs import user_cache_path
+
+# No kernel is called through a C pointer, so compiling an entry for that would only take time.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -28,25 +32,37 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # Numba reads this setting when it decorates. Other libraries keep their own.
     setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return numba.njit(nogil=True, error_model="numpy", cache=bool(folder), **options)(function)
+        return numba.njit(cache=bool(folder), **_OPTIONS, **options)(function)
     finally:
         numba.config.CACHE_DIR = setting
 
 
 class _CompilationNotice(event.Listener):
-    """Says once why a first call takes seconds. Loading from the cache raises no such event."""
+    """Says once why a first call takes seconds. Loading from the cache raises no such event.
+
+    It also pauses the garbage collector, whose sweeps take a tenth of the compiler's time.
+    """
 
     is_given = False
+    paused_for = None
 
     def on_start(self, started: Any) -> None:
-        if not self.is_given and started.data["dispatcher"].__module__.startswith("sklchaos."):
+        dispatcher = started.data["dispatcher"]
+        if not dispatcher.__module__.startswith("sklchaos."):
+            return
+        if gc.isenabled():
+            self.paused_for = dispatcher
+            gc.disable()
+        if not self.is_given:
             self.is_given = True
             logging.getLogger("sklchaos").warning(
                 "sklchaos is compiling its code for this machine. Later runs will start faster."
             )
 
     def on_end(self, ended: Any) -> None:
-        pass
+        if ended.data["dispatcher"] is self.paused_for:
+            self.paused_for = None
+            gc.enable()
 
 
 event.register("numba:compile", _CompilationNotice())

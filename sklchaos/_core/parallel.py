@@ -1,9 +1,18 @@
-"""A streaming map on whichever joblib backend the user chose."""
+"""Work in parts: slices of it, and a streaming map on the joblib backend that the user chose."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from joblib import Parallel, delayed
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    """Cut ``count`` items into runs of ``size``, which is taken to be 1 at least.
+
+    scikit-learn's ``gen_batches`` checks its arguments, which takes a tenth of a millisecond.
+    """
+    size = max(1, size)
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def parallel_map(

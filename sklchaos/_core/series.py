@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
@@ -86,18 +87,24 @@ def agreed_dt(dt: float | None, stated: float | None) -> float | None:
 
 def is_flat(x: Floats) -> Any:
     """Whether ``x`` is constant up to rounding, along its last axis."""
-    low, high = x.min(axis=-1), x.max(axis=-1)
-    return high - low <= FLAT_SPREAD * np.maximum(np.abs(low), np.abs(high))
+    return is_rounding(x.min(axis=-1), x.max(axis=-1))
+
+
+@register_jitable(inline="always")
+def is_rounding(low: Any, high: Any) -> Any:
+    """Whether values between these bounds differ by rounding alone. Kernels can call it too."""
+    return (high - low <= FLAT_SPREAD * high) | (high - low <= -FLAT_SPREAD * low)
 
 
 def standardize(x: Floats) -> Floats:
     """Return ``x`` with mean 0 and standard deviation 1 along its last axis; zeros where flat."""
     # Going through the unit interval keeps huge offsets and extreme scales out of the squares.
-    unit = x - x.min(axis=-1, keepdims=True)
-    flat = np.expand_dims(is_flat(x), -1)
-    unit /= np.where(flat, np.inf, unit.max(axis=-1, keepdims=True))
-    unit -= unit.mean(axis=-1, keepdims=True)
-    unit /= np.where(flat, 1.0, unit.std(axis=-1, keepdims=True))
+    low, high = x.min(axis=-1, keepdims=True), x.max(axis=-1, keepdims=True)
+    unit, flat = x - low, is_rounding(low, high)
+    unit /= np.where(flat, np.inf, high - low)
+    # On a short series, the overhead of np.mean and np.std would double the time.
+    unit -= np.add.reduce(unit, -1, keepdims=True) / x.shape[-1]
+    unit /= np.sqrt(np.add.reduce(unit * unit, -1, keepdims=True) / x.shape[-1] + flat)
     return unit
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array, check_random_state, gen_batches
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
@@ -16,6 +16,7 @@ from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_integer, select
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.lengths import LEAST_SHARE_OF_TRAINING, strata_of
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices, is_flat
 from sklchaos._learners.explanation import Explanation, explain, gather_evidence
 from sklchaos._learners.stretches import Extent
@@ -192,7 +193,7 @@ class BankEstimator(RecordingsMixin, BaseEstimator):
             self._warn_of_flat_series(measured)
             stretches, owners = self._extent.cut(measured)
             owners = np.flatnonzero(kept)[owners]
-            parts = list(gen_batches(len(owners), max(PART_VALUES // self._width(), 64)))
+            parts = list(slices(len(owners), max(PART_VALUES // self._width(), 64)))
             for rows in self._progress(parts):
                 part = stretches.take(np.r_[rows]) if len(parts) > 1 else stretches
                 table = self._scaler.transform(self._measure(part, len(parts)))
@@ -201,10 +202,8 @@ class BankEstimator(RecordingsMixin, BaseEstimator):
         return sums / np.where(counts, counts, np.nan), self._extent.trust(recordings)
 
     def _long_enough(self, recordings: Batch, needed: int, reason: str) -> NDArray[np.bool_]:
-        if self.too_short != "nan":
-            way_out = 'Or pass too_short="nan" to answer NaN for it.'
-            recordings.require_length(needed, reason, way_out * (len(recordings) > 1))
-        return recordings.shapes[:, 2] >= needed
+        way_out = 'Or pass too_short="nan" to answer NaN for it.'
+        return recordings.long_enough(needed, reason, self.too_short, way_out)
 
     def _progress(self, parts: list[Any]) -> Iterable[Any]:
         return tqdm(parts, "Measuring", unit="part") if self.verbose and len(parts) > 1 else parts

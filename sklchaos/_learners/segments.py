@@ -1,6 +1,6 @@
 """Training on windows, whatever the target, and gathering their answers by recording."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -12,7 +12,7 @@ from sklearn.utils import Tags, get_tags
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
-from sklchaos._core.descriptions.context import Context, attach
+from sklchaos._core.descriptions.context import Context, Spans, attach
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.series import Floats, agreed_dt
@@ -40,7 +40,7 @@ class SegmentModel(RecordingsMixin, MetaEstimatorMixin, BaseEstimator):
         groups = recordings.groups if groups is None else groups
         recordings.group_codes(groups)  # refuses missing ones
         self.segmenter_ = clone(self._segmenter()).fit(recordings.plain(), y)
-        windows = self._segment(recordings)
+        windows, _ = self._segment(recordings)
 
         counts = windows.shapes[:, 0]
         chosen = [np.arange(count) for count in counts]
@@ -62,20 +62,22 @@ class SegmentModel(RecordingsMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _answers(self, X: Any, answer: Callable[[Any], Any]) -> list[Floats]:
         """For each recording, a row of what ``answer`` gives for each window."""
-        return self._answers_of(self._segment(self._check(X, reset=False, allow_nan=True)), answer)
+        windows, _ = self._segment(self._check(X, reset=False, allow_nan=True))
+        return self._answers_of(windows, answer)
 
     def _answers_in_time(
         self, X: Any, answer: Callable[[Any], Any], columns: Any, dt: float | None
     ) -> list[pd.DataFrame]:
         """As ``_answers``, indexed by the time of each window's centre."""
         recordings = self._check(X, reset=False, allow_nan=True)
-        # Recordings may have been resampled, and dt is what they were given with.
-        step = recordings.description.dt or agreed_dt(dt, None) or 1.0
-        windows = self._segment(recordings)
-        if hasattr(self.segmenter_, "window_starts"):
-            starts = self.segmenter_.window_starts(recordings.plain())
-            spans = zip(starts, windows.shapes[:, 2], strict=True)
-            indexes = [pd.Index((first + (n - 1) / 2) * step, name="time") for first, n in spans]
+        windows, spans = self._segment(recordings)
+        step = agreed_dt(dt, recordings.description.dt or (spans[0].dt if spans else None)) or 1.0
+        if spans is None and hasattr(self.segmenter_, "window_starts"):
+            starts = zip(self.segmenter_.window_starts(recordings.plain()), windows, strict=True)
+            spans = [Spans(first, np.add(first, item.shape[2]), None) for first, item in starts]
+        if spans:
+            centres = ((np.add(span.starts, span.stops) - 1) / 2 for span in spans)
+            indexes = [pd.Index(centre * step, name="time") for centre in centres]
         else:
             indexes = [pd.RangeIndex(len(item), name="window") for item in windows]
         tables = zip(self._answers_of(windows, answer), indexes, strict=True)
@@ -96,14 +98,16 @@ class SegmentModel(RecordingsMixin, MetaEstimatorMixin, BaseEstimator):
         keyword = steps_of(self.estimator)[-1][0] + "sample_weight"
         return keyword if keyword in fit_keywords(self.estimator, "sample_weight") else None
 
-    def _segment(self, recordings: Batch) -> Batch:
+    def _segment(self, recordings: Batch) -> tuple[Batch, Sequence[Spans] | None]:
+        """The windows, and where they were cut if the segmenter says so."""
         windows = check_batch(self.segmenter_.transform(recordings.plain()))
         if not windows.windowed:
             raise ValueError(
                 "segmenter must return (recordings, windows, channels, time) or a list of "
                 "(windows, channels, time), as Segmenter does."
             )
-        return windows.with_context(spans=None, covariates=recordings.covariates)
+        spans = windows.context.spans
+        return windows.with_context(spans=None, covariates=recordings.covariates), spans
 
     def _as_input(self, parts: list[NDArray[Any]], context: Context) -> Any:
         """Join arrays of windows into what the estimator takes, one window a row."""

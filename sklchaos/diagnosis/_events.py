@@ -15,10 +15,10 @@ FIXED_WAVEFORM = 0.3
 # Events that correlate this well with their median, and differ from it by less than this, are
 # copies. Chaotic spikes seldom are.
 COPY_LIKENESS, COPY_MISMATCH = 0.99, 0.15
-# Copies that are as narrow as the beats of an ECG, or as exact as this at irregular times, show
+# Events as narrow as the beats of an ECG, and copies as exact as this at irregular times, show
 # their order if they have any. In other events noise can hide it, so they overrule the model only
-# below these probabilities of chaos: the first for copies, and the second for the rest.
-NARROW, EXACT_MISMATCH, SURE_OF_COPIES, SURE = 0.08, 0.07, 0.95, 0.8
+# below these probabilities of chaos: the first for copies and sharp events, the second for others.
+NARROW, EXACT_MISMATCH, SURE_OF_COPIES, SURE = 0.09, 0.07, 0.95, 0.8
 # With fewer samples between them, the peaks may be those of a map, whose order is in every sample.
 MIN_INTERVAL = 14
 # Without an exponent, the order of the events must exceed chance by this many nats to count.
@@ -92,13 +92,13 @@ def _is_irregular(train: Cycles) -> bool:
 
 def _overrules_up_to(train: Cycles) -> float:
     """The model's probability of chaos up to which events without any order prevail."""
+    if train.is_sharp and train.interval >= MIN_INTERVAL:
+        return 1.0 if train.duty < NARROW else SURE_OF_COPIES
     if train.likeness < COPY_LIKENESS or train.mismatch > COPY_MISMATCH:
         return SURE if train.interval >= MIN_INTERVAL else 0.0
     if train.mismatch < EXACT_MISMATCH and _is_irregular(train):
         return 1.0
-    if train.interval < MIN_INTERVAL:
-        return SURE
-    return 1.0 if train.duty < NARROW else SURE_OF_COPIES
+    return SURE if train.interval < MIN_INTERVAL else SURE_OF_COPIES
 
 
 def weigh_events(

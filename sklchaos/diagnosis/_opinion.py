@@ -19,14 +19,13 @@ IDEAL = ("periodic", "transient")
 EVEN = np.full(len(LABELS), 1 / len(LABELS))
 
 CHANGES = "The series changes regime. Diagnose its parts one by one."
+STRANGE = "The series may be strange but not chaotic: rough, yet bound to quasi-periodic forcing."
 # For each of the model's classes that is no label, in order: the reason that is given if it is the
 # likeliest, and how its probability is shared among the labels.
 NO_LABEL = {
     CHANGES: EVEN,
     "The series is too short: it holds only a few cycles.": EVEN,
-    "The series may be strange but not chaotic: rough, yet bound to quasi-periodic forcing.": (
-        np.array([0.1, 0.3, 0.5, 0.1, 0.0])
-    ),
+    STRANGE: np.array([0.1, 0.3, 0.5, 0.1, 0.0]),
     "The series may be chaos with many degrees of freedom, or smooth noise: one series of this "
     "length cannot tell them apart.": np.array([0.5, 0.0, 0.0, 0.5, 0.0]),
 }

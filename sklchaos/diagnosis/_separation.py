@@ -42,7 +42,7 @@ def arrow_of_time(z: Floats, delay: int, stride: int) -> Features:
 
 
 def reunions(z: Floats, delay: int) -> Features:
-    """How close the series and its best long shift are at their best, usually, and at their worst."""
+    """How close the series and its best long shift are: at best, usually, and at worst."""
     n, features = len(z), {}
     folded = np.abs(z - (z.max() + z.min()) / 2)
     for name, values in (("plain", z), ("folded", folded - folded.mean())):

@@ -7,11 +7,12 @@ import numpy as np
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.diagnosis._events import Events, find_train, judge_sequences, weigh_events
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH, remove_drift
+from sklchaos.diagnosis._hidden_chaos import admit_hidden_chaos
 from sklchaos.diagnosis._long_series import FOREIGN, scan, thin
-from sklchaos.diagnosis._opinion import CHANGES, Verdict, ask_model, decide, unknown
+from sklchaos.diagnosis._opinion import CHANGES, SHORT, STRANGE, Verdict, ask_model, decide, unknown
 from sklchaos.measures import LyapunovResult, largest_lyapunov
 from sklchaos.measures._lyapunov import NO_GROWTH, REPEATS, bridge, find_glitches
-from sklchaos.measures._signal import EXCERPT_LENGTH, autocorrelation, excerpt, turning_time
+from sklchaos.measures._signal import EXCERPT_LENGTH, excerpt
 
 SIZE_LIMIT = 100_000_000
 # The tests of a waveform see this many samples at most. Its events are sought in many more.
@@ -21,17 +22,8 @@ MAX_GLITCHES, EDGE = 20, 0.02
 # An exponent that has passed its controls multiplies the odds of chaos by this. It is cautious:
 # chaotic series get one some thirty times as often as their look-alikes do.
 EXPONENT_ODDS = np.array([4.0, 1, 1, 1, 1])
-# Above this noise level, neighbours may agree no better than a repeat does even in chaos.
+# Above this noise level, or if it is short, even chaos may repeat as well as its neighbours agree.
 HIDING_NOISE = 0.07
-# The output of a large chaotic system can be as Gaussian as smooth noise, so that no feature tells
-# them apart. Such a series is therefore never stochastic with more than this probability.
-MOST_IF_UNTESTABLE, STOCHASTIC_TO_CHAOTIC = 0.85, np.array([1, 0, 0, -1, 0])
-# The same holds for fewer events than this, which are too few for their order to show.
-FEW_EVENTS = 25
-# The second fall of the autocorrelation is up to 3 times the first in a flow, and equal in a walk.
-SMOOTH_STEEPENING = 1.3
-# A more skewed series is made of pulses, which many degrees of freedom would average out.
-MAX_SKEWNESS = 0.8
 # Events span a series if no gap, also at its ends, is this many mean intervals long.
 MAX_GAP = 6
 
@@ -80,15 +72,11 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
             is_steady = gaps.max() < MAX_GAP * train.interval and (
                 len(x) <= PIECE_LENGTH or scan(x).max() <= FOREIGN
             )
-        if is_steady:
+        if is_steady and verdict.reason != STRANGE:
             verdict = weigh_events(verdict, train, sequences, not lyapunov.reason)
     if is_steady:
         verdict = weigh_exponent(verdict, lyapunov, len(x))
-    if verdict.label == "stochastic" and (
-        len(train.times) < FEW_EVENTS if train else _resembles_large_system(z)
-    ):
-        verdict = _admit_chaos(verdict)
-    return verdict, Evidence(z, step, lyapunov, events, n_glitches)
+    return admit_hidden_chaos(verdict, z, train), Evidence(z, step, lyapunov, events, n_glitches)
 
 
 def weigh_exponent(verdict: Verdict, lyapunov: LyapunovResult, length: int) -> Verdict:
@@ -97,7 +85,7 @@ def weigh_exponent(verdict: Verdict, lyapunov: LyapunovResult, length: int) -> V
     Most reasons for having none, such as noise, say nothing against chaos.
     """
     if lyapunov.reason:
-        repeats = lyapunov.reason == REPEATS and verdict.noise < HIDING_NOISE
+        repeats = lyapunov.reason == REPEATS and verdict.noise < HIDING_NOISE and length >= SHORT
         if verdict.label == "chaotic" and (repeats or lyapunov.reason == NO_GROWTH):
             return verdict.withheld(
                 f"The series looks chaotic, but fails a test. {lyapunov.reason}"
@@ -110,19 +98,6 @@ def weigh_exponent(verdict: Verdict, lyapunov: LyapunovResult, length: int) -> V
     if verdict.label in ("chaotic", "inconclusive"):
         return verdict
     return verdict.withheld(f"The series looks {verdict.label}, but has a positive exponent.")
-
-
-def _resembles_large_system(z: Floats) -> bool:
-    """Whether the series is about symmetric, and its autocorrelation falls as a flow's does."""
-    correlation = autocorrelation(z)
-    lag = max(1, min(round(2 / 3 * turning_time(correlation)), (len(correlation) - 1) // 2))
-    first, second = -np.diff(correlation[[0, lag, 2 * lag]])
-    return bool(second > SMOOTH_STEEPENING * first and abs(np.mean(z**3)) < MAX_SKEWNESS)
-
-
-def _admit_chaos(verdict: Verdict) -> Verdict:
-    excess = max(0.0, verdict.probabilities.max() - MOST_IF_UNTESTABLE)
-    return verdict._replace(probabilities=verdict.probabilities + excess * STOCHASTIC_TO_CHAOTIC)
 
 
 def _without_glitches(x: Floats) -> tuple[Floats, int]:

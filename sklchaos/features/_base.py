@@ -117,9 +117,11 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         """
         recordings = self._check(X, reset=False)
         kept = self._long_enough(recordings)
-        rows = np.empty((0, 1))
+        # In order of length, recordings share the calls that measure them.
+        order = np.flatnonzero(kept)[recordings.shapes[kept, 2].argsort(kind="stable")]
+        rows, is_in_order = np.empty((0, 1)), np.array_equal(order, np.arange(len(kept)))
         if kept.any():
-            measured = recordings if kept.all() else recordings.take(kept)
+            measured = recordings if is_in_order else recordings.take(order)
             folder = cache_folder(self)
             rows = (
                 self._cached_rows(measured, folder)
@@ -134,11 +136,12 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
                 UndefinedMeasureWarning,
                 stacklevel=3,
             )
-        if kept.all():
+        if is_in_order:
             table = np.ascontiguousarray(rows[:, :-1])
         else:
-            table = np.full((len(kept), len(self.get_feature_names_out())), np.nan)
-            table[kept] = rows[:, :-1].reshape(-1, table.shape[1])
+            width = rows.shape[1] - 1 or len(self.get_feature_names_out())
+            table = np.full((len(kept), width), np.nan)
+            table[order] = rows[:, :-1].reshape(-1, width)
         # A network that follows holds out whole subjects.
         return (
             table if recordings.groups is None else attach(table, Context(groups=recordings.groups))
@@ -238,16 +241,20 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
     def _long_enough(self, recordings: Batch) -> NDArray[np.bool_]:
         """Mark the recordings that can be measured. The others are refused, unless NaN will do."""
         needed, reason = max(self._length_needed(), least_length(self._shortest_trained))
-        if self.too_short != "nan":
-            way_out = 'Or pass too_short="nan" for a row of NaN.'
-            recordings.require_length(needed, reason, way_out * (len(recordings) > 1))
-        return recordings.shapes[:, 2] >= needed
+        way_out = 'Or pass too_short="nan" for a row of NaN.'
+        return recordings.long_enough(needed, reason, self.too_short, way_out)
 
     def _per_channel(self) -> bool:
         return getattr(self, "channels", "separate") == "separate"
 
+    def _pieces(self, recordings: Batch, max_recordings: int) -> Iterator[Piece]:
+        return recordings.pieces(max_recordings)
+
+    def _measured_part(self, values: NDArray[Any]) -> NDArray[Any]:
+        return excerpt(values, vars(self).get("max_length_") or values.shape[-1])
+
     def _measure_piece(self, piece: Piece) -> tuple[int, Floats]:
-        values = excerpt(piece.values, vars(self).get("max_length_") or piece.values.shape[-1])
+        values = self._measured_part(piece.values)
         n_recordings, n_windows, n_channels, length = values.shape
         windows = np.require(values, np.float64, ["C", "W", "A"])
         windows = windows.reshape(-1, 1 if self._per_channel() else n_channels, length)
@@ -257,7 +264,7 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
     def _tables(self, recordings: Batch) -> Iterator[tuple[int, Floats]]:
         """Yield each piece's first row and its ``(recordings, windows, columns)``, in order."""
         # Few recordings are still spread over all the workers.
-        pieces = recordings.pieces(-(-len(recordings) // effective_n_jobs(self.n_jobs)))
+        pieces = self._pieces(recordings, -(-len(recordings) // effective_n_jobs(self.n_jobs)))
         total, name = int(recordings.shapes[:, 0].sum()), type(self).__name__
         with tqdm(total=total, desc=name, unit="window", disable=not self.verbose) as progress:
             for first, table in parallel_map(

@@ -1,14 +1,17 @@
 """The multi-scale feature bank."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from sklchaos._core.batch import Batch
+from sklchaos._core.batch import PIECE_VALUES, Batch, Piece
 from sklchaos._core.checks import check_choice, check_integer, select
+from sklchaos._core.descriptions.recording import default_names
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import UPGRADES, State
 from sklchaos.features._bank import (
@@ -163,7 +166,7 @@ class ChaosFeatures(WindowFeatures):
         return whole if whole.names == self.columns_ else shared_bank(*layout, self.columns_)
 
     def _channel_names(self) -> Sequence[str]:
-        return self.description_.channel_names or [f"ch{c}" for c in range(self.n_channels_in_)]
+        return self.description_.channel_names or default_names(self.n_channels_in_)
 
     def _per_channel(self) -> bool:
         return False
@@ -176,6 +179,25 @@ class ChaosFeatures(WindowFeatures):
 
     def _measure_batch(self, windows: Floats) -> Floats:
         return self._bank().measure(windows)
+
+    def _pieces(self, recordings: Batch, max_recordings: int) -> Iterator[Piece]:
+        """Recordings that support the same scales go together, also if their lengths differ."""
+        if recordings.windowed or not np.ptp(recordings.shapes[:, 2]):
+            yield from recordings.pieces(max_recordings)
+            return
+        first, signals = 0, (self._measured_part(item[0]) for item in recordings)
+        for _, group in groupby(signals, lambda signal: largest_scale(signal.shape[1])):
+            run = list(group)
+            count = min(PIECE_VALUES // max(signal.size for signal in run), max_recordings)
+            for rows in slices(len(run), count):
+                some = run[rows]
+                yield Piece(first + rows.start, some if len(some) > 1 else some[0][None, None])
+            first += len(run)
+
+    def _measure_piece(self, piece: Piece) -> tuple[int, Floats]:
+        if isinstance(piece.values, list):
+            return piece.first, self._bank().measure_unequal(piece.values)[:, None]
+        return super()._measure_piece(piece)
 
 
 def _upgrade(state: State) -> None:

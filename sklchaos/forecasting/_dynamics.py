@@ -134,10 +134,10 @@ class LocalDynamics:
 Dynamics = LinearDynamics | LocalDynamics
 
 
-def learn_dynamics(values: Floats, max_window: int, n_jobs: int | None = None) -> Dynamics:
+def learn_dynamics(values: Floats, max_window: int, n_jobs: int | None, verbose: bool) -> Dynamics:
     """The better model that reads at most ``max_window`` samples of history."""
     linear = LinearDynamics(values, max_window)
     if values.shape[1] < MIN_LOCAL_LENGTH or not values.any():
         return linear
-    local = LocalDynamics(linear, Race(values, max_window, n_jobs=n_jobs))
+    local = LocalDynamics(linear, Race(values, max_window, n_jobs=n_jobs, verbose=verbose))
     return local if local.beats_linear else linear

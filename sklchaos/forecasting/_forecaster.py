@@ -39,6 +39,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
     ----------
     n_jobs : int, optional
         The number of joblib workers that share the rehearsals. It does not change the result.
+    verbose : bool, default=False
+        Whether to show the progress of the rehearsals.
 
     Attributes
     ----------
@@ -65,8 +67,9 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
     True
     """
 
-    def __init__(self, *, n_jobs: int | None = None) -> None:
+    def __init__(self, *, n_jobs: int | None = None, verbose: bool = False) -> None:
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the model, and measure its errors.
@@ -87,7 +90,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         check_length(series.shape[1], MIN_LENGTH, "a forecast")
         series = series[:, -MAX_LENGTH:]
         self._scale = scale_of(series)
-        self._dynamics = learn_dynamics(self._scale.apply(series), MAX_LENGTH, self.n_jobs)
+        values = self._scale.apply(series)
+        self._dynamics = learn_dynamics(values, MAX_LENGTH, self.n_jobs, self.verbose)
         self.n_channels_in_, self.description_ = len(series), description
         self.method_, self.horizon_ = self._dynamics.name, self._dynamics.horizon
         self.window_ = self._dynamics.window
@@ -168,7 +172,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             return dynamics, dynamics.values
         past = self._scale.apply(self._check_history(history)[:, -self.window_ :])
         if past.shape[1] < self.window_:
-            dynamics = learn_dynamics(dynamics.values, past.shape[1], self.n_jobs)
+            dynamics = learn_dynamics(dynamics.values, past.shape[1], self.n_jobs, self.verbose)
         if dynamics.is_unfamiliar(past):
             warnings.warn(
                 "history ends unlike anything in the fitted recording, so the forecast is a "

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from tqdm.auto import tqdm
 
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
@@ -52,8 +53,9 @@ class Race:
         max_window: int,
         known: NDArray[np.bool_] | None = None,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
-        self.values, self.known, self.n_jobs = values, known, n_jobs
+        self.values, self.known, self.n_jobs, self.verbose = values, known, n_jobs, verbose
         longest = max(2, int(LONGEST_SHARE * values.shape[1]))
         self.max_window = min(max_window, longest, WINDOWS[-1])
         self.turn = turning_time(autocorrelation(excerpt(values)))
@@ -82,7 +84,9 @@ class Race:
             return float(loss(forecasts - self.truth[origins]).mean())
 
         settings = list(settings)
-        return dict(zip(settings, parallel_map(mean_loss, settings, self.n_jobs), strict=True))
+        losses = parallel_map(mean_loss, settings, self.n_jobs)
+        progress = tqdm(losses, "Rehearsing", len(settings), unit="model", disable=not self.verbose)
+        return dict(zip(settings, progress, strict=True))
 
     def _ladder(self) -> Iterator[Setting]:
         """A setting for each length of state, with frames and blocks that suit the sampling."""

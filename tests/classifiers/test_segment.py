@@ -9,12 +9,13 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 from sktime.classification.feature_based import SummaryClassifier
 from sktime.transformations.series.exponent import ExponentTransformer
 from sktime.transformations.series.summarize import SummaryTransformer
 from xgboost import XGBClassifier
 
-from sklchaos import CNNClassifier, SegmentClassifier, Segmenter
+from sklchaos import CNNClassifier, Recording, SegmentClassifier, Segmenter
 
 
 class FirstSample(ClassifierMixin, BaseEstimator):
@@ -54,6 +55,23 @@ def test_windows_keep_their_times_across_a_gap():
     first, second = model.predict_windows(windows_of(0.1, np.nan, 0.8) + windows_of(0.3), dt=10)
     assert first["b"].to_dict() == {5: 0.1, 45: 0.8}
     assert second["a"].to_dict() == {5: 0.7}
+
+
+def test_a_dt_that_contradicts_the_fitted_rate_is_refused():
+    X = [Recording(np.full((1, 4), level), 0.5) for level in (0.0, 1.0)]
+    model = SegmentClassifier(DecisionTreeClassifier(), Segmenter(2)).fit(X, ["a", "b"])
+    assert model.predict_windows(X, dt=0.5)[0].index.tolist() == [0.25, 1.25]
+    with pytest.raises(ValueError, match=r"dt=2 was given, but the recordings state dt=0\.5"):
+        model.predict_windows(X, dt=2)
+
+
+def test_a_users_segmenter_can_give_times():
+    class Pairs(FunctionTransformer):
+        def window_starts(self, X):
+            return [np.arange(0, x.shape[-1], 2) for x in X]
+
+    model = voter(Pairs(lambda X: [x.reshape(-1, 1, 2) for x in X]))
+    assert model.predict_windows(windows_of(0.1, 0.8))[0]["b"].to_dict() == {0.5: 0.1, 2.5: 0.8}
 
 
 def test_a_segmenter_without_times_numbers_its_windows():

@@ -1,11 +1,12 @@
 import fnmatch
 import re
 import tracemalloc
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
@@ -148,6 +149,18 @@ def test_a_row_depends_on_neither_the_batch_nor_the_workers():
     assert_array_equal(features.set_params(n_jobs=2).transform(X[::-1]), alone[::-1])
 
 
+@given(st.integers(0, 2**32), st.integers(1, 2))
+@settings(max_examples=8)
+def test_unequal_lengths_give_what_each_gives_alone(seed, channels):
+    rng = np.random.default_rng(seed)
+    X = [rng.normal(size=(channels, n)).cumsum(axis=1) for n in rng.integers(6, 800, 12)]
+    X[0][:], X[1][:, ::2], X[2] = 3, 0, X[2].round()
+    features = ChaosFeatures(families=FAMILIES, max_scale=64).fit(X)
+    with warnings.catch_warnings(action="ignore", category=UndefinedMeasureWarning):
+        alone = np.vstack([features.transform([x]) for x in X])
+        assert_array_equal(features.transform(X), alone)
+
+
 def test_the_shortest_recording_sets_the_scales():
     X = [noise(30), noise(5000), noise(211)]
     features = ChaosFeatures().fit(X)
@@ -174,14 +187,14 @@ def test_a_flat_series_has_a_level_and_no_dynamics():
 
 
 def test_millions_of_samples_are_measured_in_stretches_of_bounded_memory(monkeypatch):
-    X, lengths, measure = noise(1, 2_000_000), [], Bank._measure_stretch
+    X, lengths, measure = noise(1, 2_000_000), [], Bank._measure_padded
 
-    def recording(self, windows):
+    def recording(self, windows, sizes):
         lengths.append(windows.shape[2])
-        return measure(self, windows)
+        return measure(self, windows, sizes)
 
     features = ChaosFeatures().set_output(transform="pandas").fit(X)
-    monkeypatch.setattr(Bank, "_measure_stretch", recording)
+    monkeypatch.setattr(Bank, "_measure_padded", recording)
     tracemalloc.start()
     table = features.transform(X)
     peak = tracemalloc.get_traced_memory()[1]

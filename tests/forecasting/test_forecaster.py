@@ -179,3 +179,8 @@ def test_bad_input_is_refused():
             call()
     with pytest.raises(NotFittedError):
         ChaosForecaster().predict(5)
+
+
+def test_progress_is_shown_on_request(capsys):
+    ChaosForecaster(verbose=True).fit(np.sin(np.arange(200) / 3))
+    assert "Rehearsing" in capsys.readouterr().err

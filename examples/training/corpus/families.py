@@ -42,7 +42,7 @@ HELD_OUT_LOOKALIKES = (
 # The kinds of signal that users meet most, which get more series.
 COMMON = (
     "independent", "resonant", "filtered", "random_spectrum", "waveform", "jittered_waveform",
-    "tones", "torus", "ringing", "steady_heart", "unsteady_heart",
+    "tones", "torus", "ringing", "steady_heart", "unsteady_heart", "ectopic_heart",
 )  # fmt: skip
 
 

@@ -103,7 +103,7 @@ def sodium_potassium(rng: Generator, n: int, count: int) -> Floats:
 def rulkov_at_rest(rng: Generator, n: int, count: int) -> Floats:
     """Rulkov's map neuron, too weak to be chaotic and just below its threshold."""
     shape, strength = rng.uniform(1.9, 2.3, count), rng.uniform(0.02, 0.08, count)
-    rest = -np.sqrt(shape / 2) ** 0.5 - rng.uniform(0, 0.1, count)
+    rest = -(np.sqrt(shape / 2) ** 0.5) - rng.uniform(0, 0.1, count)
 
     def step(v: Floats, slow: Floats, noise: Floats) -> Any:
         return shape / (1 + v * v) + slow + strength * noise, slow - 0.01 * (v - rest)

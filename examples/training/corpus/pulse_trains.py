@@ -179,19 +179,31 @@ def refractory_spikes(rng: Generator, n: int, cycle: float) -> Floats:
     return superpose(n, cycle, _times(intervals), spike, sizes)
 
 
-def _living(rng: Generator, n: int, cycle: float, jitter: float, widths: Floats) -> Floats:
-    """Waves that vary from beat to beat and with breathing, on a wandering baseline."""
+def _living(
+    rng: Generator, n: int, cycle: float, jitter: float, widths: Floats, odd_shapes: int = 0
+) -> Floats:
+    """Waves that vary from beat to beat and with breathing, on a wandering baseline.
+
+    Beats of the ``odd_shapes`` come early and at random, alone or in runs, and are broader.
+    """
     count = _count(n, cycle)
     breath = np.sin(np.cumsum(2 * np.pi / rng.uniform(2.5, 7) * rng.normal(1, 0.2, count)))
     wander = smooth_noise(rng, count, log_uniform(rng, 1, 30), order=1) + rng.random() * 2 * breath
-    times = _times(np.exp(jitter * standardize(wander)))
-    # Sharp waves crowd around the beat, and broad ones lie before and after it.
-    places = np.where(widths < 0.025, 0.04, 0.35) * rng.uniform(-1, 1, len(widths))
-    heights = rng.normal(size=len(widths)) * (widths.min() / widths) ** rng.uniform(0, 0.8)
+    times, kinds = _times(np.exp(jitter * standardize(wander))), np.zeros(count)
+    if odd_shapes:
+        is_odd = smooth_noise(rng, count, rng.choice([1, 1, 6])) > rng.uniform(0, 1)
+        kinds = is_odd * rng.integers(1, odd_shapes + 1, count)
+        times = np.sort(times - is_odd * rng.uniform(0.1, 0.4))
     scatter, x = log_uniform(rng, 0.01, 0.12), np.zeros(n)
-    for place, width, height in zip(places, widths + 0.4 / cycle, heights, strict=True):
-        sizes = height * (1 + scatter * (rng.normal(size=count) + rng.normal() * breath))
-        x += superpose(n, cycle, times + place, partial(_bell, width=width), sizes)
+    for kind in range(odd_shapes + 1):
+        own = widths * (rng.uniform(1, 3) if kind else 1)
+        # Sharp waves crowd around the beat, and broad ones lie before and after it.
+        places = np.where(widths < 0.025, 0.04, 0.35) * rng.uniform(-1, 1, len(widths))
+        heights = rng.normal(size=len(widths)) * (widths.min() / widths) ** rng.uniform(0, 0.8)
+        for place, width, height in zip(places, own + 0.4 / cycle, heights, strict=True):
+            sizes = height * (1 + scatter * (rng.normal(size=count) + rng.normal() * breath))
+            wave = partial(_bell, width=width)
+            x += superpose(n, cycle, times + place, wave, sizes * (kinds == kind))
     baseline = smooth_noise(rng, n, cycle * log_uniform(rng, 1.5, 20), rng.integers(1, 4))
     return standardize(x) + log_uniform(rng, 0.03, 0.6 if jitter < 0.05 else 1) * baseline
 
@@ -200,10 +212,11 @@ def _bell(age: Floats, width: float) -> Floats:
     return np.exp(-0.5 * (age / width) ** 2)
 
 
-def _heart(rng: Generator, n: int, cycle: float, jitter: float) -> Floats:
+def _heart(rng: Generator, n: int, cycle: float, jitter: float, odd_shapes: int = 0) -> Floats:
     widths = np.r_[log_uniform(rng, 0.007, 0.025, 3), log_uniform(rng, 0.03, 0.1, 3)]
-    # Such signals are recorded finely, so the cycle is lengthened as far as six beats still fit.
-    return _living(rng, n, max(cycle, min(log_uniform(rng, 30, 400), n / 6)), jitter, widths)
+    # Such signals are recorded finely, so the cycle is lengthened as far as some beats still fit.
+    cycle = max(cycle, min(log_uniform(rng, 30, 400), n / (12 if odd_shapes else 6)))
+    return _living(rng, n, cycle, jitter, widths, odd_shapes)
 
 
 def steady_heart(rng: Generator, n: int, cycle: float) -> Floats:
@@ -212,6 +225,10 @@ def steady_heart(rng: Generator, n: int, cycle: float) -> Floats:
 
 def unsteady_heart(rng: Generator, n: int, cycle: float) -> Floats:
     return _heart(rng, n, cycle, log_uniform(rng, 0.055, 0.25))
+
+
+def ectopic_heart(rng: Generator, n: int, cycle: float) -> Floats:
+    return _heart(rng, n, cycle, log_uniform(rng, 0.02, 0.2), rng.choice([1, 1, 2]))
 
 
 def steady_steps(rng: Generator, n: int, cycle: float) -> Floats:
@@ -228,5 +245,5 @@ STEADY_TRAINS = (steady_heart, steady_steps)
 PULSE_TRAINS = (
     spiky_beats, round_beats, mixed_beats, knocks, late_pulses, wandering_pitch, wandering_chord,
     wandering_tones, wandering_torus, gearbox, bowed_string, limping_steps, refractory_spikes,
-    unsteady_heart, unsteady_steps,
+    unsteady_heart, ectopic_heart, unsteady_steps,
 )  # fmt: skip

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import rankdata
-from sklearn.utils import gen_batches
 
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.explanation._vocabulary import PLAIN, Property, property_of
 from sklchaos._learners.table import ColumnScaler, Problem, Table, cell_means
@@ -78,7 +78,7 @@ def gather_evidence(
     tiers = (plainness > 0.95).astype(int)
     tiers[problem.covariates] = 2
     strength, thresholds = np.empty(len(tiers)), np.zeros(3)
-    for some in gen_batches(len(tiers), 2048):
+    for some in slices(len(tiers), 2048):
         correlations = np.abs(tried @ _unit(centred(table[:, some], blocks)))
         strength[some] = correlations[: contrasts.shape[1]].max(axis=0)
         np.maximum.at(thresholds, tiers[some], correlations[contrasts.shape[1] :].max(axis=0))

@@ -1,8 +1,8 @@
 """Bringing feature columns to one scale, whatever their units, outliers and gaps."""
 
 import numpy as np
-from sklearn.utils import gen_batches
 
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats
 from sklchaos._learners.table._problem import Table
 from sklchaos.measures._signal import percentiles
@@ -21,12 +21,12 @@ class ColumnScaler:
     """Centres on the median, compresses the tails with arcsinh, and standardises. NaN becomes 0."""
 
     def __init__(self, table: Floats) -> None:
-        batches = gen_batches(table.shape[1], max(BATCH_VALUES // len(table), 16))
+        batches = slices(table.shape[1], max(BATCH_VALUES // len(table), 16))
         self.median, self.spread, self.deviation = np.hstack([_learn(table[:, b]) for b in batches])
 
     def transform(self, table: Floats) -> Table:
         scaled = np.empty(table.shape, np.float32)
-        for rows in gen_batches(len(table), max(BATCH_VALUES // table.shape[1], 1)):
+        for rows in slices(len(table), BATCH_VALUES // table.shape[1]):
             compressed = _compress(table[rows], self.median, self.spread)
             scaled[rows] = np.clip(compressed / self.deviation, -MAX_DEVIATIONS, MAX_DEVIATIONS)
         return scaled

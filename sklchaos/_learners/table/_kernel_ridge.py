@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
-from sklearn.utils import gen_batches
 
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.table._problem import Table
 
@@ -36,7 +36,7 @@ class KernelRidge:
     def scores(self, table: Table) -> Floats:
         similarities = (
             self._similarity(table[rows].take(self.columns, axis=1) * self.factors)
-            for rows in gen_batches(len(table), BATCH_ROWS)
+            for rows in slices(len(table), BATCH_ROWS)
         )
         return np.vstack([s @ self.coefficients for s in similarities]) + self.intercept
 

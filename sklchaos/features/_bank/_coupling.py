@@ -20,7 +20,7 @@ def near_pairs(n_channels: int, neighbours: int) -> tuple[Indices, Indices]:
 
 
 def coupling(series: Multiscale, n_channels: int) -> Iterator[Block]:
-    """Correlations of pairs of channels. The rows of ``series`` run through the channels."""
+    """Correlations of pairs of channels, which the rows of ``series``, of one length, are."""
     a, b = near_pairs(n_channels, NEIGHBOURS)
     pairs = [f"ch{i}_ch{j}" for i, j in zip(a, b, strict=True)]
 
@@ -33,7 +33,7 @@ def coupling(series: Multiscale, n_channels: int) -> Iterator[Block]:
     def correlations(vectors: Floats) -> Floats:
         return (vectors @ vectors.mT)[:, a, b]
 
-    yield Block("{}_correlation", pairs, 0, correlations(unit_vectors(series.values)))
+    yield Block("{}_correlation", pairs, 0, correlations(unit_vectors(series.sample.values)))
     for scale, lag, _, (steps, _, _) in series.levels():
         moves, sizes = unit_vectors(steps.values), unit_vectors(np.abs(steps.values))
         lagged = moves[:, :, :-lag] @ moves[:, :, lag:].mT

@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.batch import PIECE_VALUES
-from sklchaos._core.series import Floats, is_flat
+from sklchaos._core.parallel import slices
+from sklchaos._core.scales import flat_rows
+from sklchaos._core.series import Floats, Indices
 from sklchaos.features._bank._coupling import coupling, near_pairs
 from sklchaos.features._bank._multiscale import (
     SAMPLES_PER_SCALE,
     Block,
     Multiscale,
     mean_of_defined,
+    runs_of,
 )
 from sklchaos.features._bank._shapes import outline, shapes
 from sklchaos.features._bank._spectra import envelope, spectrum
@@ -72,7 +75,8 @@ class Table:
         self.starts: dict[tuple[object, ...], int] = {}
         # Measuring a probe keeps each name beside the code that computes its column.
         probe = np.random.default_rng(0).normal(size=(n_rows, SAMPLES_PER_SCALE * max_scale))
-        for key, family, block in self._blocks(probe):
+        lengths = np.full(n_rows, probe.shape[1])
+        for key, family, block in self._blocks(Multiscale(probe, lengths, max_scale)):
             self.starts[key] = len(self.columns)
             suffix = f"_scale{block.scale}" if np.ndim(block.scale) == 0 and block.scale else ""
             scales = map(_octave, np.broadcast_to(block.scale, len(block.labels)))
@@ -86,14 +90,13 @@ class Table:
         self.columns = [self.columns[place] for place in kept]
         self.kept = slice(None) if kept == list(range(self.n_computed)) else np.array(kept, int)
 
-    def measure(self, rows: Floats, n_outputs: int) -> Floats:
+    def measure(self, rows: Floats, lengths: Indices, n_outputs: int) -> Floats:
         out = np.full((n_outputs, self.n_computed), np.nan)
-        for key, _, block in self._blocks(rows):
+        for key, _, block in self._blocks(Multiscale(rows, lengths, self.max_scale)):
             out[:, self.starts[key] : self.starts[key] + len(block.labels)] = block.values
         return out[:, self.kept]
 
-    def _blocks(self, rows: Floats) -> Iterator[tuple[tuple[object, ...], str, Block]]:
-        series = Multiscale(rows, self.max_scale)
+    def _blocks(self, series: Multiscale) -> Iterator[tuple[tuple[object, ...], str, Block]]:
         for name, family in self.families.items():
             for block in family(series):
                 if block.labels:
@@ -144,22 +147,36 @@ class Bank:
         return single + [column.name for column in self.paired.columns]
 
     def measure(self, windows: Floats) -> Floats:
+        if windows.shape[2] <= MAX_STRETCH:
+            return self._measure_padded(windows, np.full(len(windows), windows.shape[2]))
         stretches = np.array_split(windows, -(-windows.shape[2] // MAX_STRETCH), axis=2)
-        if len(stretches) == 1:
-            return self._measure_stretch(windows)
-        return mean_of_defined(np.array([self._measure_stretch(s) for s in stretches]), axis=0)
+        return mean_of_defined(np.array([self.measure(stretch) for stretch in stretches]), axis=0)
 
-    def _measure_stretch(self, windows: Floats) -> Floats:
+    def measure_unequal(self, windows: Sequence[Floats]) -> Floats:
+        """The same for windows whose lengths differ, but have the same ``largest_scale``."""
+        lengths = np.array([window.shape[1] for window in windows])
+        padded = np.empty((len(windows), self.n_channels, lengths.max()))
+        for room, window, length in zip(padded, windows, lengths, strict=True):
+            room[:, :length], room[:, length:] = window, window[:, -1:]
+        return self._measure_padded(padded, lengths)
+
+    def _measure_padded(self, windows: Floats, lengths: Indices) -> Floats:
         rows = np.ascontiguousarray(windows).reshape(-1, windows.shape[2])
-        step = max(1, PIECE_VALUES // rows.shape[1])
-        pieces = (rows[start : start + step] for start in range(0, len(rows), step))
-        tables = [self.single.measure(piece, len(piece)) for piece in pieces]
+        pieces = slices(len(rows), PIECE_VALUES // rows.shape[1])
+        each = lengths.repeat(self.n_channels)
+        tables = [self.single.measure(rows[p], each[p], len(each[p])) for p in pieces]
         single = np.vstack(tables) if len(tables) > 1 else tables[0]
-        single[np.ix_(is_flat(rows), self.needs_variation)] = np.nan
+        single[np.ix_(flat_rows(rows), self.needs_variation)] = np.nan
         single = single.reshape(len(windows), -1)
         if not self.paired.columns:
             return single
-        return np.hstack([single, self.paired.measure(rows, len(windows))])
+        return np.hstack([single, np.vstack([*self._measure_pairs(windows, lengths)])])
+
+    def _measure_pairs(self, windows: Floats, lengths: Indices) -> Iterator[Floats]:
+        """One length at a time, since a product of matrices rounds by their width."""
+        for length, run in runs_of(lengths):
+            rows = np.ascontiguousarray(windows[run, :, :length]).reshape(-1, length)
+            yield self.paired.measure(rows, np.full(len(rows), length), len(windows[run]))
 
 
 def _octave(samples: float) -> int:

@@ -1,13 +1,17 @@
-"""The work that the families of ChaosFeatures share: series seen at scales 1, 2, 4 and so on."""
+"""The work that the families of ChaosFeatures share: series seen at scales 1, 2, 4 and so on.
 
-from collections.abc import Sequence
+Series of unequal length are the rows of one array, padded with NaN, so that they share each call.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklchaos._core.series import Floats, standardize
-from sklchaos.features._bank._summaries import RESOLUTION, moments
+from sklchaos._core.series import Floats, Indices
+from sklchaos.features._bank._summaries import RESOLUTION, moments, standardized
 from sklchaos.measures._signal import percentiles
 
 # A series supports a scale if it is this many times as long.
@@ -32,11 +36,19 @@ class Block(NamedTuple):
 class Sample:
     """Rows of values, with summaries that are computed once and only if a family asks."""
 
-    def __init__(self, values: Floats) -> None:
-        self.values = values
+    def __init__(self, values: Floats, lengths: Indices) -> None:
+        self.values, self.lengths = self.rows = values, lengths
+
+    def __iter__(self) -> Iterator[Floats]:
+        """Each row without its padding."""
+        return (row[:length] for row, length in zip(*self.rows, strict=True))
 
     def differenced(self, lag: int) -> "Sample":
-        return Sample(self.values[:, lag:] - self.values[:, :-lag])
+        return Sample(self.values[:, lag:] - self.values[:, :-lag], self.lengths - lag)
+
+    def averaged(self, lag: int, stride: int) -> "Sample":
+        means = (self.values[:, lag::stride] + self.values[:, :-lag:stride]) / 2
+        return Sample(means, (self.lengths + (stride - 1 - lag)) // stride)
 
     @cached_property
     def percentiles(self) -> Floats:
@@ -44,7 +56,7 @@ class Sample:
 
     @cached_property
     def moments(self) -> Floats:
-        return moments(self.values)
+        return moments(*self.rows)
 
     @cached_property
     def size(self) -> Floats:
@@ -62,11 +74,14 @@ class Level(NamedTuple):
 
 
 class Multiscale:
-    """Standardised ``(series, time)`` rows and their levels, as far as the length supports."""
+    """Standardised ``(series, time)`` rows and their levels, as far as the length supports.
 
-    def __init__(self, raw: Floats, max_scale: int) -> None:
-        self.raw, self.max_scale = raw, max_scale
-        self.values = standardize(raw)
+    All ``lengths`` must have the same ``largest_scale``.
+    """
+
+    def __init__(self, raw: Floats, lengths: Indices, max_scale: int) -> None:
+        values, self.mean, self.std = standardized(raw, lengths)
+        self.sample, self.max_scale = Sample(values, lengths), max_scale
         self.top = min(max_scale, largest_scale(raw.shape[1]))
 
     def levels(self, spare_octaves: int = 0) -> list[Level]:
@@ -80,20 +95,33 @@ class Multiscale:
 
     @cached_property
     def _levels(self) -> list[Level]:
-        levels, values, lag = [], self.values, 1
+        levels, smoothed, lag = [], self.sample, 1
         for octave in range(self.top.bit_length()):
-            smoothed = Sample(values)
             first = smoothed.differenced(lag)
             second = first.differenced(lag)
             levels.append(Level(2**octave, lag, smoothed, (first, second, second.differenced(lag))))
             stride = 1 if lag < OVERSAMPLING else 2
-            values, lag = (values[:, lag::stride] + values[:, :-lag:stride]) / 2, 2 * lag // stride
+            smoothed, lag = smoothed.averaged(lag, stride), 2 * lag // stride
         return levels
 
 
 def largest_scale(length: int) -> int:
     """The largest power of two that a series of this length supports."""
     return 1 << (max(length // SAMPLES_PER_SCALE, 1).bit_length() - 1)
+
+
+def runs_of(sizes: Indices) -> Iterator[tuple[int, slice]]:
+    """Each size, and the successive rows that have it: for work that takes one size at a time."""
+    start = 0
+    for size, run in groupby(sizes.tolist()):
+        yield size, slice(start, start := start + len(list(run)))
+
+
+def sums_up_to(values: Floats, cumulative: Floats, positions: Floats) -> Floats:
+    """Each row's ``cumulative`` sum at its own fractional ``positions``, from -1 on."""
+    last = np.maximum(np.ceil(positions), 0)
+    at = last.astype(np.intp) + np.arange(0, values.size, values.shape[1])[:, None]
+    return cumulative.take(at) - values.take(at) * (last - positions)
 
 
 def log_size(values: Floats) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats
-from sklchaos.features._bank._multiscale import Block, Multiscale
+from sklchaos._core.series import Floats, Indices
+from sklchaos.features._bank._multiscale import Block, Multiscale, sums_up_to
 
 Singles = NDArray[np.float32]
 
@@ -26,19 +26,19 @@ def shapes(series: Multiscale) -> Iterator[Block]:
     """
     free, placed = dictionary()
     for scale, lag, smoothed, _ in series.levels(spare_octaves=1):
-        rows = smoothed.values.astype(np.float32)
-        yield Block("distance{}", range(1, N_FREE + 1), scale, _nearest(rows, lag, free, True))
-        distances = _nearest(rows, lag, placed, False)
+        rows = smoothed.values.astype(np.float32), smoothed.lengths
+        yield Block("distance{}", range(1, N_FREE + 1), scale, _nearest(*rows, lag, free, True))
+        distances = _nearest(*rows, lag, placed, False)
         yield Block("placed_distance{}", range(1, N_PLACED + 1), scale, distances)
 
 
 def outline(series: Multiscale) -> Iterator[Block]:
     """The standardised series itself, as the means of equal parts. A part may split a sample."""
-    parts, length = min(8 * series.max_scale, MAX_OUTLINE_PARTS), series.values.shape[1]
-    edges = np.arange(parts + 1) * length / parts
-    last = np.maximum(np.ceil(edges).astype(np.intp) - 1, 0)
-    sums = series.values.cumsum(axis=1)[:, last] - series.values[:, last] * (last + 1 - edges)
-    yield Block(f"part{{}}of{parts}", range(1, parts + 1), 0, np.diff(sums) * parts / length)
+    parts, values = min(8 * series.max_scale, MAX_OUTLINE_PARTS), series.sample.values
+    lengths = series.sample.lengths[:, None]
+    # Sample i spans the time from i to i + 1, so it ends one later than a bin of that number.
+    sums = sums_up_to(values, values.cumsum(axis=1), np.arange(parts + 1) * lengths / parts - 1)
+    yield Block(f"part{{}}of{parts}", range(1, parts + 1), 0, np.diff(sums) * parts / lengths)
 
 
 @cache
@@ -56,14 +56,16 @@ def dictionary() -> tuple[Singles, Singles]:
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"})
-def _nearest(rows: Singles, delay: int, curves: Singles, standardized: bool) -> Floats:
+def _nearest(
+    rows: Singles, lengths: Indices, delay: int, curves: Singles, standardized: bool
+) -> Floats:
     """The least root mean square distance of each curve from the delay vectors of each row."""
     out = np.empty((len(rows), curves.shape[1]))
     window, least = np.empty(WIDTH, np.float32), np.empty(curves.shape[1], np.float32)
     for r in range(len(rows)):
         for c in range(len(least)):
             least[c] = 1e30
-        for i in range(rows.shape[1] - (WIDTH - 1) * delay):
+        for i in range(lengths[r] - (WIDTH - 1) * delay):
             for j in range(WIDTH):
                 window[j] = rows[r, np.uint64(i + j * delay)]
             if standardized:

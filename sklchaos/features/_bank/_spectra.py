@@ -1,14 +1,23 @@
 """Families of ChaosFeatures that describe rhythms, of the series and of its envelope."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import irfft, next_fast_len
 from scipy.special import entr
 
-from sklchaos._core.series import Floats
-from sklchaos.features._bank._multiscale import Block, Multiscale, log_size
+from sklchaos._core.jit import kernel
+from sklchaos._core.series import Floats, Indices
+from sklchaos.features._bank._multiscale import (
+    Block,
+    Multiscale,
+    Sample,
+    log_size,
+    runs_of,
+    sums_up_to,
+)
 from sklchaos.features._bank._summaries import RESOLUTION, modulation_depths
 from sklchaos.measures._signal import periodogram
 
@@ -20,7 +29,7 @@ SUMMARY = ("log_peak_period", "entropy", *(f"log_edge{p}" for p in POWER_PERCENT
 
 def spectrum(series: Multiscale) -> Iterator[Block]:
     """Power by period and by frequency, and the autocorrelation."""
-    shares = Periodogram(series.values)
+    shares = Periodogram(series.sample, series.top)
     yield shares.summary()
     yield shares.by_period(series.top, per_octave=3)
 
@@ -32,7 +41,7 @@ def spectrum(series: Multiscale) -> Iterator[Block]:
     contrast = power[:, 1:-1] - (power[:, 2:] + power[:, :-2]) / 2
     yield Block(f"contrast_band{{}}of{count}", range(2, count), scales[1:-1], contrast)
 
-    lags, r = _lags(series.top), shares.autocorrelation()
+    lags, r = _lags(series.top), shares.autocorrelation
     yield Block("autocorrelation_lag{}", lags.tolist(), lags, r[:, lags])
     of_steps = (2 * r[:, lags] - r[:, lags - 1] - r[:, lags + 1]) / (2 - 2 * r[:, 1:2])
     yield Block("diff1_autocorrelation_lag{}", lags.tolist(), lags, of_steps)
@@ -41,13 +50,13 @@ def spectrum(series: Multiscale) -> Iterator[Block]:
 def envelope(series: Multiscale) -> Iterator[Block]:
     """How the size of the increments waxes and wanes: bursts, impacts and intermittency."""
     for scale, lag, _, (steps, _, _) in series.levels():
-        sizes = np.abs(steps.values) / steps.size
+        sizes = Sample(np.abs(steps.values) / steps.size, steps.lengths)
         spans = [level.scale for level in series.levels() if level.scale >= scale]
-        depths = modulation_depths(sizes, lag, len(spans))
+        depths = modulation_depths(*sizes.rows, lag, len(spans))
         yield Block("log_modulation_over{}", spans, scale, log_size(depths))
         if scale == 1:
-            shares, lags = Periodogram(sizes), _lags(series.top)
-            r = shares.autocorrelation()
+            shares, lags = Periodogram(sizes, series.top), _lags(series.top)
+            r = shares.autocorrelation
             yield shares.summary()
             yield shares.by_period(series.top, per_octave=6)
             yield Block("autocorrelation_lag{}", lags.tolist(), lags, r[:, lags])
@@ -56,23 +65,25 @@ def envelope(series: Multiscale) -> Iterator[Block]:
 class Periodogram:
     """Each frequency's share of the power of tapered rows. NaN for a row that does not vary."""
 
-    def __init__(self, rows: Floats) -> None:
-        length = rows.shape[1]
-        from_edge = np.minimum(np.arange(length), np.arange(length)[::-1]) + 0.5
-        taper = np.sin(np.pi / 2 * np.minimum(from_edge / (TAPERED_SHARE * length), 1)) ** 2
+    def __init__(self, sample: Sample, top: int) -> None:
+        tapered, lengths = _tapered(*sample.rows), sample.lengths
         # The padding keeps the autocorrelation from wrapping round, up to half the length.
-        self.n_bins = next_fast_len(3 * length // 4 + 2, real=True)
-        power = periodogram(rows - rows.mean(axis=1, keepdims=True), taper, 2 * self.n_bins)
-        total = power.sum(axis=1, keepdims=True)
-        self.shares = power / np.where(total > (length * RESOLUTION) ** 2, total, np.nan)
-        self.undefined = 0 * self.shares[:, :1]
-        self.cumulative = self.shares.cumsum(axis=1)
+        n_bins = np.array([next_fast_len(n, real=True) for n in (3 * lengths // 4 + 2).tolist()])
+        self.shares = np.zeros((len(lengths), n_bins.max() + 1))
+        self.entropy, covariance = np.empty(len(lengths)), np.empty((len(lengths), 3 * top + 2))
+        for count, rows in runs_of(n_bins):
+            power = periodogram(tapered[rows], size=2 * count)
+            total = power.sum(axis=1)
+            power /= np.where(total > (lengths[rows] * RESOLUTION) ** 2, total, np.nan)[:, None]
+            self.shares[rows, : count + 1] = power
+            self.entropy[rows] = entr(power).sum(axis=1) / np.log(count + 1)
+            covariance[rows] = irfft(power)[:, : covariance.shape[1]]
+        self.autocorrelation = covariance / covariance[:, :1]
+        self.sizes, self.cumulative = 2 * n_bins[:, None], self.shares.cumsum(axis=1)
 
     def log_power(self, edges: Floats) -> Floats:
         """Log share between frequencies, in cycles per sample. An edge may split a bin."""
-        position = edges * 2 * self.n_bins
-        bins = np.ceil(position).astype(np.intp)
-        below = self.cumulative[:, bins] - self.shares[:, bins] * (bins - position)
+        below = sums_up_to(self.shares, self.cumulative, edges * self.sizes)
         return np.log(np.abs(np.diff(below)) + LEAST_POWER)
 
     def by_period(self, top: int, per_octave: int) -> Block:
@@ -85,16 +96,29 @@ class Periodogram:
         # The margin makes the first of several equal peaks win, whatever the rounding.
         peak = (self.shares >= 0.999999 * self.shares.max(axis=1, keepdims=True)).argmax(axis=1)
         edges = [(self.cumulative < p / 100 - 1e-9).sum(axis=1) for p in POWER_PERCENTS]
-        log_frequency = np.log(np.maximum([peak, *edges], 1).T / (2 * self.n_bins))
-        entropy = entr(self.shares).sum(axis=1) / np.log(self.n_bins + 1)
-        values = np.column_stack([-log_frequency[:, 0], entropy, log_frequency[:, 1:]])
-        return Block("{}", SUMMARY, 0, values + self.undefined)
-
-    def autocorrelation(self) -> Floats:
-        covariance = irfft(self.shares)
-        return covariance / covariance[:, :1]
+        log_frequency = np.log(np.maximum([peak, *edges], 1).T / self.sizes)
+        values = np.column_stack([-log_frequency[:, 0], self.entropy, log_frequency[:, 1:]])
+        return Block("{}", SUMMARY, 0, values + 0 * self.shares[:, :1])
 
 
+@kernel(fastmath={"reassoc"})
+def _tapered(rows: Floats, lengths: Indices) -> Floats:
+    """The rows less their means, faded in and out, and padded with zeros."""
+    out = np.zeros(rows.shape)
+    for r in range(len(rows)):
+        n, total = lengths[r], 0.0
+        for i in range(n):
+            total += rows[r, i]
+        for i in range(n):
+            out[r, i] = rows[r, i] - total / n
+        for i in range(int(TAPERED_SHARE * n + 0.5)):
+            weight = np.sin(np.pi / 2 * (i + 0.5) / (TAPERED_SHARE * n)) ** 2
+            out[r, i] *= weight
+            out[r, n - 1 - i] *= weight
+    return out
+
+
+@cache
 def _lags(top: int) -> NDArray[np.intp]:
     """Four lags an octave, up to half the shortest length that supports the scale ``top``."""
     lags = np.unique(np.rint(2 ** (np.arange(4 * top.bit_length() + 4) / 4)).astype(np.intp))

@@ -5,14 +5,18 @@ from itertools import permutations, product
 
 import numpy as np
 
-from sklchaos._core.series import Floats
+from sklchaos._core.jit import kernel
+from sklchaos._core.scales import range_of
+from sklchaos._core.series import Floats, Indices
 from sklchaos.features._bank import _words
 from sklchaos.features._bank._multiscale import (
     PERCENTS,
     Block,
     Multiscale,
+    Sample,
     log_size,
     mean_of_defined,
+    runs_of,
 )
 from sklchaos.features._bank._summaries import (
     RESOLUTION,
@@ -49,31 +53,31 @@ MOMENTS = np.array([-3.0, -1.0, 0.0, 4.0, 2.0])
 def ordinal(series: Multiscale) -> Iterator[Block]:
     """Ordinal patterns of four samples: smoothed, differenced, and merely delayed."""
     for scale, lag, smoothed, (steps, _, _) in series.levels():
-        yield Block("{}", ORDINAL, scale, _patterns(smoothed.values, lag))
-        yield Block("diff1_{}", ORDINAL, scale, _patterns(steps.values, lag))
+        yield Block("{}", ORDINAL, scale, _patterns(smoothed, lag))
+        yield Block("diff1_{}", ORDINAL, scale, _patterns(steps, lag))
     for delay in series.delays():
-        yield Block("delayed_{}", ORDINAL, delay, _patterns(series.values, delay))
+        yield Block("delayed_{}", ORDINAL, delay, _patterns(series.sample, delay))
 
 
-def _patterns(rows: Floats, delay: int) -> Floats:
-    return ordinal_summary(rows, 4, delay, len(PATTERNS))
+def _patterns(sample: Sample, delay: int) -> Floats:
+    return ordinal_summary(*sample.rows, 4, delay, len(PATTERNS))
 
 
 def symbols(series: Multiscale) -> Iterator[Block]:
     """Words that spell the shape of eight samples, and which move follows which."""
     for scale, lag, _, (steps, _, _) in series.levels():
         edges = steps.percentiles.take(MOVE_EDGES, axis=1)
-        yield Block("{}", MOVES, scale, transition_shares(steps.values, edges, lag))
+        yield Block("{}", MOVES, scale, transition_shares(*steps.rows, edges, lag))
     for scale, lag, smoothed, _ in series.levels(spare_octaves=1):
-        yield Block("{}", SIGNS + SIZES + DOMINANT, scale, _words.shape_words(smoothed.values, lag))
+        yield Block("{}", SIGNS + SIZES + DOMINANT, scale, _words.shape_words(*smoothed.rows, lag))
     for delay in series.delays(spare_octaves=1):
-        yield Block("delayed_{}", SIGNS, delay, _words.sign_words(series.values, delay))
+        yield Block("delayed_{}", SIGNS, delay, _words.sign_words(*series.sample.rows, delay))
 
 
 def prediction(series: Multiscale) -> Iterator[Block]:
     """How a linear model predicts each smoothed copy, and how well."""
     for scale, lag, smoothed, _ in series.levels(spare_octaves=1):
-        model = autoregression(smoothed.values, lag, len(ORDERS))
+        model = autoregression(*smoothed.rows, lag, len(ORDERS))
         yield Block("coefficient{}", ORDERS, scale, model[:, : len(ORDERS)])
         yield Block("log_error_order{}", ORDERS, scale, log_size(np.sqrt(model[:, len(ORDERS) :])))
 
@@ -82,26 +86,42 @@ def recurrence(series: Multiscale) -> Iterator[Block]:
     """RQA at a fixed recurrence rate, averaged over windows spread along the series."""
     for scale, lag, smoothed, _ in series.levels(spare_octaves=2):
         delay = min(lag, 2)
-        rows = smoothed.values[:, :: lag // delay]
-        windows = _varying_windows(rows, RQA_POINTS + (RQA_DIMENSION - 1) * delay)
-        plot = plot_settings(RQA_DIMENSION, delay, recurrence_rate=RQA_RATE)
-        tables = rqa_batch(windows, plot, line_settings(theiler=delay))
-        by_window = tables[:, 0, RQA_COLUMNS].reshape(len(rows), -1, len(RQA))
+        width = RQA_POINTS + (RQA_DIMENSION - 1) * delay
+        windows, widths = _varying_windows(*smoothed.rows, lag // delay, width)
+        settings = plot_settings(RQA_DIMENSION, delay, None, RQA_RATE), line_settings(delay)
+        tables = [
+            rqa_batch(windows[rows, :, :size].reshape(-1, 1, size).copy(), *settings)
+            for size, rows in runs_of(widths)
+        ]
+        by_window = np.vstack(tables)[:, 0, RQA_COLUMNS].reshape(len(windows), -1, len(RQA))
         yield Block("{}", RQA, scale, mean_of_defined(by_window, axis=1))
 
 
-def _varying_windows(rows: Floats, width: int) -> Floats:
-    """A sample of each row's windows that are not flat, as ``(rows * count, 1, width)``."""
-    width = min(width, rows.shape[1])
-    to_cover = -(-(rows.shape[1] - 1) // (width - 1))
-    starts = np.arange(to_cover) * (rows.shape[1] - width) // max(to_cover - 1, 1)
-    windows = rows.take(starts[:, None] + np.arange(width), axis=1)
-    flat = np.ptp(windows, axis=2) < RESOLUTION
-    windows[flat] = 0  # or rounding residue would be measured, where all are flat
-    count = max(min(to_cover, 2), to_cover // RQA_THINNING)
-    ranks = (2 * np.arange(count) + 1) * np.sum(~flat, axis=1, keepdims=True) // (2 * count)
-    chosen = np.take_along_axis(flat.argsort(axis=1, kind="stable"), ranks, axis=1)
-    return windows[np.arange(len(rows))[:, None], chosen].reshape(-1, 1, width)
+@kernel
+def _varying_windows(
+    rows: Floats, lengths: Indices, stride: int, width: int
+) -> tuple[Floats, Indices]:
+    """A sample of each thinned row's windows that are not flat, and their width, if it is short.
+
+    The result is ``(rows, windows, width)``, with zeros where a row has fewer windows than others.
+    """
+    most = -(-rows.shape[1] // (stride * (width - 1)))
+    windows = np.zeros((len(rows), max(min(most, 2), most // RQA_THINNING), width))
+    widths, starts = np.empty(len(rows), np.intp), np.empty(most, np.intp)
+    for r in range(len(rows)):
+        x = rows[r, : lengths[r] : stride]
+        size = widths[r] = min(width, len(x))
+        to_cover, varying = -(-(len(x) - 1) // (size - 1)), 0
+        for k in range(to_cover):
+            start = starts[varying] = k * (len(x) - size) // max(to_cover - 1, 1)
+            low, high = range_of(x[start : start + size])
+            varying += high - low >= RESOLUTION
+        count = max(min(to_cover, 2), to_cover // RQA_THINNING)
+        for k in range(count if varying else 0):
+            start = starts[(2 * k + 1) * varying // (2 * count)]
+            for i in range(size):
+                windows[r, k, i] = x[start + i]
+    return windows, widths
 
 
 def entropy(series: Multiscale) -> Iterator[Block]:
@@ -109,7 +129,7 @@ def entropy(series: Multiscale) -> Iterator[Block]:
     labels = [f"{name}_radius{r}" for r in RADII for name in ("approximate", "persistence")]
     for scale, lag, smoothed, (steps, _, _) in series.levels(spare_octaves=2):
         table = []
-        for x, step in zip(smoothed.values, steps.values, strict=True):
+        for x, step in zip(smoothed, steps, strict=True):
             x, step = (round_to_grid(v[::lag], RESOLUTION) for v in (x, step))
             row = [lempel_ziv_complexity(x), lempel_ziv_complexity(step)]
             for matches in (count_matches(x, 2, 1, radius) for radius in RADII):
@@ -123,7 +143,7 @@ def entropy(series: Multiscale) -> Iterator[Block]:
 def fractal(series: Multiscale) -> Iterator[Block]:
     """The curves of multifractal DFA, on segments of four times each scale."""
     for scale in (level.scale for level in series.levels(spare_octaves=1)):
-        variances = (segment_variances(x, 4 * scale, 1) for x in series.values)
+        variances = (segment_variances(x, 4 * scale, 1) for x in series.sample)
         curves = np.array([log_moments(v, MOMENTS)[0] for v in variances])
         curves[:, :-1] -= curves[:, -1:]
         labels = [*(f"log_ratio_q{q:g}" for q in MOMENTS[:-1]), "log_fluctuation"]

@@ -1,9 +1,10 @@
-"""Cheap summaries of many series at once: ``(series, time)`` in, one row per series out."""
+"""Cheap summaries of many series at once: padded rows and their lengths in, a row for each out."""
 
 import numpy as np
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats
+from sklchaos._core.scales import range_of, standard_scale
+from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._entropy import complexity_of, pattern_shares, shannon_entropy
 from sklchaos.measures._signal import moments_about
 
@@ -13,12 +14,27 @@ MOMENTS = ("mean_size", "rms", "evenness", "skewness", "log_kurtosis", "positive
 
 
 @kernel
-def moments(rows: Floats) -> Floats:
+def standardized(rows: Floats, lengths: Indices) -> tuple[Floats, Floats, Floats]:
+    """The standardised rows, padded with NaN, and their means and deviations as columns."""
+    out, means, stds = np.empty(rows.shape), np.empty((len(rows), 1)), np.empty((len(rows), 1))
+    for r in range(len(rows)):
+        x = rows[r, : lengths[r]]
+        low, high = range_of(x)
+        gain, mean = standard_scale(x, low, high)
+        stds[r, 0] = 1 / gain if gain else 0.0
+        means[r, 0] = low + mean * stds[r, 0]
+        for i in range(rows.shape[1]):
+            out[r, i] = (rows[r, i] - low) * gain - mean if i < len(x) else np.nan
+    return out, means, stds
+
+
+@kernel
+def moments(rows: Floats, lengths: Indices) -> Floats:
     """The ``MOMENTS`` of each row, about zero. Ratios are NaN if it is all rounding residue."""
     out = np.empty((len(rows), len(MOMENTS)))
-    n = rows.shape[1]
     for r in range(len(rows)):
-        size, square, cube, fourth = moments_about(rows[r], 0.0)
+        n = lengths[r]
+        size, square, cube, fourth = moments_about(rows[r, :n], 0.0)
         positive = negative = 0
         for i in range(n):
             positive += rows[r, i] > RESOLUTION
@@ -31,12 +47,12 @@ def moments(rows: Floats) -> Floats:
 
 
 @kernel
-def part_summary(rows: Floats, parts: int) -> Floats:
+def part_summary(rows: Floats, lengths: Indices, parts: int) -> Floats:
     """Mean, maximum, minimum and mean size of consecutive parts, as ``(4, rows, parts)``."""
     out = np.empty((4, len(rows), parts))
     for r in range(len(rows)):
         for p in range(parts):
-            part = rows[r, p * rows.shape[1] // parts : (p + 1) * rows.shape[1] // parts]
+            part = rows[r, p * lengths[r] // parts : (p + 1) * lengths[r] // parts]
             total, high, low, size = 0.0, -np.inf, np.inf, 0.0
             for value in part:
                 total, size = total + value, size + abs(value)
@@ -47,11 +63,13 @@ def part_summary(rows: Floats, parts: int) -> Floats:
 
 
 @kernel
-def ordinal_summary(rows: Floats, dimension: int, delay: int, n_patterns: int) -> Floats:
+def ordinal_summary(
+    rows: Floats, lengths: Indices, dimension: int, delay: int, n_patterns: int
+) -> Floats:
     """Pattern shares, then permutation entropy and statistical complexity."""
     out = np.empty((len(rows), n_patterns + 2))
-    rounded = np.empty(rows.shape[1])
     for r in range(len(rows)):
+        rounded = np.empty(lengths[r])
         for i in range(len(rounded)):
             rounded[i] = np.rint(rows[r, i] / RESOLUTION)
         shares = pattern_shares(rounded, dimension, delay)
@@ -63,12 +81,12 @@ def ordinal_summary(rows: Floats, dimension: int, delay: int, n_patterns: int) -
 
 
 @kernel
-def transition_shares(rows: Floats, edges: Floats, delay: int) -> Floats:
+def transition_shares(rows: Floats, lengths: Indices, edges: Floats, delay: int) -> Floats:
     """How often a value in each bin is followed, ``delay`` later, by one in each bin."""
-    n_bins, pairs = edges.shape[1] + 1, rows.shape[1] - delay
+    n_bins = edges.shape[1] + 1
     out = np.zeros((len(rows), n_bins**2))
     for r in range(len(rows)):
-        bins = np.zeros(rows.shape[1], np.uint32)
+        bins, pairs = np.zeros(lengths[r], np.uint32), lengths[r] - delay
         for edge in edges[r]:
             limit = edge + RESOLUTION * (1 + abs(edge))  # the edges have single precision
             for i in range(len(bins)):
@@ -80,11 +98,11 @@ def transition_shares(rows: Floats, edges: Floats, delay: int) -> Floats:
 
 
 @kernel(fastmath={"reassoc"})
-def modulation_depths(rows: Floats, delay: int, octaves: int) -> Floats:
+def modulation_depths(rows: Floats, lengths: Indices, delay: int, octaves: int) -> Floats:
     """Mean absolute change over ``delay``, and again after each doubling of delay and smoothing."""
     out = np.empty((len(rows), octaves))
     for r in range(len(rows)):
-        x, lag = rows[r], delay
+        x, lag = rows[r, : lengths[r]], delay
         for octave in range(octaves):
             later, total = x[lag:], 0.0
             for i in range(len(later)):
@@ -99,19 +117,18 @@ def modulation_depths(rows: Floats, delay: int, octaves: int) -> Floats:
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def autoregression(rows: Floats, delay: int, order: int) -> Floats:
+def autoregression(rows: Floats, lengths: Indices, delay: int, order: int) -> Floats:
     """Burg's linear predictor: its coefficients, then the share of variance left at each order."""
     out = np.zeros((len(rows), 2 * order))
-    length = rows.shape[1]
-    forward, backward, previous = np.empty(length), np.empty(length), np.empty(order)
+    forward, backward, previous = np.empty(rows.shape[1]), np.empty(rows.shape[1]), np.empty(order)
     for r in range(len(rows)):
-        mean, left = 0.0, 1.0
+        mean, left, length = 0.0, 1.0, lengths[r]
         for i in range(length):
             mean += rows[r, i]
         for i in range(length):
             forward[i] = backward[i] = rows[r, i] - mean / length
         for k in range(order):
-            ahead, cross, power = forward[(k + 1) * delay :], 0.0, 0.0
+            ahead, cross, power = forward[(k + 1) * delay : length], 0.0, 0.0
             for i in range(len(ahead)):
                 cross += ahead[i] * backward[i]
                 power += ahead[i] ** 2 + backward[i] ** 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sklchaos._core.series import Floats
-from sklchaos.features._bank._multiscale import PERCENTS, Block, Multiscale, Sample, log_size
+from sklchaos.features._bank._multiscale import PERCENTS, Block, Multiscale, log_size
 from sklchaos.features._bank._summaries import MOMENTS, part_summary
 
 # Widths of the central 30%, 60%, 80% and 92% of the values, which artefacts do not move.
@@ -17,14 +17,10 @@ LEAST_ACTIVITY = 1e-4
 
 def amplitude(series: Multiscale) -> Iterator[Block]:
     """Levels and sizes in the units of the recording: the only family that depends on them."""
-    raw, levels = series.raw, series.levels()
-    low, high = raw.min(axis=1, keepdims=True), raw.max(axis=1, keepdims=True)
-    extent = np.ptp(series.values, axis=1, keepdims=True)
-    std = (high - low) / np.where(extent, extent, np.inf)
-    mean = low - std * series.values.min(axis=1, keepdims=True)
+    mean, std = series.mean, series.std
     log_std = np.log(np.where(std, std, np.nan))
     yield Block("{}", ("mean", "log_std"), 0, np.hstack([mean, log_std]))
-    for scale, _, smoothed, differences in levels:
+    for scale, _, smoothed, differences in series.levels():
         yield Block("p{}", PERCENTS.tolist(), scale, mean + std * smoothed.percentiles)
         for order, sample in enumerate(differences[:2], 1):
             widths = sample.percentiles[:, UPPER] - sample.percentiles[:, LOWER]
@@ -36,14 +32,14 @@ def amplitude(series: Multiscale) -> Iterator[Block]:
 
 def distribution(series: Multiscale) -> Iterator[Block]:
     """The shape of the histogram of the standardised values."""
-    sample = series.levels()[0].smoothed
+    sample = series.sample
     yield Block("p{}", PERCENTS.tolist(), 0, sample.percentiles)
     yield Block("{}", MOMENTS[2:6], 0, sample.moments[:, 2:6])
 
 
 def increments(series: Multiscale) -> Iterator[Block]:
     """How far the series moves over each scale, and how abruptly."""
-    percents, unsmoothed = PERCENTS.tolist(), Sample(series.values)
+    percents, unsmoothed = PERCENTS.tolist(), series.sample
     for scale, _, _, (first, second, third) in series.levels():
         yield Block("diff1_p{}", percents, scale, first.percentiles)
         yield Block("diff2_p{}", percents, scale, second.percentiles / second.size)
@@ -61,14 +57,14 @@ def course(series: Multiscale) -> Iterator[Block]:
     """What happens early and late: drift, and the outline of recordings that are aligned."""
     most = min(MAX_PARTS, 4 * series.top)
     for parts in (2**k for k in range(1, most.bit_length())):
-        mean, high, low, _ = part_summary(series.values, parts)
+        mean, high, low, _ = part_summary(*series.sample.rows, parts)
         yield _by_part("mean", parts, 0, mean)
         if parts < most:
             yield _by_part("max", parts, 0, high)
             yield _by_part("min", parts, 0, low)
     for parts, spare_octaves in (4, 1), (8, 2):
         for scale, _, _, (steps, _, _) in series.levels(spare_octaves):
-            _, rise, fall, activity = part_summary(steps.values, parts)
+            _, rise, fall, activity = part_summary(*steps.rows, parts)
             yield _by_part("log_activity", parts, scale, np.log(activity + LEAST_ACTIVITY))
             yield _by_part("rise", parts, scale, rise)
             yield _by_part("fall", parts, scale, fall)

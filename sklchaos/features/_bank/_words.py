@@ -8,7 +8,7 @@ each of the first five makes a word, and the share of each word describes the lo
 import numpy as np
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, Indices
 from sklchaos.features._bank._summaries import RESOLUTION
 
 DIMENSION, LETTERS = 8, 5
@@ -19,26 +19,26 @@ LARGE = 0.7
 
 
 @kernel
-def sign_words(rows: Floats, delay: int) -> Floats:
+def sign_words(rows: Floats, lengths: Indices, delay: int) -> Floats:
     """Shares of the words that say which coordinates are positive."""
     out = np.zeros((len(rows), N_WORDS))
-    coordinates = np.empty((LETTERS, rows.shape[1] - (DIMENSION - 1) * delay))
     for r in range(len(rows)):
+        coordinates = np.empty((LETTERS, lengths[r] - (DIMENSION - 1) * delay))
         _project(rows[r], delay, coordinates)
         _count_words(coordinates, RESOLUTION, out[r])
     return out
 
 
 @kernel
-def shape_words(rows: Floats, delay: int) -> Floats:
+def shape_words(rows: Floats, lengths: Indices, delay: int) -> Floats:
     """Shares of the sign words, of the size words, and of each coordinate and sign dominating.
 
     A size word says which coordinates are large. Sizes are relative to each coordinate's mean.
     """
-    points = rows.shape[1] - (DIMENSION - 1) * delay
     out = np.zeros((len(rows), 2 * N_WORDS + 2 * N_COORDINATES))
-    coordinates = np.empty((N_COORDINATES, points))
     for r in range(len(rows)):
+        points = lengths[r] - (DIMENSION - 1) * delay
+        coordinates = np.empty((N_COORDINATES, points))
         _project(rows[r], delay, coordinates)
         _count_words(coordinates, RESOLUTION, out[r])
         largest, winners = np.zeros(points), np.zeros(points, np.uint64)

@@ -6,8 +6,8 @@ from scipy.special import ndtri
 
 from sklchaos._core.checks import check_integer, check_length
 from sklchaos._core.jit import kernel
+from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats, as_series, embedding_span, standardize
-from sklchaos.measures._entropy._flat_rows import flat_rows
 from sklchaos.measures._entropy._shannon import entropies
 from sklchaos.measures._signal import GRID
 

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_integer
 from sklchaos._core.jit import kernel
+from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats, as_series, delay_vectors, standardize
-from sklchaos.measures._entropy._flat_rows import flat_rows
 from sklchaos.measures._entropy._sample_entropy import check_templates
 
 # Every pair of templates counts: this many samples take about a minute.

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_length
 from sklchaos._core.jit import kernel
+from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats, Indices, as_series
-from sklchaos.measures._entropy._flat_rows import flat_rows
 
 # The automaton takes 32 bytes a sample.
 MAX_LENGTH = 50_000_000

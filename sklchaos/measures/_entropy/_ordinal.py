@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_choice, check_integer, check_length
+from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats, as_series, embedding_span
-from sklchaos.measures._entropy._flat_rows import flat_rows
 from sklchaos.measures._entropy._pattern_counts import count_patterns
 from sklchaos.measures._entropy._shannon import complexity_of, entropies
 from sklchaos.measures._entropy._ties import estimate_shares

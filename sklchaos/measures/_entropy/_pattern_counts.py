@@ -16,7 +16,7 @@ Codes = NDArray[np.uint32]
 BLOCK = 2048
 
 
-@kernel
+@kernel(inline="always")
 def pattern_shares(x: Floats, dimension: int, delay: int) -> Floats:
     """The share of each pattern, where the earlier of two equal samples counts as the smaller."""
     return count_patterns(x.reshape(1, -1), dimension, delay, None)[0][0]

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_length
 from sklchaos._core.jit import kernel
+from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats, as_series
-from sklchaos.measures._entropy._flat_rows import flat_rows
 from sklchaos.measures._signal import periodogram
 
 # Added under the logarithm, so that a power of 0 adds nothing.

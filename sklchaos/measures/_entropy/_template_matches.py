@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from sklchaos._core.bits import popcount
 from sklchaos._core.jit import kernel
+from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats
-from sklchaos.measures._entropy._flat_rows import flat_rows
 
 Integers = NDArray[np.int64]
 

@@ -7,7 +7,8 @@ profile of the whole series, but no large running sum can swamp a quiet segment.
 import numpy as np
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import FLAT_SPREAD, Floats, Indices
+from sklchaos._core.scales import range_of
+from sklchaos._core.series import FLAT_SPREAD, Floats, Indices, is_rounding
 from sklchaos.measures._signal import gram_polynomials, slope
 
 # Subtracting sums of squares loses up to size**3 rounding errors, so only small segments do it.
@@ -64,12 +65,9 @@ def in_safe_units(rows: Floats) -> tuple[Floats, Floats]:
     """
     scaled, units = np.empty(rows.shape), np.empty(len(rows))
     for r in range(len(rows)):
-        low = high = rows[r, 0]
-        for i in range(rows.shape[1]):
-            low, high = min(low, rows[r, i]), max(high, rows[r, i])
-        largest = max(-low, high, 1e-300)
-        units[r] = 2.0 ** np.floor(np.log2(largest))
-        gain = 0.0 if high - low <= FLAT_SPREAD * largest else 1 / units[r]
+        low, high = range_of(rows[r])
+        units[r] = 2.0 ** np.floor(np.log2(max(-low, high, 1e-300)))
+        gain = 0.0 if is_rounding(low, high) else 1 / units[r]
         for i in range(rows.shape[1]):
             scaled[r, i] = rows[r, i] * gain
     return scaled, units

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import FLAT_SPREAD, Floats
+from sklchaos._core.scales import range_of, standard_scale
+from sklchaos._core.series import Floats, is_rounding
 from sklchaos.measures._state_space import (
     CHEBYSHEV,
     EUCLIDEAN,
@@ -58,23 +59,11 @@ def embed_state(x: Floats, dimension: int, delay: int, normalize: bool, state: F
     points = length - (dimension - 1) * delay
     extent = 0.0
     for channel in range(channels):
-        low = high = x[channel, 0]
-        for t in range(length):
-            low, high = min(low, x[channel, t]), max(high, x[channel, t])
-        flat = high - low <= FLAT_SPREAD * max(abs(low), abs(high))
+        low, high = range_of(x[channel])
         origin, gain, mean = 0.0, 1.0, 0.0
-        if normalize and flat:
-            gain = 0.0
-        elif normalize:
-            origin, gain, squares = low, 1 / (high - low), 0.0
-            for t in range(length):
-                mean += (x[channel, t] - origin) * gain
-            mean /= length
-            for t in range(length):
-                squares += ((x[channel, t] - origin) * gain - mean) ** 2
-            deviation = np.sqrt(squares / length)
-            gain, mean = gain / deviation, mean / deviation
-        if not flat:
+        if normalize:
+            origin, (gain, mean) = low, standard_scale(x[channel], low, high)
+        if not is_rounding(low, high):
             extent = max(extent, (high - low) * gain)
         for k in range(dimension):
             source, target = x[channel, k * delay :], state[channel * dimension + k]
@@ -188,7 +177,7 @@ def paired_distances(first: Floats, second: Floats, lag: int, metric: int, out: 
             out[i] = accumulate(out[i], there[i] - here[i], metric)
 
 
-@kernel
+@kernel(inline="always")
 def recurrences_at_lag(
     first: Floats, second: Floats, lag: int, pairs: int, metric: int, cutoff: float
 ) -> int:

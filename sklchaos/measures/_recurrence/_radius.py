@@ -38,7 +38,7 @@ def shuffled(state: Floats, points: int, count: int) -> Floats:
     return out
 
 
-@kernel
+@kernel(inline="always")
 def sample_distances(
     rows: Floats, n_rows: int, columns: Floats, n_columns: int, metric: int, partners: int
 ) -> Floats:
@@ -74,7 +74,7 @@ def order_statistic(values: Floats, rank: int) -> float:
         source, count = kept, int(np.int64(size))
 
 
-@kernel
+@kernel(inline="always")
 def _lower_part(sample: Floats, rank: int) -> Floats:
     """A random sample without most of its values above ``rank``, to spare two searches a pass."""
     head = sample[:64]
@@ -94,7 +94,7 @@ def tie_bounds(stored: float, extent: float, metric: int) -> tuple[float, float]
     return max(distance - tolerance, 0.0), distance + tolerance
 
 
-@kernel
+@kernel(inline="always")
 def nearest_radius(distances: Floats, wanted: float, extent: float, metric: int) -> float:
     """The radius that has the number of ``distances`` below it nearest to ``wanted``."""
     rank = min(max(int(np.ceil(wanted)), 1), len(distances)) - 1
@@ -113,7 +113,7 @@ def share_of_pairs(rate: float, points: int) -> float:
     return max(rate * points - 1, 0.0) / (points - 1)
 
 
-@kernel
+@kernel(inline="always")
 def fill_bits_at_rate(
     state: Floats, points: int, extent: float, metric: int, rate: float, bits: Words
 ) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 
 from sklchaos._core.bits import lowest_bit
 from sklchaos._core.jit import kernel
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._state_space._lanes import LANES, below, squared_euclidean, store
 
@@ -52,8 +53,7 @@ def nearest_neighbors(
 
 def blocks(count: int, work_each: int) -> Iterator[slice]:
     """Cut ``count`` items into runs that a kernel finishes in well under a second."""
-    size = max(1, BLOCK_WORK // max(1, work_each))
-    return (slice(start, start + size) for start in range(0, count, size))
+    return slices(count, BLOCK_WORK // max(1, work_each))
 
 
 @kernel

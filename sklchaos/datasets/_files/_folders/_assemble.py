@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sklchaos._core.descriptions.recording import default_names
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files._folders._agreement import sampling
 from sklchaos.datasets._files._folders._labels import NUMBER, check_spellings, encode, merge_labels
@@ -116,7 +117,7 @@ def _describe(
         sources["rate"] = f"{timing}{', resampled' * is_resampled}: {rates}"
     else:
         sources["rate"] = f"unknown: {timing or 'the files have no times'}"
-    names = channels[0] or [f"ch{place}" for place in range(len(rows[0].recording.signal))]
+    names = channels[0] or default_names(len(rows[0].recording.signal))
     units = channels[1] or [None] * len(names)
     titles = (f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True))
     sources["channels"] = first_few(titles, 8)
