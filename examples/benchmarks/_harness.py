@@ -1,5 +1,6 @@
 """What the benchmarks share: one thread, fair timing, and tables that the docs include."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -51,6 +52,19 @@ def in_new_process(setup: str, code: str) -> Cost:
     program = _MEASURED.format(setup=setup, code=code)
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     return Cost(*map(float, output.split()[-2:]))
+
+
+def wait_after_ctrl_c(setup: str, code: str, after: float) -> float:
+    """Seconds from a Ctrl-C, so many seconds into ``code``, to the end of the process."""
+    program = f"{setup}\nprint(flush=True)\n{code}"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as process:
+        process.stdout.readline()
+        time.sleep(after)
+        process.send_signal(signal.SIGINT)
+        start = time.perf_counter()
+    assert process.returncode == -signal.SIGINT, "The code ended before the Ctrl-C."
+    return time.perf_counter() - start
 
 
 def report(name: str, rows: list[dict[str, object]]) -> None:

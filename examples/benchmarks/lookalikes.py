@@ -26,12 +26,13 @@ SEED, LENGTH, SHORT, NOISE = 2, 4000, 500, (0, 0.02, 0.05, 0.1)
 # For each kind, the held-out families and then those of development.
 # fmt: off
 KINDS = {
-    "Pulses at random times": (
-        ("late_pulses", "knocks"), ("spiky_beats", "round_beats", "mixed_beats"),
+    "Pulses at random times": (("limping_steps", "refractory_spikes"), ("late_pulses", "knocks")),
+    "Wandering pitch": (("gearbox", "bowed_string"), ("wandering_chord",)),
+    "Noise-driven neurons": (("sodium_potassium", "rulkov_at_rest"), ("morris_lecar", "excitable")),
+    "Strange, not chaotic": (
+        ("forced_gauss_map", "forced_neuron_map", "forced_pendulum"),
+        ("forced_ricker", "forced_henon"),
     ),
-    "Wandering pitch": (("wandering_chord",), ("wandering_pitch",)),
-    "Noise-driven neurons": (("morris_lecar", "excitable"), ("fitzhugh_nagumo", "theta_neuron")),
-    "Strange, not chaotic": (("forced_ricker", "forced_henon"), ("pinched_map", "forced_wells")),
     "High-dimensional chaos": (("ginzburg_landau", "ikeda_delay+long"), ("lorenz96+12",)),
 }
 TIMING_MAPS = ("lozi", "tinkerbell", "ikeda", "sine"), ("henon", "logistic")
@@ -46,6 +47,7 @@ DRAWN = {
         ("convection", "jerk", "forced_oscillator", "sine_network_flow"),
     ),
 }
+DRIVEN = ("forced_gauss_map", "forced_neuron_map"), ("forced_cubic", "forced_plane_map")
 # fmt: on
 PART = int("--development" in sys.argv)
 
@@ -121,11 +123,11 @@ def drawn_chaos(family, count=20):
 def exponent_row(name, series, estimate):
     """``estimate`` gives an exponent and its interval. Errors are of those that were given."""
     ratios = pd.DataFrame([np.divide(estimate(x), truth) for x, truth in series]).dropna()
+    row = {"Series": name, "Count": len(series), "Given": f"{len(ratios) / len(series):.0%}"}
+    if ratios.empty:
+        return row
     exponent, low, high = ratios.T.to_numpy()
-    return {
-        "Series": name,
-        "Count": len(series),
-        "Given": f"{len(ratios) / len(series):.0%}",
+    return row | {
         "Median error": f"{np.median(np.abs(exponent - 1)):.1%}",
         "Off by a factor of 2": f"{np.mean(np.abs(np.log2(exponent)) > 1):.1%}",
         "Interval covers": f"{np.mean((low <= 1) & (high >= 1)):.0%}",
@@ -155,7 +157,10 @@ def main():
         for kind, series in groups.items()
     }
     others = [pair for kind, pair in tables.items() if kind not in chaos]
-    pooled = {"All that are not chaotic": [pd.concat(each) for each in zip(*others, strict=True)]}
+    pooled = {
+        name: [pd.concat(each) for each in zip(*pairs, strict=True)]
+        for name, pairs in (("All that are not chaotic", others), ("All", tables.values()))
+    }
     report(
         "lookalike_verdicts", [verdict_row(kind, *pair) for kind, pair in (tables | pooled).items()]
     )
@@ -167,6 +172,7 @@ def main():
     both = drawn["Maps"] + drawn["Flows"]
     noisy = [(add_noise(x, 0.03, random_state=k), truth) for k, (x, truth) in enumerate(both)]
     cases = drawn | {"Maps and flows": both, "The same, 3% noise": noisy, "Chaotic pulses": timed}
+    cases["Driven maps"] = [each for family in DRIVEN[PART] for each in drawn_chaos(family)]
     rows = [exponent_row(name, series, by_divergence) for name, series in cases.items()]
     rows.append(exponent_row("Maps and flows, by the spectrum", both[::2], by_spectrum))
     report("lookalike_exponents", rows)

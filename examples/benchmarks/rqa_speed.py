@@ -1,15 +1,17 @@
 """Speed and memory of RQA beside AccRQA, pyunicorn and PyRQA, all on one thread of the CPU.
 
-    python examples/benchmarks/rqa_speed.py [speed] [defaults] [overheads] [--save] [--accrqa-only]
+    python examples/benchmarks/rqa_speed.py [speed] [defaults] [overheads] [processors] [--save]
 
-It makes the tables that are named, or all three. ``--accrqa-only`` leaves out the two slow peers.
+It makes the tables that are named, or all of them.
 """
 
 import os
 
 os.environ |= {"OMP_NUM_THREADS": "1", "POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
 
+import subprocess
 import sys
+import tempfile
 import warnings
 from functools import partial
 
@@ -32,6 +34,14 @@ from sklchaos.measures._state_space import LANES, below, squared_euclidean
 
 DIMENSION, DELAY, RATE = 3, 5, 0.07
 SPAN = (DIMENSION - 1) * DELAY
+SIZES = (200, 1000, 4000, 20_000)
+PROCESSORS = {
+    "AVX2, without AVX-512": {
+        "NUMBA_CPU_NAME": "haswell",
+        "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,+popcnt,+lzcnt",
+    },
+    "Generic x86-64": {"NUMBA_CPU_NAME": "generic"},
+}
 LORENZ = simulate("lorenz", 21_000, dt=0.02, noise=0.05, random_state=0)[0]
 ours = partial(rqa, dimension=DIMENSION, delay=DELAY, normalize=False, theiler=1)
 
@@ -152,14 +162,30 @@ def process_rows():
         yield label, f"{seconds:.2f} s"
 
 
+def on_processor(name, settings):
+    """The lead over AccRQA in a new process, whose kernels are compiled for fewer instructions."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | settings | {"NUMBA_CACHE_DIR": folder}
+        leads = subprocess.check_output([sys.executable, __file__, "--leads"], env=environment)
+    columns = (f"N = {points:,}" for points in SIZES)
+    return {"Instructions": name, **dict(zip(columns, leads.decode().split(), strict=True))}
+
+
 warnings.simplefilter("ignore")
-tables = {"speed", "defaults", "overheads"}
+if "--leads" in sys.argv:
+    print(*(against_peers(points, {"lead": with_accrqa})["lead"] for points in SIZES))
+    sys.exit()
+tables = {"speed", "defaults", "overheads", "processors"}
 tables = tables & set(sys.argv) or tables
 if "speed" in tables:
-    peers = {"Times faster than AccRQA": with_accrqa}
-    if "--accrqa-only" not in sys.argv:
-        peers |= {"than pyunicorn": with_pyunicorn, "than PyRQA": with_pyrqa}
-    report("rqa_speed", [against_peers(points, peers) for points in (200, 1000, 4000, 20_000)])
+    peers = {
+        "Times faster than AccRQA": with_accrqa,
+        "than pyunicorn": with_pyunicorn,
+        "than PyRQA": with_pyrqa,
+    }
+    report("rqa_speed", [against_peers(points, peers) for points in SIZES])
+if "processors" in tables:
+    report("rqa_processors", [on_processor(*each) for each in PROCESSORS.items()])
 if "defaults" in tables:
     noise = np.random.default_rng(0).normal(size=8000)
     report("rqa_defaults", [default_rows("Lorenz", LORENZ), default_rows("White noise", noise)])

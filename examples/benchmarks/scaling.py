@@ -4,17 +4,13 @@ python examples/benchmarks/scaling.py [--save]
 """
 
 import pickle
-import signal
-import subprocess
-import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import joblib
 import numpy as np
-from _harness import best_time, in_new_process, report
+from _harness import best_time, in_new_process, report, wait_after_ctrl_c
 from dask.distributed import Client
 
 from sklchaos import RQAFeatures
@@ -51,18 +47,12 @@ def long_recordings(folder):
 
 
 def interruption():
-    program = (
+    setup = (
         "import numpy as np; from sklchaos.measures import rqa\n"
-        "x = np.random.default_rng(0).normal(size=10**6); rqa(x[:5000], dimension=3, delay=1)\n"
-        "print(flush=True); rqa(x, dimension=3, delay=1, n_jobs=2)"
+        "x = np.random.default_rng(0).normal(size=10**6); rqa(x[:5000], dimension=3, delay=1)"
     )
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", program], **pipes) as process:
-        process.stdout.readline()
-        time.sleep(2)
-        process.send_signal(signal.SIGINT)
-        start = time.perf_counter()
-    yield "Ctrl-C in RQA of a million samples", f"{time.perf_counter() - start:.1f} s"
+    wait = wait_after_ctrl_c(setup, "rqa(x, dimension=3, delay=1, n_jobs=2)", after=2)
+    yield "Ctrl-C in RQA of a million samples", f"{wait:.1f} s"
 
 
 def cache(folder, X):
@@ -95,6 +85,9 @@ def first_call(folder):
         "import sklchaos"
     )
     run = f"runpy.run_path({str(Path(__file__).resolve().parents[1] / 'quickstart.py')!r})"
+    fit = "sklchaos.ChaosClassifier().fit(np.random.default_rng(0).random((40, 300)), [0, 1] * 20)"
+    own_cache = setup.replace(f"= {folder!r}", f"= {folder + '/fit'!r}") + "; import numpy as np"
+    yield "First-ever ChaosClassifier.fit", f"{in_new_process(own_cache, fit).seconds:.0f} s"
     first, second = (in_new_process(setup, run).seconds for _ in range(2))
     yield "Quick start, once compiled", f"{second:.0f} s"
     yield "Quick start, compiling on the first-ever call", f"{first - second:.0f} s more"

@@ -47,6 +47,9 @@ class LazyWindows:
             return windows[(slice(None),) * (windows.ndim - 2) + key[1:]]
         return self.function(self.source[self.index[key]])
 
+    def only(self, windows: slice) -> "LazyWindows":
+        return LazyWindows(self.source, self.index[windows], self.function)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self[:], dtype=dtype)
 
@@ -123,6 +126,17 @@ class Batch:
         is_cheap = self.stacked and not self.windowed
         items = self.items[rows] if is_cheap else [self.items[row] for row in rows]
         return Batch(items, self.rank, self.context.take(rows))
+
+    def middle_windows(self, most: int | None) -> "Batch":
+        """At most so many windows of each recording, none of them copied. None keeps all."""
+        if most is None:
+            return self
+        items = []
+        for item in self:
+            start = max(0, (len(item) - most) // 2)
+            kept, is_lazy = slice(start, start + most), isinstance(item, LazyWindows)
+            items.append(item.only(kept) if is_lazy else item[kept])
+        return Batch(items, self.rank, replace(self.context, spans=None))
 
     def with_context(self, **changes: Any) -> "Batch":
         return replace(self, context=replace(self.context, **changes))

@@ -11,7 +11,7 @@ from sklchaos.diagnosis._long_series import combine, cut
 from sklchaos.diagnosis._model import LABELS, shipped_model
 
 # "Chaotic" is the claim that must not be wrong, so it needs more than a majority.
-NEEDED_FOR_CHAOS, NEEDED = 0.75, 0.5
+NEEDED_FOR_CHAOS, NEEDED = 0.68, 0.5
 # Doubt is put down to noise above this level, and otherwise to a length below this one.
 NOISY, SHORT = 0.25, 1000
 # An exact repetition or decay lies far from the noisy training series, yet leaves no doubt.

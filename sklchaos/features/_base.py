@@ -20,7 +20,7 @@ from sklchaos._core.descriptions.context import Context, attach
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.lengths import harmless_length, least_length, strata_of
 from sklchaos._core.parallel import parallel_map
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, Indices
 from sklchaos._core.window_times import window_times
 from sklchaos.features._cache import cache_folder, load_row, row_path, store_row
 from sklchaos.features._pooling import Pool, check_pooling
@@ -88,8 +88,8 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         X : array or list
             Recordings, in any form of :doc:`/guide/shapes`.
         y : array of shape (recordings,), optional
-            Labels. If the recordings' lengths give them away, equally many samples of each are
-            measured, and ``max_length_`` says how many.
+            Labels. If the recordings' lengths give them away, equally many windows and samples of
+            each are measured. ``max_windows_`` and ``max_length_`` say how many.
         """
         check_pooling(self.pooling)
         check_choice("channels", getattr(self, "channels", "separate"), ["joint", "separate"])
@@ -100,7 +100,7 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
             lengths = recordings.shapes[:, 2]
             typical = np.flatnonzero(lengths >= np.median(lengths) / 2)
             recordings, y = recordings.take(typical), y if y is None else np.asarray(y)[typical]
-        self.max_length_ = self._choose_max_length(recordings, y)
+        self.max_windows_, self.max_length_ = self._choose_limits(recordings, y)
         self._learn(recordings, y)
         # With a target, a model follows, which knows only such lengths as these.
         self._shortest_trained = 0 if y is None else int(recordings.shapes[:, 2].min())
@@ -115,7 +115,7 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         X : array or list
             Recordings, in any form of :doc:`/guide/shapes`.
         """
-        recordings = self._check(X, reset=False)
+        recordings = self._check(X, reset=False).middle_windows(vars(self).get("max_windows_"))
         kept = self._long_enough(recordings)
         # In order of length, recordings share the calls that measure them.
         order = np.flatnonzero(kept)[recordings.shapes[kept, 2].argsort(kind="stable")]
@@ -210,27 +210,25 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         """Values of ``(windows, channels, time)``, one row each. Never write to ``windows``."""
         return np.array([self._measure(window) for window in windows])
 
-    def _choose_max_length(self, recordings: Batch, y: Any) -> int | None:
-        """How many samples to measure at most, so that their number does not give ``y`` away."""
+    def _choose_limits(self, recordings: Batch, y: Any) -> tuple[int | None, int | None]:
+        """The most windows and samples to measure, so that their numbers do not give ``y`` away."""
         windows, _, samples = recordings.shapes.T
         if not (np.ptp(samples) or np.ptp(windows)) or np.asarray(y).shape != samples.shape:
-            return None
-        strata, name = strata_of(np.asarray(y)), type(self).__name__
-        if self.pooling != "mean" and harmless_length(windows, strata) < windows.max():
+            return None, None
+        strata = strata_of(np.asarray(y))
+
+        def limit(counts: Indices, unit: str) -> int | None:
+            if (most := harmless_length(counts, strata)) == counts.max():
+                return None
             warnings.warn(
-                f"The numbers of windows tell the labels apart, and {name}'s pooling changes with "
-                'them. Use pooling="mean", or recordings of one length.',
-                stacklevel=3,
+                f"The lengths of the recordings tell their labels apart, so {type(self).__name__} "
+                f"measures only the middle {most:,} {unit} of each. SegmentClassifier and "
+                "SegmentRegressor learn from every window.",
+                stacklevel=4,
             )
-        limit = harmless_length(samples, strata)
-        if limit == samples.max():
-            return None
-        warnings.warn(
-            f"The lengths of the recordings tell their labels apart, so {name} measures only the "
-            f"middle {limit:,} samples of each. A Segmenter before it would use them all.",
-            stacklevel=3,
-        )
-        return limit
+            return most
+
+        return limit(windows, "windows"), limit(samples, "samples")
 
     def _window_columns(self) -> list[str]:
         names = self._columns()

@@ -8,7 +8,7 @@ from sklchaos.datasets import add_drift, add_noise, colored_noise, garch, quanti
 from sklchaos.diagnosis import _opinion, _verdict
 from sklchaos.diagnosis._model import Model, shipped_model
 from sklchaos.measures import largest_lyapunov, surrogates
-from tests.measures.lyapunov.lookalikes import LOOKALIKES
+from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -146,6 +146,15 @@ def test_chaos_of_many_dimensions_is_not_surely_noise():
 
     for x in simulate(ring, 4000, start=np.sin(np.arange(18)), dt=0.05, transient=500)[::6]:
         assert judge(x).probabilities[3] < 0.9
+
+
+@pytest.mark.parametrize("count", [6, 12, 20])
+@pytest.mark.parametrize("scatter", [2, 12])
+def test_a_few_uneven_beats_leave_room_for_chaos(count, scatter):
+    intervals = 90 + 2 * scatter * simulate("henon", count)[0]
+    verdict = judge(beats(intervals, np.random.default_rng(0)))
+    assert verdict.label != "chaotic"
+    assert verdict.probabilities.max() < 0.9
 
 
 def test_only_rough_noise_is_surely_noise():

@@ -13,7 +13,7 @@ from scipy.signal import lfilter
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 
-from sklchaos import ChaosFeatures, measures
+from sklchaos import ChaosFeatures, Segmenter, measures
 from sklchaos._core.lengths import harmless_length
 from sklchaos.features import UndefinedMeasureWarning
 from sklchaos.features._bank import _shapes
@@ -256,6 +256,21 @@ def test_a_stock_forest_cannot_read_the_length(lengths):
     with pytest.warns(UserWarning, match=f"only the middle {lengths[0]} samples"):
         model.fit(X[:60], y[:60])
     assert model.score(X[60:], y[60:]) < 0.6
+
+
+@pytest.mark.parametrize("gaps", ["raise", "skip"])
+def test_a_stock_forest_cannot_read_the_number_of_windows(gaps, monkeypatch):
+    monkeypatch.setattr("sklchaos._core.batch.MAX_COPY_BYTES", 0)  # skipping then makes lazy ones
+    y = np.arange(120) % 2
+    X = [noise((120, 1200)[label], seed=k) for k, label in enumerate(y)]
+    features = ChaosFeatures("fast")
+    model = make_pipeline(Segmenter(60, gaps=gaps), features, RandomForestClassifier(50))
+    with pytest.warns(UserWarning, match="only the middle 2 windows"):
+        model.set_params(randomforestclassifier__random_state=0).fit(X[:60], y[:60])
+    assert model.score(X[60:], y[60:]) < 0.68
+    windows = model[0].transform(X[1:2])
+    assert_array_equal(features.transform(windows), features.transform([windows[0][9:11]]))
+    assert len(features.transform_windows(windows)) == 20
 
 
 def test_lengths_are_cut_only_where_they_tell_the_labels_apart():

@@ -1,6 +1,7 @@
 """Signals that imitate chaos, made without the library and without its training corpus."""
 
 import numpy as np
+from scipy import signal
 
 
 def beats(intervals, rng, odd_share=0.0):
@@ -16,6 +17,14 @@ def beats(intervals, rng, odd_share=0.0):
 def wandering_tone(rng):
     slow = np.convolve(rng.normal(size=4119), np.bartlett(120), "valid")
     return np.sin(np.cumsum(0.3 + 0.035 * slow / slow.std())) + 0.02 * rng.normal(size=4000)
+
+
+def two_wandering_tones(rng):
+    slow = signal.sosfilt(signal.butter(4, 0.01, output="sos"), rng.normal(size=(2, 5000)))[
+        :, 1000:
+    ]
+    speeds = np.array([[0.5], [0.21]]) * (1 + 0.1 * slow / slow.std())
+    return [1, 0.7] @ np.sin(speeds.cumsum(axis=1))
 
 
 def excited_neuron(rng):
@@ -39,6 +48,7 @@ LOOKALIKES = {
     "many such beats": lambda rng: beats(rng.normal(70, 7, 150), rng),
     "ectopic beats": lambda rng: beats(rng.normal(100, 2, 50), rng, 0.12),
     "wandering tone": wandering_tone,
+    "two wandering tones": two_wandering_tones,
     "excited neuron": excited_neuron,
     "strange, not chaotic": strange_not_chaotic,
 }

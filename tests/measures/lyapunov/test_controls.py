@@ -11,7 +11,10 @@ from sklchaos._core.series import standardize
 from sklchaos.datasets import simulate
 from sklchaos.measures import largest_lyapunov, lyapunov_spectrum
 from sklchaos.measures._lyapunov import find_cycles, find_glitches, turning_points
+from sklchaos.measures._lyapunov._controls import signs_of_a_rule
+from sklchaos.measures._lyapunov._fit import fit_divergence
 from sklchaos.measures._lyapunov._order import order_gain
+from sklchaos.measures._lyapunov._plan import make_plan
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 from tests.signals import logistic, lorenz, noise, seeds
 
@@ -55,6 +58,43 @@ def test_correlation_and_patterns_are_no_order():
 def test_lookalikes_get_no_exponent(name):
     results = [largest_lyapunov(LOOKALIKES[name](np.random.default_rng(k))) for k in range(4)]
     assert all(result.reason for result in results)
+
+
+def signs(x):
+    plan = make_plan(standardize(x[None]), None, None, transverse=True)
+    estimate = fit_divergence(plan)
+    return signs_of_a_rule(plan, estimate.dimension, estimate.fit)
+
+
+def test_the_arrow_of_time_points_forwards_in_chaos_only():
+    x = simulate("rossler", 4000, random_state=0)[0]
+    assert signs(x)[1] > 0.5
+    assert abs(signs(LOOKALIKES["two wandering tones"](np.random.default_rng(0)))[1]) < 0.2
+
+
+@pytest.mark.parametrize("a", [1.35, 1.45, 1.55])
+def test_a_driven_map_is_right_or_refused(a):
+    x = [0.1]
+    for n in range(4200):
+        x.append(a - x[-1] ** 2 + 0.2 * np.cos(3.883222 * n))
+    x = np.array(x[200:])
+    result, truth = largest_lyapunov(x), np.log(np.abs(2 * x)).mean()
+    assert truth > 0.02
+    assert result.reason or result.interval[0] < truth < result.interval[1]
+
+
+def test_chaos_in_bands_is_no_driven_map():
+    x = logistic(3.62)
+    truth = np.log(np.abs(3.62 * (1 - 2 * x))).mean()
+    assert largest_lyapunov(x).exponent == pytest.approx(truth, rel=0.15)
+
+
+def test_hidden_variables_do_not_lower_the_exponent_of_a_map():
+    """x[n] = 1.76 - x[n-2]**2 - 0.1 x[n-3] has the exponents 0.225, 0.188 and -2.716."""
+    x = [0.1, 0.2, 0.3]
+    for _ in range(4200):
+        x.append(1.76 - x[-2] ** 2 - 0.1 * x[-3])
+    assert largest_lyapunov(x[200:]).exponent == pytest.approx(0.225, rel=0.25)
 
 
 def test_chaotic_timing_gives_the_exponent_of_the_intervals():
