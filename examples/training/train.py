@@ -31,7 +31,9 @@ from sklchaos.diagnosis._model import CLASSES, PATH, Model
 SEED = 0
 N_MEMBERS = 6
 HIDDEN, NOISE_HIDDEN = (192, 96), (64, 32)
-STAGES, PENALTY, BLUR = 12, 0.15, 0.5
+STAGES, PENALTY = 12, 0.12
+# Features get this much uniform noise in training. More would bias the noise level to its mean.
+BLUR, NOISE_BLUR = 0.4, 0.2
 # The temperature is fitted on single members, and their mean errs less than any one of them.
 ENSEMBLE_SHARPENING = 0.75
 # The share of each class's training series that would count as unlike the rest.
@@ -101,8 +103,9 @@ def _fit_network(task: tuple[Any, Floats, Any, int]) -> Any:
     """Train in stages of falling learning rate, each on freshly blurred features."""
     kind, X, y, member = task
     rng = np.random.default_rng([SEED, member])
+    hidden, blur = (HIDDEN, BLUR) if kind is MLPClassifier else (NOISE_HIDDEN, NOISE_BLUR)
     network = kind(
-        hidden_layer_sizes=HIDDEN if kind is MLPClassifier else NOISE_HIDDEN,
+        hidden_layer_sizes=hidden,
         alpha=PENALTY,
         batch_size=512,
         max_iter=2,
@@ -112,7 +115,7 @@ def _fit_network(task: tuple[Any, Floats, Any, int]) -> Any:
     with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)
         for rate in np.linspace(2e-3, 5e-5, STAGES):
-            blurred = X + BLUR * (2 * rng.random(X.shape, dtype=np.float32) - 1)
+            blurred = X + blur * (2 * rng.random(X.shape, dtype=np.float32) - 1)
             network.set_params(learning_rate_init=rate).fit(blurred, y)
     return network
 

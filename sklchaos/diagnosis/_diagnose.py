@@ -9,7 +9,7 @@ from sklchaos._core.inputs import check_one
 from sklchaos._core.series import Floats, as_channels, dt_of, standardize
 from sklchaos.diagnosis._channels import judge_channels
 from sklchaos.diagnosis._model import LABELS
-from sklchaos.diagnosis._regimes import find_regimes
+from sklchaos.diagnosis._regimes import find_regimes, weigh_regimes
 from sklchaos.diagnosis._report import NULLS, Diagnosis
 from sklchaos.diagnosis._verdict import EVIDENCE_LENGTH, Evidence
 from sklchaos.measures import surrogate_test, zero_one_test
@@ -55,6 +55,9 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     """
     dt, values = dt_of(x, dt), as_channels(x)
     verdict, judged = judge_channels(values)
+    has_evidence = any(evidence for _, evidence in judged)
+    regimes = find_regimes(values, verdict) if has_evidence else []
+    verdict = weigh_regimes(verdict, regimes)
     report = Diagnosis(
         label=verdict.label,
         reason=verdict.reason,
@@ -63,24 +66,23 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
         series=standardize(excerpt(values[0], EVIDENCE_LENGTH)),
         dt=dt,
         input_dt=dt,
+        regimes=regimes,
     )
     if len(values) > 1:
         names = check_one(x)[1].channel_names or range(len(values))
         labels = {name: each.label for name, (each, _) in zip(names, judged, strict=True)}
         report = replace(report, channels=labels)
-
+    if not has_evidence:
+        return report
     # The evidence is that of a channel with the same verdict, and with an exponent if one has any.
     ranked = [
         (each.label != verdict.label, bool(evidence.lyapunov.reason), index, evidence)
         for index, (each, evidence) in enumerate(judged)
         if evidence
     ]
-    if not ranked:
-        return report
     *_, index, evidence = min(ranked)
     channel = list(report.channels)[index] if report.channels else None
-    report = replace(report, regimes=find_regimes(values, verdict), evidence_channel=channel)
-    return _with_evidence(report, evidence, dt)
+    return _with_evidence(replace(report, evidence_channel=channel), evidence, dt)
 
 
 def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float) -> Diagnosis:

@@ -18,6 +18,8 @@ ROUTINE_SEARCH, LONGEST_SEARCH = 2**16, 2**20
 # Where the verdict gives no sign of a change, one must be this sure.
 CONFIDENCE = 0.99
 MAX_REGIMES = 50
+# A little under the most that smooth noise can get.
+SURE_OF_REGIME = 0.84
 
 
 class Regime(NamedTuple):
@@ -58,6 +60,13 @@ def find_regimes(x: Floats, verdict: Verdict) -> list[Regime]:
         part = judge_channels(x[:, start:stop])[0]
         regimes.append(Regime(start, stop, part.label, float(part.probabilities.max())))
     return regimes
+
+
+def weigh_regimes(verdict: Verdict, regimes: list[Regime]) -> Verdict:
+    """Withhold a verdict if its regimes are surely of different kinds."""
+    sure = (regime.label for regime in regimes if regime.probability >= SURE_OF_REGIME)
+    kinds = {label.removeprefix("quasi") for label in sure} - {"inconclusive"}
+    return verdict.withheld(CHANGES) if len(kinds) > 1 and verdict.reason != CHANGES else verdict
 
 
 def _change_points(x: Floats, is_changing: bool) -> list[int]:

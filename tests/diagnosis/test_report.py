@@ -7,6 +7,7 @@ import pytest
 
 from sklchaos import Recording, diagnose
 from sklchaos.datasets import simulate
+from sklchaos.diagnosis import Regime
 from tests.measures.lyapunov.lookalikes import beats
 from tests.signals import logistic, noise
 
@@ -109,6 +110,20 @@ def test_beats_are_chaotic_if_their_timing_is():
     assert "from the events' intervals" in " ".join(str(report).split())
     plt.close(report.plot().figure_)
     assert diagnose(beats(rng.permutation(intervals), rng)).label == "stochastic"
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["chaotic", "stochastic"], "inconclusive"),
+        (["periodic", "quasiperiodic"], "chaotic"),
+        (["chaotic", "inconclusive"], "chaotic"),
+    ],
+)
+def test_the_verdict_answers_to_its_regimes(labels, expected, monkeypatch):
+    regimes = [Regime(500 * k, 500 * (k + 1), label, 0.95) for k, label in enumerate(labels)]
+    monkeypatch.setattr("sklchaos.diagnosis._diagnose.find_regimes", lambda *_: regimes)
+    assert diagnose(logistic(4, 1000)).label == expected
 
 
 def test_each_regime_gets_its_times_and_a_verdict():

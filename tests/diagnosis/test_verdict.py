@@ -79,7 +79,7 @@ def test_offset_scale_and_sign_do_not_matter(scale, offset):
 
 @pytest.mark.parametrize("noise", [0, 0.1, 0.3])
 def test_the_noise_level_is_estimated(noise):
-    assert judge(run("lorenz", noise=noise)).noise == pytest.approx(noise, abs=0.05)
+    assert judge(run("lorenz", noise=noise)).noise == pytest.approx(noise, rel=0.2, abs=0.03)
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,9 @@ def training_series(family: str, count: int, rng: Generator) -> Iterator[tuple[F
     samplings = draw_sampling(rng, lengths, log_uniform(rng, 4, 50, count), fewest=2.2)
     series = [each for each in clean_series(family, rng, lengths, samplings) if each[1] != LATENT]
     for x, label in series:
-        if label not in ("transient", "changing") and len(x) > 300 and rng.random() < 0.045:
-            x, label = _change_regime(rng, (x, label), series[rng.integers(len(series))])
+        if label not in ("transient", "changing") and len(x) > 300 and rng.random() < 0.06:
+            for _ in range(rng.choice([1, 1, 1, 2])):
+                x, label = _change_regime(rng, (x, label), series[rng.integers(len(series))])
         elif label == "chaotic" and rng.random() < 0.1 and _is_broadband(x):
             x, label = _surrogate(rng, x), "stochastic"
         elif label in ("chaotic", *REGULAR) and rng.random() < 0.08 and np.diff(x).std() < 0.5:
@@ -73,7 +74,7 @@ def _few_cycles(rng: Generator, x: Floats) -> Floats:
 
 
 def _change_regime(rng: Generator, first: Labelled, sibling: Labelled) -> Labelled:
-    """Replace one end by a signal of another kind, or by the same at another amplitude."""
+    """Replace an end or a middle part by a signal of another kind, or of another amplitude."""
     (x, label), (other, other_label) = first, sibling
     if other_label == label or len(other) < len(x):
         lengths, partner = np.array([len(x)]), PARTNERS[rng.integers(len(PARTNERS))]
@@ -81,6 +82,8 @@ def _change_regime(rng: Generator, first: Labelled, sibling: Labelled) -> Labell
     other = standardize(other[: len(x)]) * log_uniform(rng, 0.5, 1.5)
     if other_label == label or {label, other_label} == set(REGULAR) or rng.random() < 0.1:
         other = x * rng.choice([0, 1, 1, 1]) * log_uniform(rng, 0.1, 0.4)
-    before = np.arange(len(x)) < rng.uniform(0.2, 0.8) * len(x)
-    joined = np.where(before ^ (rng.random() < 0.5), x, other + rng.choice([0, 0.5]))
+    width = rng.uniform(0.2, 0.8)
+    start = rng.choice([0, rng.random()], p=[0.6, 0.4]) * (1 - width)
+    inside = np.abs(np.arange(len(x)) / len(x) - start - width / 2) <= width / 2
+    joined = np.where(inside ^ (rng.random() < 0.5), x, other + rng.choice([0, 0.5]))
     return standardize(joined), "changing"

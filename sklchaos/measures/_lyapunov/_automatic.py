@@ -47,7 +47,10 @@ def estimate_exponent(
     is_train = len(cycles) == len(channels) and all(_is_train(z, plan, each) for each in cycles)
     waveform = fit_divergence(plan, n_neighbors, n_references)
     if not waveform.fit.reason:
-        reason = failed_control(z, plan, waveform.dimension, waveform.fit, cycles, is_train)
+        lead, arrow = signs_of_a_rule(plan, waveform.dimension, waveform.fit)
+        is_spiky = is_train and any(each.is_sharp for each in cycles)
+        waveform = waveform._replace(lead=lead, arrow=arrow, is_spiky=is_spiky)
+        reason = failed_control(z, waveform, cycles, is_train)
         waveform = waveform.refused(reason) if reason else check_stability(waveform, n_neighbors)
     if not is_train or waveform.fit.reason == REPEATS:
         return waveform
@@ -76,5 +79,4 @@ def _events_are_surer(events: Estimate, waveform: Estimate, train: Cycles) -> bo
         return not events.fit.reason
     if train.is_pulsed and abs(np.log(events.exponent / waveform.exponent)) > np.log(DISAGREEMENT):
         return True
-    lead, _ = signs_of_a_rule(waveform.plan, waveform.dimension, waveform.fit)
-    return lead < CLEAR_LEAD
+    return waveform.lead < CLEAR_LEAD

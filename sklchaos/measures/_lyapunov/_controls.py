@@ -15,6 +15,7 @@ from scipy.ndimage import median_filter
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._lyapunov._cycles import ALL_PEAKS, MIN_INTERVAL, Cycles, find_cycles
 from sklchaos.measures._lyapunov._divergence import Track, follow_pairs
+from sklchaos.measures._lyapunov._fit import Estimate
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import TURNS_PER_CYCLE, Plan
 from sklchaos.measures._lyapunov._scaling_region import Divergence, crossing
@@ -31,7 +32,11 @@ ARROW_WEIGHT, ORDER_WEIGHT = 1.4, 0.7
 LEAST_ORDER, MOST_ORDER = -0.3, 1.0
 # The sum that it takes. A repeated waveform needs more, since its quiet stretches keep any pair
 # close. So does a map with slow cycles, whose order may be the course of coarsely sampled pulses.
-NEEDED, NEEDED_IN_TRAIN, NEEDED_IF_SHARP, NEEDED_IF_COARSE = 0.65, 0.85, 1.1, 1.0
+NEEDED_IN_MAP, NEEDED_IN_FLOW = 0.45, 0.65
+NEEDED_IN_TRAIN, NEEDED_IF_SPIKY, NEEDED_IF_COARSE = 0.85, 1.1, 1.0
+# Events with less mismatch than this differ in nothing but their time and size. Their own shape
+# gives a lead and an arrow, so only their order counts.
+EXACT_COPIES = 0.08
 # A repeat counts below this mean log distance. Any two states of a folded series are at about -0.8.
 CLOSE_REPEAT = -1.4
 # It must also be about as close as the neighbours stay: within this many nats.
@@ -70,14 +75,15 @@ DRIVEN = (
 
 
 def failed_control(
-    z: Floats, plan: Plan, dimension: int, fit: Divergence, cycles: list[Cycles], is_train: bool
+    z: Floats, estimate: Estimate, cycles: list[Cycles], is_train: bool
 ) -> str | None:
-    """Why the scaling region of ``fit`` is no sign of chaos in the series ``z``, or None."""
+    """Why the scaling region of ``estimate`` is no sign of chaos in the series ``z``, or None."""
+    plan, dimension, fit = estimate.plan, estimate.dimension, estimate.fit
     if _level_of_linear_noise(plan, dimension, fit.region) < fit.level + LEAD_OVER_NOISE:
         return LINEAR
     if _repeats(plan, dimension, fit):
         return REPEATS
-    if not _shows_order(z, plan, dimension, fit, cycles, is_train):
+    if not _shows_order(z, estimate, cycles, is_train):
         return NO_ORDER
     return DRIVEN if not (plan.is_flow or is_train) and _has_foreign_clock(excerpt(z[0])) else None
 
@@ -104,31 +110,30 @@ def _repeats(plan: Plan, dimension: int, fit: Divergence) -> bool:
     return level < min(CLOSE_REPEAT, fit.level + margin)
 
 
-def _shows_order(
-    z: Floats, plan: Plan, dimension: int, fit: Divergence, cycles: list[Cycles], is_train: bool
-) -> bool:
+def _shows_order(z: Floats, estimate: Estimate, cycles: list[Cycles], is_train: bool) -> bool:
     """Whether one cycle follows from another by a rule that shuffled cycles would lack."""
-    is_sharp = is_train and any(each.is_sharp for each in cycles)
-    is_map = not (plan.is_flow or is_train) and len(z) == 1
+    if is_train and all(each.mismatch < EXACT_COPIES for each in cycles):
+        return any(each.is_ordered for each in cycles)
+    is_map = not (estimate.plan.is_flow or is_train) and len(z) == 1
+    needed = NEEDED_IN_FLOW
     if is_train:
-        needed = NEEDED_IF_SHARP if is_sharp else NEEDED_IN_TRAIN
-    else:
-        may_be_pulses = is_map and all(each.interval >= MIN_INTERVAL for each in cycles)
-        needed = NEEDED_IF_COARSE if may_be_pulses else NEEDED
+        needed = NEEDED_IF_SPIKY if estimate.is_spiky else NEEDED_IN_TRAIN
+    elif is_map:
+        may_be_pulses = all(each.interval >= MIN_INTERVAL for each in cycles)
+        needed = NEEDED_IF_COARSE if may_be_pulses else NEEDED_IN_MAP
 
     def order_gains() -> Iterator[float]:
         yield LEAST_ORDER
         if is_map:
             # Each sample is a cycle. Under noise, close neighbours forecast no better than others.
-            yield order_gain(z[0], linear_only=fit.noise_share > 0)
+            yield order_gain(z[0], linear_only=estimate.fit.noise_share > 0)
             return
         yield from (each.order.gain for each in cycles)
         # The smaller peaks of a sharp waveform, such as P and T waves, have an order of their own.
-        if not is_sharp and (every_peak := find_cycles(excerpt(z[0]), ALL_PEAKS)):
+        if not estimate.is_spiky and (every_peak := find_cycles(excerpt(z[0]), ALL_PEAKS)):
             yield every_peak.order.gain
 
-    lead, arrow = signs_of_a_rule(plan, dimension, fit)
-    missing = needed - lead - ARROW_WEIGHT * arrow
+    missing = needed - estimate.lead - ARROW_WEIGHT * estimate.arrow
     return any(ORDER_WEIGHT * min(gain, MOST_ORDER) > missing for gain in order_gains())
 
 

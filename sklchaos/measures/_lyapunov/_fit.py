@@ -23,6 +23,8 @@ AGREEMENT = 1.25
 MAP_RISE, SAME_SLOPE = 1.1, 1.03
 # The slope is refused if the next dimension's, or that of the halves, differs by these factors.
 MAX_EMBEDDING_FACTOR, MAX_HALVES_FACTOR = 2.5, 3.0
+# A clean series whose arrow of time is weaker than this many nats may have no friction.
+CLEAR_ARROW = 0.3
 # Student's t for a 95% interval from BLOCKS stretches.
 T_QUANTILE = 2.365
 
@@ -40,6 +42,9 @@ class Estimate(NamedTuple):
     fit: Divergence
     embedding_spread: float = 0.0
     halves_spread: float = 0.0
+    lead: float = np.nan  # these two are the signs of a rule that the controls have found
+    arrow: float = np.nan
+    is_spiky: bool = False  # the series is a train of sharp events
     sequence: str | None = None  # the sequence of events that was fitted in place of the series
     step: float = 1.0  # the samples of the series for each value that was fitted
 
@@ -59,6 +64,7 @@ class Estimate(NamedTuple):
         and the development families of ``lookalikes.py``.
         """
         fit, slides = self.fit, self.plan.track.max_slide or not self.plan.is_flow
+        reversibility = np.clip(1 - self.arrow / CLEAR_ARROW, 0, 1) * (1 - fit.noise_share)
         causes = (
             3.0 * fit.error / fit.slope,  # the series is a finite sample of the attractor
             1.5 * self.embedding_spread,
@@ -67,6 +73,8 @@ class Estimate(NamedTuple):
             0.35 / fit.late_growth,  # a short straight part is bent by its ends
             0.05 if slides else 0.35,  # offsets along the path hide growth
             0.3 if self.sequence else 0.0,  # the events are only a section through the motion
+            0.45 if self.is_spiky else 0.0,  # distances swell and shrink with each spike
+            0.9 * reversibility,  # without friction, shear parts neighbours as well
         )
         return float(np.linalg.norm(causes))
 

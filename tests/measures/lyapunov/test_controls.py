@@ -60,6 +60,13 @@ def test_lookalikes_get_no_exponent(name):
     assert all(result.reason for result in results)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_exact_pulses_at_shuffled_times_get_no_exponent(seed):
+    intervals = np.random.default_rng(seed).permutation(50 + 6 * simulate("henon", 300)[0])
+    times = intervals.cumsum()[:, None]
+    assert largest_lyapunov(np.exp(-((np.arange(times.max()) - times) ** 2) / 12).sum(0)).reason
+
+
 def signs(x):
     plan = make_plan(standardize(x[None]), None, None, transverse=True)
     estimate = fit_divergence(plan)
@@ -81,6 +88,12 @@ def test_a_driven_map_is_right_or_refused(a):
     result, truth = largest_lyapunov(x), np.log(np.abs(2 * x)).mean()
     assert truth > 0.02
     assert result.reason or result.interval[0] < truth < result.interval[1]
+
+
+def test_the_interval_is_wide_without_friction():
+    """The standard map's exponent is about 0.1 at its usual kick, and shear steepens the curve."""
+    result = largest_lyapunov(simulate("chirikov", 4000, random_state=1)[0])
+    assert result.reason or result.interval[0] < 0.12 < result.interval[1]
 
 
 def test_chaos_in_bands_is_no_driven_map():
