@@ -30,7 +30,7 @@ KINDS = {
     "Wandering pitch": (("gearbox", "bowed_string"), ("wandering_chord",)),
     "Noise-driven neurons": (("sodium_potassium", "rulkov_at_rest"), ("morris_lecar", "excitable")),
     "Strange, not chaotic": (
-        ("forced_gauss_map", "forced_neuron_map", "forced_pendulum"),
+        ("forced_gauss_map", "forced_neuron_map", "forced_pendulum", "forced_diode_circuit"),
         ("forced_ricker", "forced_henon"),
     ),
     "High-dimensional chaos": (("ginzburg_landau", "ikeda_delay+long"), ("lorenz96+12",)),

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, is_flat, standardize
+from sklchaos.diagnosis._doubt import admit_hidden_chaos, admit_hidden_order
 from sklchaos.diagnosis._events import Events, find_train, judge_sequences, weigh_events
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH, remove_drift
-from sklchaos.diagnosis._hidden_chaos import admit_hidden_chaos
 from sklchaos.diagnosis._long_series import FOREIGN, scan, thin
 from sklchaos.diagnosis._opinion import CHANGES, SHORT, STRANGE, Verdict, ask_model, decide, unknown
 from sklchaos.measures import LyapunovResult, largest_lyapunov
-from sklchaos.measures._lyapunov import NO_GROWTH, REPEATS, bridge, find_glitches
+from sklchaos.measures._lyapunov import DRIVEN, NO_GROWTH, REPEATS, bridge, find_glitches
 from sklchaos.measures._signal import EXCERPT_LENGTH, excerpt
 
 SIZE_LIMIT = 100_000_000
@@ -24,6 +24,8 @@ MAX_GLITCHES, EDGE = 20, 0.02
 EXPONENT_ODDS = np.array([4.0, 1, 1, 1, 1])
 # Above this noise level, or if it is short, even chaos may repeat as well as its neighbours agree.
 HIDING_NOISE = 0.07
+# A series that repeats or is driven may follow a clock, and needs this probability to be chaotic.
+BEYOND_A_CLOCK = 0.95
 # Events span a series if no gap, also at its ends, is this many mean intervals long.
 MAX_GAP = 6
 
@@ -76,6 +78,8 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
             verdict = weigh_events(verdict, train, sequences, not lyapunov.reason)
     if is_steady:
         verdict = weigh_exponent(verdict, lyapunov, len(x))
+    if lyapunov.reason:
+        verdict = admit_hidden_order(verdict)
     return admit_hidden_chaos(verdict, z, train), Evidence(z, step, lyapunov, events, n_glitches)
 
 
@@ -85,12 +89,8 @@ def weigh_exponent(verdict: Verdict, lyapunov: LyapunovResult, length: int) -> V
     Most reasons for having none, such as noise, say nothing against chaos.
     """
     if lyapunov.reason:
-        repeats = lyapunov.reason == REPEATS and verdict.noise < HIDING_NOISE and length >= SHORT
-        if verdict.label == "chaotic" and (repeats or lyapunov.reason == NO_GROWTH):
-            return verdict.withheld(
-                f"The series looks chaotic, but fails a test. {lyapunov.reason}"
-            )
-        return verdict
+        is_chaos = verdict.label == "chaotic"
+        return _without_exponent(verdict, lyapunov.reason, length) if is_chaos else verdict
     if verdict.reason and not verdict.is_split:
         return verdict
     odds = verdict.probabilities * EXPONENT_ODDS
@@ -98,6 +98,15 @@ def weigh_exponent(verdict: Verdict, lyapunov: LyapunovResult, length: int) -> V
     if verdict.label in ("chaotic", "inconclusive"):
         return verdict
     return verdict.withheld(f"The series looks {verdict.label}, but has a positive exponent.")
+
+
+def _without_exponent(verdict: Verdict, reason: str, length: int) -> Verdict:
+    """A verdict of chaos, unless the ``reason`` for having no exponent speaks against it."""
+    is_doubtful = verdict.probabilities[0] < BEYOND_A_CLOCK and length >= SHORT
+    is_clean = verdict.noise < HIDING_NOISE and length >= SHORT
+    if reason == NO_GROWTH or (reason == REPEATS and (is_doubtful or is_clean)):
+        return verdict.withheld(f"The series looks chaotic, but fails a test. {reason}")
+    return verdict.withheld(STRANGE) if reason == DRIVEN and is_doubtful else verdict
 
 
 def _without_glitches(x: Floats) -> tuple[Floats, int]:

@@ -157,6 +157,13 @@ def test_a_few_uneven_beats_leave_room_for_chaos(count, scatter):
     assert verdict.probabilities.max() < 0.9
 
 
+def test_chaos_is_sure_only_with_an_exponent():
+    verdict, evidence = _verdict.judge(run("lorenz", 1500, noise=0.4))
+    assert evidence.lyapunov.reason
+    assert verdict.label == "chaotic"
+    assert verdict.probabilities.max() < 0.9 < judge(run("lorenz")).probabilities.max()
+
+
 def test_only_rough_noise_is_surely_noise():
     smooth = signal.lfilter(*signal.butter(4, 0.1), white())
     assert judge(smooth).probabilities[3] < 0.9 < judge(white()).probabilities[3]

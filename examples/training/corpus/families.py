@@ -31,13 +31,14 @@ HELD_OUT = (
     "freitas", "kicked_sine_map", "random_walk", "garch", "arma_sensor", "threshold_ar",
     "excitable", "multiresonant", "fading_waveform",
 )  # fmt: skip
-# Signals that imitate chaos, and chaos that imitates noise. Those of the first two lines guided the
-# rules that check the model, and the others serve the benchmark alone.
+# Signals that imitate chaos, and chaos that imitates noise. They serve the benchmark, whose page
+# says which of them guided the design.
 HELD_OUT_LOOKALIKES = (
     "late_pulses", "knocks", "wandering_chord", "morris_lecar", "forced_ricker", "forced_henon",
     "ginzburg_landau", "ikeda_delay+long",
     "limping_steps", "refractory_spikes", "gearbox", "bowed_string", "sodium_potassium",
     "rulkov_at_rest", "forced_gauss_map", "forced_neuron_map", "forced_pendulum",
+    "forced_diode_circuit",
 )  # fmt: skip
 # The kinds of signal that users meet most, which get more series.
 COMMON = (

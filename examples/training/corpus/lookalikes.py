@@ -132,6 +132,39 @@ FORCED = {
         ),
         [1, 0], 0.4,
     ),
+    "forced_spring": forced(
+        lambda x, y, t, h=(0.2, 1), k=(-1, 0.5), a=(0.3, 2), b=(0.2, 1.5), omega=(0.35, 1.7): (
+            y, -h * y - k * x - x**3 + a * cos(t) + b * cos(omega * t),
+        ),
+        [1, 0], 0.3,
+    ),
+    "forced_van_der_pol": forced(
+        lambda x, y, t, mu=(0.3, 2), k=(0, 1), a=(0.5, 3), b=(0.3, 2), omega=(0.35, 1.7): (
+            y, mu * (1 - x * x) * y - x * (1 - k + k * x * x) + a * cos(t) + b * cos(omega * t),
+        ),
+        [1, 0], 0.3,
+    ),
+    "forced_ripples": forced(
+        lambda x, y, t, h=(0.3, 1.5), k=(0.1, 0.6), depth=(0.5, 2), a=(0.5, 3), b=(0.3, 2),
+        omega=(0.35, 1.7): (
+            y, -h * y - k * x + depth * tanh(2 * sin(2 * x + k)) + a * cos(t) + b * cos(omega * t),
+        ),
+        [1, 0], 0.3,
+    ),
+    "forced_neural_pair": forced(
+        lambda x, y, t, gain=(1.5, 4), loop=(0.5, 3), a=(0.5, 2), b=(0.3, 1.5), omega=(0.35, 1.7): (
+            gain * tanh(x) - loop * tanh(y) - x + a * cos(t), tanh(x) - y + b * cos(omega * t),
+        ),
+        [1, 0], 0.3,
+    ),
+    "forced_diode_circuit": forced(
+        lambda x, y, t, h=(0.2, 0.7), slope=(1.2, 2.2), a=(0.2, 1), b=(0.1, 0.7),
+        omega=(0.55, 0.75): (
+            y,
+            slope * (abs(x + 1) - abs(x - 1)) / 2 - x - h * y + a * cos(t) + b * cos(omega * t),
+        ),
+        [1, 0], 0.4,
+    ),
     "forced_wells": forced(
         lambda x, y, t, h=(0.3, 1), a=(0.3, 1.5), b=(0.2, 1), omega=(0.55, 0.75): (
             y, -h * y + (1 + a * cos(t) + b * cos(omega * t)) * x - x**3,

@@ -1,6 +1,6 @@
 """Lyapunov exponents of a series. It builds on ``_state_space`` and ``_nonlinearity``."""
 
-from sklchaos.measures._lyapunov._controls import REPEATS, best_repeat
+from sklchaos.measures._lyapunov._controls import DRIVEN, REPEATS, best_repeat
 from sklchaos.measures._lyapunov._cycles import Cycles, find_cycles, turning_points
 from sklchaos.measures._lyapunov._divergence_slopes import MIN_PAIRS, divergence_slopes
 from sklchaos.measures._lyapunov._glitches import bridge, find_glitches
@@ -14,6 +14,7 @@ from sklchaos.measures._lyapunov._spectrum import (
 )
 
 __all__ = [
+    "DRIVEN",
     "METHODS",
     "MIN_PAIRS",
     "MIN_STATES",

@@ -17,6 +17,9 @@ MAX_CHANNELS = 3
 MAX_GROWTH_PER_EVENT = 3.0
 # That holds for events whose mismatch is below this. Those that differ more hold dynamics too.
 COPIES = 0.22
+# With fewer samples between them, the times of a map's peaks jump with the samples that they fall
+# on, which steepens the divergence of their sequence.
+MIN_TIMED_INTERVAL = 10
 # Where a pulsed waveform and its events differ by this factor, the events are believed.
 DISAGREEMENT = 1.5
 # They are also believed where the waveform's close neighbours lead coarse ones by fewer nats.
@@ -59,6 +62,8 @@ def estimate_exponent(
     if waveform.exponent * train.interval > MAX_GROWTH_PER_EVENT and train.mismatch < COPIES:
         waveform = waveform.refused(EVENT_TIMING)
     if not use_events or len(train.times) < MIN_EVENTS or not train.is_ordered:
+        return waveform
+    if not plan.is_flow and train.interval < MIN_TIMED_INTERVAL:
         return waveform
     sequence = standardize_on_grid(train.sequences[train.order.sequence][None])
     sequence_plan = make_plan(sequence, None, None, transverse=True)

@@ -35,8 +35,8 @@ LEAST_ORDER, MOST_ORDER = -0.3, 1.0
 NEEDED_IN_MAP, NEEDED_IN_FLOW = 0.45, 0.65
 NEEDED_IN_TRAIN, NEEDED_IF_SPIKY, NEEDED_IF_COARSE = 0.85, 1.1, 1.0
 # Events with less mismatch than this differ in nothing but their time and size. Their own shape
-# gives a lead and an arrow, so only their order counts.
-EXACT_COPIES = 0.08
+# gives a lead and an arrow, so they must show this much order too. Random ones score about -0.25.
+EXACT_COPIES, HINT_OF_ORDER = 0.08, -0.15
 # A repeat counts below this mean log distance. Any two states of a folded series are at about -0.8.
 CLOSE_REPEAT = -1.4
 # It must also be about as close as the neighbours stay: within this many nats.
@@ -96,7 +96,8 @@ def _has_foreign_clock(z: Floats) -> bool:
     """
     power = periodogram(z, np.hanning(len(z)), len(z))
     bins = np.flatnonzero(power > LINE_HEIGHT * median_filter(power, 33, mode="mirror"))
-    periods = np.arange(1, LONGEST_BAND_CYCLE + 1)[:, None]
+    # The lines of longer cycles would cover the whole spectrum of a short series.
+    periods = np.arange(1, min(LONGEST_BAND_CYCLE, np.sqrt(len(z) / 7)) + 1, dtype=int)[:, None]
     offsets = np.abs(bins - np.round(bins * periods / len(z)) * len(z) / periods).min(axis=0)
     return bool(power[bins[offsets > LINE_REACH]].sum() > DRIVE_SHARE * power.sum())
 
@@ -112,8 +113,8 @@ def _repeats(plan: Plan, dimension: int, fit: Divergence) -> bool:
 
 def _shows_order(z: Floats, estimate: Estimate, cycles: list[Cycles], is_train: bool) -> bool:
     """Whether one cycle follows from another by a rule that shuffled cycles would lack."""
-    if is_train and all(each.mismatch < EXACT_COPIES for each in cycles):
-        return any(each.is_ordered for each in cycles)
+    if is_train and all(c.mismatch < EXACT_COPIES and c.order.gain < HINT_OF_ORDER for c in cycles):
+        return False
     is_map = not (estimate.plan.is_flow or is_train) and len(z) == 1
     needed = NEEDED_IN_FLOW
     if is_train:

@@ -1,12 +1,14 @@
-"""Series in which chaos could not show, so that no other verdict on them may be sure.
+"""Verdicts that no test can confirm, and that therefore may not be sure.
 
 The output of a large chaotic system can be as Gaussian as smooth noise. And a few pulses look the
-same whether a rule or chance has set their times and sizes.
+same whether a rule or chance has set their times and sizes. Conversely, without an exponent, what
+looks like chaos may be a system that follows two rhythms.
 """
 
 import numpy as np
 
 from sklchaos._core.series import Floats
+from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._opinion import Verdict
 from sklchaos.measures._lyapunov import Cycles, turning_points
 from sklchaos.measures._signal import autocorrelation, turning_time
@@ -24,13 +26,21 @@ MAX_SKEWNESS = 0.8
 
 def admit_hidden_chaos(verdict: Verdict, z: Floats, train: Cycles | None) -> Verdict:
     """Move what exceeds ``HIGHEST_PROBABILITY`` to chaos, if the standardised ``z`` may hide it."""
-    excess = verdict.probabilities.max() - HIGHEST_PROBABILITY
-    if excess <= 0 or verdict.label not in ("stochastic", "periodic"):
+    if verdict.label not in ("stochastic", "periodic"):
         return verdict
-    if not (_has_few_uneven_events(train) if train else _may_hide_chaos(z, verdict.label)):
-        return verdict
+    may_hide = _has_few_uneven_events(train) if train else _may_hide_chaos(z, verdict.label)
+    return _capped(verdict, "chaotic") if may_hide else verdict
+
+
+def admit_hidden_order(verdict: Verdict) -> Verdict:
+    """Move what exceeds ``HIGHEST_PROBABILITY`` from unconfirmed chaos to quasi-periodic motion."""
+    return _capped(verdict, "quasiperiodic") if verdict.label == "chaotic" else verdict
+
+
+def _capped(verdict: Verdict, rival: str) -> Verdict:
     probabilities = verdict.probabilities.copy()
-    probabilities[[0, probabilities.argmax()]] += excess, -excess
+    excess = max(0.0, probabilities.max() - HIGHEST_PROBABILITY)
+    probabilities[[LABELS.index(rival), probabilities.argmax()]] += excess, -excess
     return verdict._replace(probabilities=probabilities)
 
 
