@@ -6,11 +6,10 @@ import numpy as np
 
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.diagnosis._model import LABELS
-from sklchaos.diagnosis._opinion import CHANGES, Verdict, decide
+from sklchaos.diagnosis._opinion import CHANGES, REGULAR, Verdict, decide
 from sklchaos.diagnosis._verdict import Evidence, judge
 
 MAX_CHANNELS = 256
-REGULAR = {"periodic", "quasiperiodic"}
 
 Judged = tuple[Verdict, Evidence | None]
 

@@ -16,6 +16,10 @@ NEEDED_FOR_CHAOS, NEEDED = 0.68, 0.5
 NOISY, SHORT = 0.25, 1000
 # An exact repetition or decay lies far from the noisy training series, yet leaves no doubt.
 IDEAL = ("periodic", "transient")
+REGULAR = {"periodic", "quasiperiodic"}
+# A torus with many lines, such as a tide, looks nearly as rough as a strange attractor. So it takes
+# this probability of the latter to overrule a regular label.
+SURELY_STRANGE = 0.95
 EVEN = np.full(len(LABELS), 1 / len(LABELS))
 
 CHANGES = "The series changes regime. Diagnose its parts one by one."
@@ -63,8 +67,9 @@ def ask_model(x: Floats) -> Verdict:
     shares, others = np.split(combine(opinion.probabilities, pieces, x), [len(LABELS)])
     probabilities = shares + others @ np.array(list(NO_LABEL.values()))
     verdict = Verdict(probabilities, float(np.median(opinion.noise)))
-    if others.max() > shares.max():
-        return verdict._replace(reason=list(NO_LABEL)[others.argmax()])
+    reason, is_regular = list(NO_LABEL)[others.argmax()], LABELS[shares.argmax()] in REGULAR
+    if others.max() > (SURELY_STRANGE if reason == STRANGE and is_regular else shares.max()):
+        return verdict._replace(reason=reason)
     if opinion.novelty.min() > 1 and verdict.likeliest not in IDEAL:
         return unknown("The series is unlike anything that the model was trained on.")
     return decide(probabilities, verdict.noise, len(x))

@@ -6,7 +6,7 @@ from scipy import signal
 
 from sklchaos.datasets import add_drift, add_noise, colored_noise, garch, quantize, simulate
 from sklchaos.diagnosis import _opinion, _verdict
-from sklchaos.diagnosis._model import Model, shipped_model
+from sklchaos.diagnosis._model import Model, Opinion, shipped_model
 from sklchaos.measures import largest_lyapunov, surrogates
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 
@@ -162,6 +162,14 @@ def test_chaos_is_sure_only_with_an_exponent():
     assert evidence.lyapunov.reason
     assert verdict.label == "chaotic"
     assert verdict.probabilities.max() < 0.9 < judge(run("lorenz")).probabilities.max()
+
+
+@pytest.mark.parametrize(("strange", "label"), [(0.8, "quasiperiodic"), (0.97, "inconclusive")])
+def test_a_torus_must_be_surely_strange_to_lose_its_label(strange, label, monkeypatch):
+    probabilities = np.array([[0, 0, 1 - strange, 0, 0, 0, 0, strange, 0]])
+    opinion = Opinion(probabilities, np.zeros(1), np.zeros(1))
+    monkeypatch.setattr(_opinion, "shipped_model", lambda: lambda features: opinion)
+    assert _opinion.ask_model(np.sin(t / 3) + np.sin(t / 7.1)).label == label
 
 
 def test_only_rough_noise_is_surely_noise():
