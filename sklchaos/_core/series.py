@@ -102,9 +102,11 @@ def standardize(x: Floats) -> Floats:
     low, high = x.min(axis=-1, keepdims=True), x.max(axis=-1, keepdims=True)
     unit, flat = x - low, is_rounding(low, high)
     unit /= np.where(flat, np.inf, high - low)
-    # On a short series, the overhead of np.mean and np.std would double the time.
+    # This is np.mean and np.std to the last bit, without an overhead that would double the time.
     unit -= np.add.reduce(unit, -1, keepdims=True) / x.shape[-1]
-    unit /= np.sqrt(np.add.reduce(unit * unit, -1, keepdims=True) / x.shape[-1] + flat)
+    squares = unit - np.add.reduce(unit, -1, keepdims=True) / x.shape[-1]
+    squares *= squares
+    unit /= np.sqrt(np.add.reduce(squares, -1, keepdims=True) / x.shape[-1] + flat)
     return unit
 
 

@@ -40,7 +40,8 @@ def admit_hidden_order(verdict: Verdict) -> Verdict:
 def _capped(verdict: Verdict, rival: str) -> Verdict:
     probabilities = verdict.probabilities.copy()
     excess = max(0.0, probabilities.max() - HIGHEST_PROBABILITY)
-    probabilities[[LABELS.index(rival), probabilities.argmax()]] += excess, -excess
+    probabilities[probabilities.argmax()] -= excess
+    probabilities[LABELS.index(rival)] += excess
     return verdict._replace(probabilities=probabilities)
 
 

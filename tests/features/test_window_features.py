@@ -167,7 +167,9 @@ def test_a_length_that_gives_the_label_away_is_cut():
     with pytest.warns(UserWarning, match="only the middle 990 samples"):
         assert np.ptp(Level().fit_transform(X, y)) == 0
     assert np.ptp(Level().fit_transform(X, np.arange(40) // 20)) > 0
-    make_pipeline(Segmenter(100), Level()).fit(X, y)
+    with pytest.warns(UserWarning, match="only the middle 9 windows"):
+        model = make_pipeline(Segmenter(100), Level()).fit(X, y)
+    assert model[-1].max_windows_ == 9
 
 
 def test_each_window_has_a_row_with_its_times():

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklchaos._core.series import Floats, Indices
-from sklchaos.features._bank._summaries import RESOLUTION, moments, standardized
+from sklchaos._core.series import Floats, Indices, standardize
+from sklchaos.features._bank._summaries import RESOLUTION, moments
 from sklchaos.measures._signal import percentiles
 
 # A series supports a scale if it is this many times as long.
@@ -76,12 +76,14 @@ class Level(NamedTuple):
 class Multiscale:
     """Standardised ``(series, time)`` rows and their levels, as far as the length supports.
 
-    All ``lengths`` must have the same ``largest_scale``.
+    All ``lengths`` must have the same ``largest_scale``. Beyond them, ``raw`` repeats a row's end.
     """
 
     def __init__(self, raw: Floats, lengths: Indices, max_scale: int) -> None:
-        values, self.mean, self.std = standardized(raw, lengths)
-        self.sample, self.max_scale = Sample(values, lengths), max_scale
+        values = np.full(raw.shape, np.nan)
+        for length, rows in runs_of(lengths):
+            values[rows, :length] = standardize(raw[rows, :length])
+        self.raw, self.sample, self.max_scale = raw, Sample(values, lengths), max_scale
         self.top = min(max_scale, largest_scale(raw.shape[1]))
 
     def levels(self, spare_octaves: int = 0) -> list[Level]:

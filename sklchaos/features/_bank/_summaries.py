@@ -3,7 +3,6 @@
 import numpy as np
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.scales import range_of, standard_scale
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._entropy import complexity_of, pattern_shares, shannon_entropy
 from sklchaos.measures._signal import moments_about
@@ -11,21 +10,6 @@ from sklchaos.measures._signal import moments_about
 # The series are standardised. Differences below this are rounding residue, and count as ties.
 RESOLUTION = 2.0**-22
 MOMENTS = ("mean_size", "rms", "evenness", "skewness", "log_kurtosis", "positive", "negative")
-
-
-@kernel
-def standardized(rows: Floats, lengths: Indices) -> tuple[Floats, Floats, Floats]:
-    """The standardised rows, padded with NaN, and their means and deviations as columns."""
-    out, means, stds = np.empty(rows.shape), np.empty((len(rows), 1)), np.empty((len(rows), 1))
-    for r in range(len(rows)):
-        x = rows[r, : lengths[r]]
-        low, high = range_of(x)
-        gain, mean = standard_scale(x, low, high)
-        stds[r, 0] = 1 / gain if gain else 0.0
-        means[r, 0] = low + mean * stds[r, 0]
-        for i in range(rows.shape[1]):
-            out[r, i] = (rows[r, i] - low) * gain - mean if i < len(x) else np.nan
-    return out, means, stds
 
 
 @kernel

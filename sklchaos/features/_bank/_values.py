@@ -17,7 +17,10 @@ LEAST_ACTIVITY = 1e-4
 
 def amplitude(series: Multiscale) -> Iterator[Block]:
     """Levels and sizes in the units of the recording: the only family that depends on them."""
-    mean, std = series.mean, series.std
+    low, high = series.raw.min(axis=1, keepdims=True), series.raw.max(axis=1, keepdims=True)
+    least, most = (f.reduce(series.sample.values, 1, keepdims=True) for f in (np.fmin, np.fmax))
+    std = (high - low) / np.where(most > least, most - least, np.inf)
+    mean = low - std * least
     log_std = np.log(np.where(std, std, np.nan))
     yield Block("{}", ("mean", "log_std"), 0, np.hstack([mean, log_std]))
     for scale, _, smoothed, differences in series.levels():

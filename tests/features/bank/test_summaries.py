@@ -4,7 +4,6 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy import stats
 
 from sklchaos.features._bank import _summaries, _words
 from sklchaos.measures import permutation_entropy, statistical_complexity
@@ -26,14 +25,6 @@ def padded(X):
 
 
 DELAYS = st.sampled_from([1, 2, 4])
-
-
-@given(rows())
-def test_standardized(X):
-    values, means, stds = _summaries.standardized(*padded(X))
-    assert_allclose(values[:, :-9], stats.zscore(X, axis=1), atol=1e-12)
-    assert_allclose(np.c_[means, stds], np.c_[X.mean(axis=1), X.std(axis=1)], atol=1e-12)
-    assert np.isnan(values[:, -9:]).all()
 
 
 @given(rows())
