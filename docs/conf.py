@@ -29,12 +29,7 @@ nitpick_ignore_regex = [("py:.*", r"(sklearn|sktime|numpy|pandas|scipy|joblib|ma
 html_theme = "pydata_sphinx_theme"
 html_title = "sklchaos"
 html_show_sourcelink = False
-html_theme_options = {
-    "navbar_align": "left",
-    "header_links_before_dropdown": 8,
-    # The tables of results need the width that a page's own contents would take.
-    "secondary_sidebar_items": {"**": ["page-toc"], "benchmarks/*": [], "studies/*": []},
-}
+html_theme_options = {"navbar_align": "left", "header_links_before_dropdown": 8}
 html_sidebars = {page: [] for page in ("tutorial", "contributing", "bibliography")}
 
 sphinx_gallery_conf = {
