@@ -40,7 +40,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 class _CompilationNotice(event.Listener):
     """Says once why a first call takes seconds. Loading from the cache raises no such event.
 
-    It also pauses the garbage collector, whose sweeps take a tenth of the compiler's time.
+    It also pauses the garbage collector, which the compiler's many small objects keep busy.
     """
 
     is_given = False

@@ -29,15 +29,11 @@ def admit_hidden_chaos(verdict: Verdict, z: Floats, train: Cycles | None) -> Ver
     if verdict.label not in ("stochastic", "periodic"):
         return verdict
     may_hide = _has_few_uneven_events(train) if train else _may_hide_chaos(z, verdict.label)
-    return _capped(verdict, "chaotic") if may_hide else verdict
+    return capped(verdict, "chaotic") if may_hide else verdict
 
 
-def admit_hidden_order(verdict: Verdict) -> Verdict:
-    """Move what exceeds ``HIGHEST_PROBABILITY`` from unconfirmed chaos to quasi-periodic motion."""
-    return _capped(verdict, "quasiperiodic") if verdict.label == "chaotic" else verdict
-
-
-def _capped(verdict: Verdict, rival: str) -> Verdict:
+def capped(verdict: Verdict, rival: str) -> Verdict:
+    """Move what exceeds ``HIGHEST_PROBABILITY`` to the label ``rival``."""
     probabilities = verdict.probabilities.copy()
     excess = max(0.0, probabilities.max() - HIGHEST_PROBABILITY)
     probabilities[probabilities.argmax()] -= excess

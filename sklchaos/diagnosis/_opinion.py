@@ -80,11 +80,11 @@ def decide(probabilities: Floats, noise: float, length: int) -> Verdict:
     share = dict(zip(LABELS, probabilities, strict=True))
     first, *others = sorted(LABELS, key=lambda label: -share[label])
     # Doubt between the two regular kinds is no reason to abstain.
-    is_regular = first.endswith("periodic")
+    is_regular = first in REGULAR
     support = share["periodic"] + share["quasiperiodic"] if is_regular else share[first]
     if support >= (NEEDED_FOR_CHAOS if first == "chaotic" else NEEDED):
         return Verdict(probabilities, noise)
-    second = next(label for label in others if not (is_regular and label.endswith("periodic")))
+    second = next(label for label in others if not (is_regular and label in REGULAR))
     reason = f"The evidence is split between {first} and {second}."
     if noise > NOISY or length < SHORT:
         cause = "noisy" if noise > NOISY else "short"

@@ -9,7 +9,8 @@ import numpy as np
 from sklchaos._core.series import Floats
 from sklchaos.diagnosis._forecasting import choose_queries, delay_table
 from sklchaos.diagnosis._statistics import Features, log_power, mean, stretches
-from sklchaos.measures._signal import percentiles, repeat_errors
+from sklchaos.measures._lyapunov import fold
+from sklchaos.measures._signal import percentiles, repeat_mismatch
 from sklchaos.measures._state_space import find_analogues
 
 DIMENSION, N_ANALOGUES = 5, 12
@@ -44,11 +45,9 @@ def arrow_of_time(z: Floats, delay: int, stride: int) -> Features:
 def reunions(z: Floats, delay: int) -> Features:
     """How close the series and its best long shift are: at best, usually, and at worst."""
     n, features = len(z), {}
-    folded = np.abs(z - (z.max() + z.min()) / 2)
+    folded = fold(z)
     for name, values in (("plain", z), ("folded", folded - folded.mean())):
-        errors, energy = repeat_errors(values, 2 * n // 3)
-        # Rounding lets the shortest of equally good shifts win, whatever the error of the FFT.
-        shift = n // 12 + int(np.round(errors / (energy + 1e-12), 9)[n // 12 :].argmin())
+        shift = n // 12 + int(repeat_mismatch(values, 2 * n // 3)[n // 12 :].argmin())
         squares = (values[shift:] - values[:-shift]) ** 2
         parts = mean(stretches(squares, len(squares) // (5 * delay)))
         levels = log_power(percentiles(parts, [10, 30, 50, 80, 97]))

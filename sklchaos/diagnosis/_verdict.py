@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, is_flat, standardize
-from sklchaos.diagnosis._doubt import admit_hidden_chaos, admit_hidden_order
+from sklchaos.diagnosis._doubt import admit_hidden_chaos, capped
 from sklchaos.diagnosis._events import Events, find_train, judge_sequences, weigh_events
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH, remove_drift
 from sklchaos.diagnosis._long_series import FOREIGN, scan, thin
@@ -78,8 +78,6 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
             verdict = weigh_events(verdict, train, sequences, not lyapunov.reason)
     if is_steady:
         verdict = weigh_exponent(verdict, lyapunov, len(x))
-    if lyapunov.reason:
-        verdict = admit_hidden_order(verdict)
     return admit_hidden_chaos(verdict, z, train), Evidence(z, step, lyapunov, events, n_glitches)
 
 
@@ -101,12 +99,14 @@ def weigh_exponent(verdict: Verdict, lyapunov: LyapunovResult, length: int) -> V
 
 
 def _without_exponent(verdict: Verdict, reason: str, length: int) -> Verdict:
-    """A verdict of chaos, unless the ``reason`` for having no exponent speaks against it."""
+    """Chaos with less certainty, unless the ``reason`` for having no exponent is against it."""
     is_doubtful = verdict.probabilities[0] < BEYOND_A_CLOCK and length >= SHORT
     is_clean = verdict.noise < HIDING_NOISE and length >= SHORT
     if reason == NO_GROWTH or (reason == REPEATS and (is_doubtful or is_clean)):
         return verdict.withheld(f"The series looks chaotic, but fails a test. {reason}")
-    return verdict.withheld(STRANGE) if reason == DRIVEN and is_doubtful else verdict
+    if reason == DRIVEN and is_doubtful:
+        return verdict.withheld(STRANGE)
+    return capped(verdict, "quasiperiodic")
 
 
 def _without_glitches(x: Floats) -> tuple[Floats, int]:

@@ -1,6 +1,6 @@
 """Lyapunov exponents of a series. It builds on ``_state_space`` and ``_nonlinearity``."""
 
-from sklchaos.measures._lyapunov._controls import DRIVEN, REPEATS, best_repeat
+from sklchaos.measures._lyapunov._controls import DRIVEN, REPEATS, best_repeat, fold
 from sklchaos.measures._lyapunov._cycles import Cycles, find_cycles, turning_points
 from sklchaos.measures._lyapunov._divergence_slopes import MIN_PAIRS, divergence_slopes
 from sklchaos.measures._lyapunov._glitches import bridge, find_glitches
@@ -28,6 +28,7 @@ __all__ = [
     "divergence_slopes",
     "find_cycles",
     "find_glitches",
+    "fold",
     "kaplan_yorke_dimension",
     "largest_lyapunov",
     "lyapunov_spectrum",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklchaos._core.series import Floats
-from sklchaos.measures._lyapunov._controls import REPEATS, failed_control, signs_of_a_rule
+from sklchaos.measures._lyapunov._controls import REPEATS, run_controls
 from sklchaos.measures._lyapunov._cycles import MIN_EVENTS, Cycles, find_cycles
 from sklchaos.measures._lyapunov._fit import Estimate, check_stability, fit_divergence
 from sklchaos.measures._lyapunov._order import order_gain
@@ -50,11 +50,9 @@ def estimate_exponent(
     is_train = len(cycles) == len(channels) and all(_is_train(z, plan, each) for each in cycles)
     waveform = fit_divergence(plan, n_neighbors, n_references)
     if not waveform.fit.reason:
-        lead, arrow = signs_of_a_rule(plan, waveform.dimension, waveform.fit)
-        is_spiky = is_train and any(each.is_sharp for each in cycles)
-        waveform = waveform._replace(lead=lead, arrow=arrow, is_spiky=is_spiky)
-        reason = failed_control(z, waveform, cycles, is_train)
-        waveform = waveform.refused(reason) if reason else check_stability(waveform, n_neighbors)
+        waveform = run_controls(z, waveform, cycles, is_train)
+    if not waveform.fit.reason:
+        waveform = check_stability(waveform, n_neighbors)
     if not is_train or waveform.fit.reason == REPEATS:
         return waveform
 

@@ -20,7 +20,7 @@ from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import TURNS_PER_CYCLE, Plan
 from sklchaos.measures._lyapunov._scaling_region import Divergence, crossing
 from sklchaos.measures._nonlinearity import matching_ends, rotate_phases
-from sklchaos.measures._signal import excerpt, periodogram, repeat_errors, spread_indices
+from sklchaos.measures._signal import excerpt, periodogram, repeat_mismatch, spread_indices
 
 REFERENCES = 150
 # In the scaling region, neighbours must be this many nats closer than in linear noise.
@@ -74,18 +74,20 @@ DRIVEN = (
 )
 
 
-def failed_control(
-    z: Floats, estimate: Estimate, cycles: list[Cycles], is_train: bool
-) -> str | None:
-    """Why the scaling region of ``estimate`` is no sign of chaos in the series ``z``, or None."""
+def run_controls(z: Floats, estimate: Estimate, cycles: list[Cycles], is_train: bool) -> Estimate:
+    """The estimate with its signs of a rule, or refused if its slope is no sign of chaos."""
     plan, dimension, fit = estimate.plan, estimate.dimension, estimate.fit
     if _level_of_linear_noise(plan, dimension, fit.region) < fit.level + LEAD_OVER_NOISE:
-        return LINEAR
+        return estimate.refused(LINEAR)
     if _repeats(plan, dimension, fit):
-        return REPEATS
+        return estimate.refused(REPEATS)
+    lead, arrow = signs_of_a_rule(plan, dimension, fit)
+    is_spiky = is_train and any(each.is_sharp for each in cycles)
+    estimate = estimate._replace(lead=lead, arrow=arrow, is_spiky=is_spiky)
     if not _shows_order(z, estimate, cycles, is_train):
-        return NO_ORDER
-    return DRIVEN if not (plan.is_flow or is_train) and _has_foreign_clock(excerpt(z[0])) else None
+        return estimate.refused(NO_ORDER)
+    is_driven = not (plan.is_flow or is_train) and _has_foreign_clock(excerpt(z[0]))
+    return estimate.refused(DRIVEN) if is_driven else estimate
 
 
 def _has_foreign_clock(z: Floats) -> bool:
@@ -163,17 +165,20 @@ def signs_of_a_rule(plan: Plan, dimension: int, fit: Divergence) -> tuple[float,
     return lead, arrow
 
 
+def fold(z: Floats) -> Floats:
+    """Each channel's distance from its middle: a symmetric system may repeat with either sign."""
+    return np.abs(z - (z.max(axis=-1, keepdims=True) + z.min(axis=-1, keepdims=True)) / 2)
+
+
 def best_repeat(z: Floats, dimension: int, delay: int, floor: float) -> tuple[float, float]:
     """The mean log distance of states at the long shift that fits best, and its lead over others.
 
-    The ``(channels, time)`` series is folded about its middle first, because a symmetric system may
-    repeat with either sign. ``floor`` is added to the squared distances.
+    The ``(channels, time)`` series is folded first. ``floor`` is added to the squared distances.
     """
-    folded = np.abs(z - (z.max(axis=1, keepdims=True) + z.min(axis=1, keepdims=True)) / 2)
+    folded = fold(z)
     count = z.shape[1] - (dimension - 1) * delay
-    errors, energy = repeat_errors(folded - folded.mean(axis=1, keepdims=True), 7 * count // 10)
-    # Rounding lets the shortest of equally good shifts win, whatever the error of the FFT.
-    ranked = np.argsort(np.round(errors / (energy + 1e-12), 9)[count // 10 :], kind="stable")
+    mismatch = repeat_mismatch(folded - folded.mean(axis=1, keepdims=True), 7 * count // 10)
+    ranked = np.argsort(mismatch[count // 10 :], kind="stable")
     shifts = count // 10 + ranked[np.minimum(SHIFT_RANKS, len(ranked) - 1), None, None]
     starts = spread_indices(count, REFERENCES) * (count - shifts) // count
     times = starts + delay * np.arange(dimension)[:, None]

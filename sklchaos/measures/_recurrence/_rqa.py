@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_choice, check_integer, check_length
-from sklchaos._core.parallel import parallel_map
+from sklchaos._core.parallel import parallel_map, slices
 from sklchaos._core.series import Floats, dt_of
 from sklchaos.measures._recurrence._categories import read_series
 from sklchaos.measures._recurrence._rqa_bands import rqa_batch
@@ -229,8 +229,8 @@ def sliding_rqa(
             f"{len(windows):,} windows of {window:,} samples are past the limit of "
             f"{MAX_SLIDING_CELLS:.0e} recurrence cells in all. Use a larger step."
         )
-    count = max(1, _VALUES_AT_A_TIME // windows[0].size)
-    pieces = (windows[start : start + count].copy() for start in range(0, len(windows), count))
+    parts = slices(len(windows), _VALUES_AT_A_TIME // windows[0].size)
+    pieces = (windows[part].copy() for part in parts)
     tables = parallel_map(partial(rqa_batch, plot=plot, lines=lines), pieces, n_jobs)
     time = pd.Index((np.arange(len(windows)) * step + (window - 1) / 2) * dt, name="time")
     values = np.concatenate(list(tables)).reshape(len(windows), -1)

@@ -10,7 +10,12 @@ from sklchaos.measures._signal._sampling import (
     spread_indices,
     standardize_on_grid,
 )
-from sklchaos.measures._signal._spectrum import lagged_products, periodogram, repeat_errors
+from sklchaos.measures._signal._spectrum import (
+    lagged_products,
+    periodogram,
+    repeat_errors,
+    repeat_mismatch,
+)
 from sklchaos.measures._signal._time_scales import (
     EXCERPT_LENGTH,
     autocorrelation,
@@ -41,6 +46,7 @@ __all__ = [
     "percentiles",
     "periodogram",
     "repeat_errors",
+    "repeat_mismatch",
     "round_to_grid",
     "segment_sizes",
     "slope",

@@ -40,3 +40,10 @@ def repeat_errors(x: Floats, lags: int, head: int | None = None) -> tuple[Floats
     pairs = np.minimum(x.shape[1] - shifts, head or x.shape[1])
     energy = running[pairs] + running[shifts + pairs] - running[shifts]
     return energy - 2 * lagged_products(x, lags, head), energy
+
+
+def repeat_mismatch(x: Floats, lags: int) -> Floats:
+    """The ratio of the ``repeat_errors``, for ranking the lags."""
+    errors, energy = repeat_errors(x, lags)
+    # Rounding lets the shortest of equally good lags win, whatever the error of the FFT.
+    return np.round(errors / (energy + 1e-12), 9)
