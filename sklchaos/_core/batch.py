@@ -1,6 +1,6 @@
 """The one internal form of recordings, and how it is cut into pieces of bounded size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -15,49 +15,12 @@ from sklchaos._core.checks import check_length
 from sklchaos._core.descriptions.context import Context, attach
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.recording import Recording, RecordingList
+from sklchaos._core.windows import LazyWindows, materialize  # noqa: F401
 
 # Work is cut into pieces of about this many values, so that windows are never all copied at once.
 PIECE_VALUES = 2**16
-# A step that would have to copy more bytes of windows than this returns them as LazyWindows.
-MAX_COPY_BYTES = 2**27
 # A step that must return a real copy refuses one of more values than this.
 MAX_COPIED_VALUES = 2**31
-
-
-class LazyWindows:
-    """The ``(windows, channels, time)`` of one recording, made only when they are indexed.
-
-    Window ``i`` is ``source[index[i]]``, passed through ``function``.
-    """
-
-    ndim = 3
-
-    def __init__(
-        self, source: Any, index: NDArray[np.intp], function: Callable[[Any], Any] = np.asarray
-    ) -> None:
-        self.source, self.index, self.function = source, index, function
-        self.shape, self.dtype = (len(index), *self[0].shape), self[0].dtype
-
-    def __len__(self) -> int:
-        return len(self.index)
-
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, tuple):
-            windows = self[key[0]]
-            return windows[(slice(None),) * (windows.ndim - 2) + key[1:]]
-        return self.function(self.source[self.index[key]])
-
-    def only(self, windows: slice) -> "LazyWindows":
-        return LazyWindows(self.source, self.index[windows], self.function)
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(self[:], dtype=dtype)
-
-
-def materialize(items: list[LazyWindows]) -> list[Any]:
-    """Turn the items into arrays, unless that would take too much memory."""
-    size = sum(prod(item.shape) * item.dtype.itemsize for item in items)
-    return items if size > MAX_COPY_BYTES else [item[:] for item in items]
 
 
 class Piece(NamedTuple):

@@ -1,5 +1,6 @@
 """Simulated systems, file readers and the data set loader."""
 
+from sklchaos._core.descriptions.lazy import LazySignal
 from sklchaos._core.descriptions.recording import Recording, RecordingList
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files import load_epochs, load_files, read_recording
@@ -31,6 +32,7 @@ from sklchaos.datasets._simulation import (
 __all__ = [
     "ChaosDatasetLoader",
     "Dataset",
+    "LazySignal",
     "Recording",
     "RecordingList",
     "System",

@@ -7,21 +7,14 @@ library's step has none, so a context never outlives the rows that it describes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from sklchaos._core.descriptions.description import Description
-
-
-class Spans(NamedTuple):
-    """Where one recording's windows were cut: first samples, and those after the last."""
-
-    starts: Sequence[int] | NDArray[np.intp]
-    stops: Sequence[int] | NDArray[np.intp]
-    dt: float | None
+from sklchaos._core.windows import Spans
 
 
 @dataclass(frozen=True, eq=False)

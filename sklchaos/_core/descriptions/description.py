@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,8 @@ class Description:
         The unit of each channel.
     covariate_names : tuple of str
         The covariates that the estimator uses.
+    events : bool or None
+        Whether the rows are series of events, such as beat intervals, and not sampled waves.
 
     Examples
     --------
@@ -63,6 +65,7 @@ class Description:
     dt: float | None = None
     units: tuple[str | None, ...] | None = None
     covariate_names: tuple[str, ...] = ()
+    events: bool | None = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

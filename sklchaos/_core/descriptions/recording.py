@@ -11,7 +11,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_positive
+from sklchaos._core.descriptions.lazy import LazySignal
+from sklchaos._core.descriptions.marks import marked_spans
 from sklchaos._core.descriptions.units import stated_unit
+from sklchaos._core.windows import LazyWindows, Spans
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -24,7 +27,8 @@ class Recording:
     Parameters
     ----------
     signal : array of shape (channels, time) or (time,)
-        The samples. A gap is NaN. An array is not copied.
+        The samples. A gap is NaN. An array is not copied, and a
+        :class:`~sklchaos.datasets.LazySignal` is read only when it is used.
     dt : float, optional
         Seconds between samples: 250 Hz is ``1 / 250``.
     channel_names : sequence of str, optional
@@ -36,10 +40,20 @@ class Recording:
     covariates : mapping of str to float, optional
         Numbers that go with the recording, such as an age. NaN stands for a missing one.
     times : ndarray of shape (time,), optional
-        The time column, if its steps are uneven. ``dt`` is then the median step.
+        The time of each value in seconds, for a series of events such as beat intervals.
+        It is then no sampled wave, and no step reads ``dt`` as its rate.
     annotations : DataFrame, optional
         One event a row: ``onset`` and ``duration`` in seconds, the ``sample`` at the onset, its
-        ``label``, and WFDB's auxiliary ``note``.
+        ``label``, and WFDB's auxiliary ``note``. As in MNE, a label that begins with "bad", in any
+        case, marks a span that is not to be measured.
+    file : str, optional
+        The file that it came from. With a file and no ``group``, its subject counts as unknown,
+        and :func:`~sklchaos.compare` asks for it.
+    bad_channels : sequence of str, optional
+        Channels that are not to be measured. They may be absent from ``signal``.
+    spans : tuple, optional
+        Set by a segmenter, whose ``signal`` is ``(windows, channels, time)``: the ``starts`` and
+        ``stops`` of the windows, in samples.
 
     Examples
     --------
@@ -51,7 +65,7 @@ class Recording:
     ['mV']
     """
 
-    signal: NDArray[Any]
+    signal: Any
     dt: float | None
     channel_names: list[str]
     units: list[str | None] | None
@@ -59,10 +73,13 @@ class Recording:
     covariates: dict[str, float]
     times: NDArray[np.float64] | None
     annotations: pd.DataFrame | None
+    file: str | None = None
+    bad_channels: tuple[str, ...] = ()
+    spans: Spans | None = None
 
     def __init__(
         self,
-        signal: ArrayLike,
+        signal: ArrayLike | LazySignal,
         dt: float | None = None,
         channel_names: str | Sequence[str] | None = None,
         *,
@@ -71,8 +88,12 @@ class Recording:
         covariates: Mapping[str, float] | None = None,
         times: NDArray[np.float64] | None = None,
         annotations: pd.DataFrame | None = None,
+        file: Any = None,
+        bad_channels: str | Sequence[str] = (),
+        spans: Spans | None = None,
     ) -> None:
-        values, names = _signal_and_names(signal, channel_names)
+        values, names = _signal_and_names(signal, channel_names, is_cut=spans is not None)
+        bad = [bad_channels] if isinstance(bad_channels, str) else bad_channels
         vars(self).update(
             signal=values,
             dt=None if dt is None else check_positive("dt", dt),
@@ -82,13 +103,22 @@ class Recording:
             covariates=_numbers_of(covariates),
             times=times,
             annotations=annotations,
+            file=None if file is None else str(file),
+            bad_channels=tuple(map(str, bad)),
+            spans=spans,
         )
 
+    @property
+    def bad_spans(self) -> NDArray[np.intp]:
+        """The first sample of each span that is marked bad, and the one after its last."""
+        return marked_spans(self.annotations, self.dt, self.signal.shape[-1], self.times)
+
     def __repr__(self) -> str:
-        channels, length = self.signal.shape
+        *windows, channels, length = self.signal.shape
         given = {"units": self.units, "group": self.group, "covariates": self.covariates or None}
         return (
-            f"Recording({channels} channel(s) of {length} samples, dt={self.dt}, "
+            f"Recording({f'{windows[0]} window(s) of ' if windows else ''}"
+            f"{channels} channel(s) of {length} samples, dt={self.dt}, "
             f"channel_names={self.channel_names}"
             + "".join(f", {name}={value!r}" for name, value in given.items() if value is not None)
             + ")"
@@ -123,20 +153,20 @@ def default_names(n_channels: int) -> list[str]:
     return [f"ch{channel}" for channel in range(n_channels)]
 
 
-def _signal_and_names(signal: Any, names: Any) -> tuple[NDArray[Any], list[str]]:
+def _signal_and_names(signal: Any, names: Any, is_cut: bool) -> tuple[Any, list[str]]:
     if hasattr(signal, "columns"):
         raise ValueError(
             "signal must be an array of shape (channels, time). For a DataFrame, pass "
             "Recording(frame.to_numpy().T, dt, frame.columns), or use read_recording(frame)."
         )
-    values = np.asanyarray(signal)
+    values = signal if isinstance(signal, LazySignal | LazyWindows) else np.asanyarray(signal)
     values = values[None] if values.ndim == 1 else values
-    if values.ndim != 2:
+    if values.ndim != 2 + is_cut:
         raise ValueError(f"signal must have the shape (channels, time), got {values.shape}.")
     if names is None:
-        return values, default_names(len(values))
+        return values, default_names(values.shape[-2])
     names = [names] if isinstance(names, str) else [str(name) for name in names]
-    if len(names) != len(values):
+    if len(names) != values.shape[-2]:
         raise ValueError(
             f"Got {len(names)} channel name(s) for a signal of shape {values.shape}. Time is the "
             "last axis: transpose a (time, channels) array."

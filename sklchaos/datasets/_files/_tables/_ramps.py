@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.polynomial import Polynomial
 
+from sklchaos._core.descriptions.grid import fit_grid
 from sklchaos._core.series import Floats
-from sklchaos.datasets._files._tables._grid import fit_grid
 
 # In fewer rows, a signal can look like a clock by chance.
 MIN_ROWS = 12

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sklchaos._core.descriptions.grid import REPEATED_SHARE, Grid, fit_grid, spread_repeats
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files import _headers as headers
 from sklchaos.datasets._files._options import DAY, TIME_UNITS, ReadOptions
 from sklchaos.datasets._files._tables import _ramps as ramps
 from sklchaos.datasets._files._tables._dates import parse_moments
-from sklchaos.datasets._files._tables._grid import REPEATED_SHARE, Grid, fit_grid, spread_repeats
 from sklchaos.datasets._files._tables._roles import Roles
 from sklchaos.datasets._files._tables._table import Column, Table
 

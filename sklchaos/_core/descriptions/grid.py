@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sklchaos._core.series import Floats, Indices
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 # Rounding and jitter may move a time this many steps from its place on the grid. One missing row
 # moves it by 0.5.
