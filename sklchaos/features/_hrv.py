@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sklchaos._core import intervals as beats
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, select
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.series import Floats, is_flat
 from sklchaos.features._base import WindowFeatures
+from sklchaos.measures import _cycles as beats
 from sklchaos.measures import dfa, multiscale_entropy, rqa
+from sklchaos.preprocessing._intervals import IntervalsMixin
 
 ENTROPY_SCALES = range(1, 6)
 RQA_MEASURES = ("rr", "det", "l", "lmax", "entr", "lam")
@@ -44,7 +45,7 @@ RQA_DIMENSION = 10
 RQA_RUN = 2000
 
 
-class HRVFeatures(beats.IntervalsMixin, WindowFeatures):
+class HRVFeatures(IntervalsMixin, WindowFeatures):
     """Heart-rate variability from series of beat intervals, in milliseconds.
 
     By default only the intervals between two normal beats count, as :class:`IntervalCleaner

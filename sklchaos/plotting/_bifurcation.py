@@ -1,6 +1,5 @@
 """The long-run values of a system against one parameter, above its largest Lyapunov exponent."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklchaos._core.checks import check_choice, check_integer
 from sklchaos._core.series import Floats
 from sklchaos.datasets import System, catalogue, lyapunov_spectrum, simulate
-from sklchaos.measures._signal import parabola_vertex
+from sklchaos.measures._cycles import peaks
 from sklchaos.plotting._base import BLUE, GREY, ORANGE, Display, label_axes
 
 
@@ -152,7 +151,5 @@ def _split_off_bottom(ax: Any, share: float) -> Any:
 
 def _peaks(x: Floats) -> Floats:
     """The heights of the local maxima, from parabolas; the last value if there are none."""
-    before, middle, after = x[:-2], x[1:-1], x[2:]
-    at = (middle > before) & (middle >= after)
-    _, heights = parabola_vertex(before[at], middle[at], after[at], sys.float_info.min)
-    return heights if at.any() else x[-1:]
+    heights = peaks(np.ascontiguousarray(x))[1]
+    return heights if len(heights) else x[-1:]

@@ -13,8 +13,7 @@ from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.descriptions.context import Spans
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.estimators import SeriesTransformer
-from sklchaos.preprocessing._polarity import check_ecg_dt
-from sklchaos.preprocessing._r_peaks import MIN_DETECTION_SECONDS, find_r_peaks
+from sklchaos.measures._cycles import MIN_DETECTION_SECONDS, check_ecg_dt, find_r_peaks
 
 Samples = NDArray[np.intp]
 Peaks = Sequence[ArrayLike] | None

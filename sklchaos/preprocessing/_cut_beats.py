@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklchaos._core.beats import beat_context
 from sklchaos._core.checks import check_choice, check_integer, check_length, check_positive
 from sklchaos._core.descriptions.recording import Recording, RecordingList, default_names
 from sklchaos._core.inputs import check_one
 from sklchaos._core.series import Floats, Indices, agreed_dt
+from sklchaos.measures._cycles import (
+    MIN_DETECTION_SECONDS,
+    beat_context,
+    check_ecg_dt,
+    find_r_peaks,
+)
 from sklchaos.preprocessing._beats import check_peaks
-from sklchaos.preprocessing._polarity import check_ecg_dt
-from sklchaos.preprocessing._r_peaks import MIN_DETECTION_SECONDS, find_r_peaks
 
 
 class Beats(RecordingList):

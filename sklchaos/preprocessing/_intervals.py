@@ -1,19 +1,69 @@
 """Cleaning series of beat intervals."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sklchaos._core import intervals as beats
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.estimators import RecordingsMixin, SeriesTransformer
 from sklchaos._core.series import Floats
+from sklchaos.measures import _cycles as beats
 
 
-class IntervalCleaner(beats.IntervalsMixin, SeriesTransformer):
+class IntervalsMixin(RecordingsMixin):
+    """Takes series of beat intervals, in which NaN is a gap."""
+
+    def _check(self, X: Any, reset: bool = True, allow_nan: bool = True) -> Batch:
+        if isinstance(X, list | tuple | Recording):
+            # Intervals come a beat apart, so a dt from a time column must not resample them.
+            items = [X] if isinstance(X, Recording) else X
+            if any(isinstance(item, Recording) and item.dt for item in items):
+                X = [replace(item, dt=None, times=None) for item in items]
+        recordings = super()._check(X, reset, allow_nan=True)
+        if recordings.n_channels != 1:
+            raise ValueError(
+                f"Beat intervals are one channel, and X has {recordings.n_channels}. Pick theirs."
+            )
+        if (longest := recordings.shapes[:, 2].max()) > beats.MAX_INTERVALS:
+            raise ValueError(
+                f"{type(self).__name__} takes at most {beats.MAX_INTERVALS:,} intervals, got "
+                f"{longest:,}. Put a Segmenter before it."
+            )
+        for index, windows in enumerate(recordings):
+            _check_intervals(np.asarray(windows, np.float64), index)
+        return recordings
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.positive_only = True
+        return tags
+
+
+def _check_intervals(values: Floats, index: int) -> None:
+    if np.any(values < 0):
+        raise ValueError(
+            f"Negative values in data: recording {index} is no series of beat intervals. From an "
+            "ECG, take np.diff(cut_beats(ecg).times)."
+        )
+    series = values.reshape(-1, values.shape[-1])[0]
+    # No heart slows to a quarter of its rate without once speeding up.
+    if (
+        len(series) > beats.LOCAL_INTERVALS
+        and np.all(np.diff(series) > 0)
+        and series[-1] > 4 * series[0]
+    ):
+        raise ValueError(
+            f"Recording {index} only rises, as the times of beats do. Pass the intervals between "
+            "them: np.diff(times)."
+        )
+
+
+class IntervalCleaner(IntervalsMixin, SeriesTransformer):
     """Mend missed, extra and ectopic beats and gaps in series of beat intervals.
 
     Each interval is compared with the median of the eleven around it, so the unit does not matter.

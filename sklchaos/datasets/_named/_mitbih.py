@@ -13,13 +13,13 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from tqdm import tqdm
 
-from sklchaos._core.beats import beat_context
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.optional import require
 from sklchaos._core.series import Floats
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files import Classes, class_of, listed, read_recording
+from sklchaos.measures._cycles import beat_context
 
 URL = "https://physionet.org/files/mitdb/1.0.0/"
 CHECKSUMS = "SHA256SUMS.txt"

@@ -1,6 +1,7 @@
 """What a series shows without being embedded: its spectrum, time scales and power laws."""
 
 from sklchaos.measures._signal._distribution import moments_about, percentiles
+from sklchaos.measures._signal._filter import bandpass
 from sklchaos.measures._signal._fits import gram_polynomials, parabola_vertex, slope
 from sklchaos.measures._signal._power_law import FEWEST_SEGMENTS, MIN_SCALING_LENGTH, segment_sizes
 from sklchaos.measures._signal._sampling import (
@@ -34,6 +35,7 @@ __all__ = [
     "GRID",
     "MIN_SCALING_LENGTH",
     "autocorrelation",
+    "bandpass",
     "decay_lag",
     "excerpt",
     "golden_sequence",

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import scipy  # its signal module is slow to load, and loads on first use
 from scipy import ndimage
 
 from sklchaos._core.checks import check_choice, check_integer, check_length
 from sklchaos._core.series import Floats, Indices, as_channels, as_series, dt_of, standardize
-from sklchaos.measures._signal import parabola_vertex
+from sklchaos.measures._cycles import peaks
 from sklchaos.measures._state_space._embedding import choose_embedding
 from sklchaos.measures._state_space._local_projection import noise_level
 
@@ -170,11 +169,8 @@ def return_map(
     check_choice("of", of, names)
     dt, lag, sign = dt_of(x, dt), check_integer("lag", lag), -1 if of == "minima" else 1
     series = sign * as_series(x)
-    peaks = scipy.signal.find_peaks(series, prominence=2 * _noise_band(series))[0]
-    around = (series[peaks + shift] - series[peaks] for shift in (-1, 0, 1))
-    offsets, lifts = parabola_vertex(*around, np.finfo(float).tiny)
-    times = peaks + offsets
-    values = dt * np.diff(times) if of == "intervals" else sign * (series[peaks] + lifts)
+    times, heights = peaks(series, 2 * _noise_band(series))
+    values = dt * np.diff(times) if of == "intervals" else sign * heights
     points = np.array([values[:-lag], values[lag:]])
     labels = (f"{names[of]} n", f"{names[of]} n + {lag}")
     ranges = np.full(2, values.max(initial=0) if of == "intervals" else np.ptp(series))

@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from sklchaos import ChaosDatasetLoader
-from sklchaos._core.beats import beat_context
 from sklchaos.datasets import read_recording
+from sklchaos.measures._cycles import beat_context
 
 wfdb = pytest.importorskip("wfdb")
 LEADS = {"102": ["V5", "V2"], "114": ["V5", "MLII"], "201": ["MLII", "V1"], "202": ["MLII", "V1"]}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
 
 from sklchaos._core.series import Floats, Indices, is_flat, standardize
-from sklchaos.preprocessing._polarity import polarity
+from sklchaos.measures._cycles._polarity import polarity
 
 MIN_DETECTION_SECONDS = 2.5
 # In Hz: where a QRS complex stands out from the P and T waves.
