@@ -32,10 +32,10 @@ for subject in ("S01", "S02", "S03"):
 # %%
 # Load the epochs
 # ---------------
-# ``classes`` merges the two stages of light sleep. The subject comes from the file's name.
+# ``classes`` merges the two stages of light sleep. The pattern finds the subject.
 
 classes = {"wake": ["W"], "light": ["N1", "N2"], "deep": ["N3"]}
-data = ChaosDatasetLoader(folder, epoch=30, classes=classes).load()
+data = ChaosDatasetLoader(folder, epoch=30, classes=classes, pattern="{group}_eeg").load()
 scratch.cleanup()
 print(data)
 

@@ -1,6 +1,6 @@
 """What every loader returns."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,12 +24,13 @@ class Dataset:
     ----------
     X : ndarray or list of ndarray
         The bare samples, one recording a row: ``(recordings, time)`` or
-        ``(recordings, channels, time)``, or a list where the shapes differ.
+        ``(recordings, channels, time)``, or a list where the shapes differ. A bad channel is NaN.
+        For your own files it is made from ``recordings`` on first use, which reads them all.
     y : ndarray
         For your own files, the labels as written: words or numbers. For a named data set, whose
         classes are fixed, the same as ``codes``.
-    groups : ndarray
-        What must stay on one side of a split: the system, the patient or the file.
+    groups : ndarray or None
+        What must stay on one side of a split, such as the patient. None if nothing states it.
     target_names : list of str
         The name of each class.
     dt : float, ndarray or None
@@ -51,7 +52,7 @@ class Dataset:
         Numbers that go with each recording, such as an age.
     origins : DataFrame or None
         For data from files, the ``file`` of each row. Epochs and beats also have their ``onset``
-        in it, in seconds.
+        in it, in seconds, and epochs cut with ``during=`` their ``condition``.
     has_rate : bool or ndarray of bool
         Whether ``dt`` is a rate that a model can convert, for all rows or for each.
     sources : dict of str
@@ -69,7 +70,7 @@ class Dataset:
 
     X: Any
     y: NDArray[Any]
-    groups: NDArray[Any]
+    groups: NDArray[Any] | None
     target_names: list[str]
     dt: float | NDArray[np.float64] | None
     DESCR: str
@@ -88,27 +89,62 @@ class Dataset:
     def __post_init__(self) -> None:
         if self.codes is None:
             object.__setattr__(self, "codes", self.y)
+        # Whichever of the two is given, the other is made from it when it is asked for.
+        if isinstance(self.X, RecordingList):
+            vars(self)["recordings"] = vars(self).pop("X")
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "X" or "recordings" not in vars(self):
+            raise AttributeError(f"'Dataset' object has no attribute {name!r}")
+        return vars(self).setdefault("X", self._bare_samples())
 
     @cached_property
     def recordings(self) -> RecordingList:
-        """The rows of ``X`` with their descriptions. They share their samples with ``X``."""
+        """Each row with its description. Those of a large study are read as they are used."""
         count = len(self.X)
         steps = np.full(count, self.dt, dtype=object)
         steps[~np.broadcast_to(self.has_rate, count)] = None
-        covariates = (
-            [None] * count if self.covariates is None else self.covariates.to_dict("records")
-        )
-        rows = zip(self.X, steps, np.asarray(self.groups).tolist(), covariates, strict=True)
+        unknown = [None] * count
+        covariates = unknown if self.covariates is None else self.covariates.to_dict("records")
+        groups = unknown if self.groups is None else np.asarray(self.groups).tolist()
+        files = unknown if self.origins is None else self.origins["file"].tolist()
         return RecordingList(
-            Recording(x, dt, self.channel_names, units=self.units, group=group, covariates=numbers)
-            for x, dt, group, numbers in rows
+            Recording(
+                x,
+                dt,
+                self.channel_names,
+                units=self.units,
+                group=group,
+                covariates=numbers,
+                file=file,
+            )
+            for x, dt, group, numbers, file in zip(
+                self.X, steps, groups, covariates, files, strict=True
+            )
         )
+
+    def _bare_samples(self) -> Any:
+        recordings, names = self.recordings, self.channel_names
+        shapes = [(len(names or one.channel_names), one.signal.shape[1]) for one in recordings]
+        is_even = len(set(shapes)) == 1
+        X: Any = np.empty((len(shapes), *shapes[0])) if is_even else list(map(np.empty, shapes))
+        for row, (x, one) in enumerate(zip(X, recordings, strict=True)):
+            if names and len(one.channel_names) < len(names):
+                x[:] = np.nan
+                x[np.isin(names, one.channel_names)] = np.asarray(one.signal)
+            else:
+                # From here on the two share their samples, which halves the memory.
+                x[:] = np.asarray(one.signal)
+                recordings[row] = replace(one, signal=x)
+        if all(channels == 1 for channels, _ in shapes):
+            return X[:, 0] if is_even else [x[0] for x in X]
+        return X
 
     def __repr__(self) -> str:
         is_continuous = np.asarray(self.y).dtype.kind == "f" and (self.y % 1).any()
         targets = "numeric targets" if is_continuous else f"{len(self.target_names)} classes"
-        n_groups = len(np.unique(self.groups))
-        return f"Dataset({len(self.X):,} recordings, {targets}, {n_groups:,} groups)"
+        groups = "unknown" if self.groups is None else f"{len(np.unique(self.groups)):,}"
+        return f"Dataset({len(self.y):,} recordings, {targets}, {groups} groups)"
 
     def __str__(self) -> str:
         lines = [f"  {topic + ':':<12}{text}" for topic, text in self.sources.items()]

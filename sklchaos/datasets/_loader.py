@@ -11,8 +11,9 @@ import pandas as pd
 
 from sklchaos._core.checks import check_choice
 from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.sources import is_from_mne
 from sklchaos.datasets._dataset import Dataset
-from sklchaos.datasets._files import load_epochs, load_files, read_recording
+from sklchaos.datasets._files import load_epochs, load_files, read_recording, scan_files
 from sklchaos.datasets._named import (
     load_cascades,
     load_chaos15,
@@ -38,7 +39,7 @@ class ChaosDatasetLoader:
     ----------
     name : str, path, DataFrame or Recording
         One of :meth:`names`, or a folder, a zip, a file or a DataFrame of recordings. With
-        ``epoch=``, also a Recording or a list of them.
+        ``epoch=``, also a Recording, MNE's ``Raw``, or a list of them.
     random_state : int or Generator, optional
         Seeds simulated data.
     n_jobs : int, optional
@@ -88,6 +89,23 @@ class ChaosDatasetLoader:
         """Return the names of the data sets."""
         return list(LOADERS)
 
+    def scan(self) -> pd.DataFrame:
+        """Show the label, the subject and the split that each file gets, without loading.
+
+        Edit the table and pass it back as ``table=``. Files are opened only where their names
+        and the folder's tables leave something open.
+
+        Returns
+        -------
+        DataFrame
+            ``file``, ``label``, ``group`` and ``split``, then ``label_source``, ``group_source``
+            and ``split_source``. A cell is empty where nothing states it, and where the rows or
+            epochs of one file differ.
+        """
+        if getattr(self._loader(), "func", None) is not load_files:
+            raise ValueError("scan() is for your own files. Call load() for this data set.")
+        return scan_files(self.name, verbose=self.verbose, **self.options)  # type: ignore[arg-type]
+
     @overload
     def load(self, part: None = None) -> Dataset: ...
 
@@ -114,9 +132,9 @@ class ChaosDatasetLoader:
             taken = inspect.signature(loader).parameters
             return loader(**self.options, **{k: v for k, v in shared.items() if k in taken})
         check_choice("part", part, ("X", "y"))
-        X = self._loaded.X
         if part == "y":
             return self._loaded.y
+        X = self._loaded.X
         if isinstance(X, list):
             return [pd.DataFrame(recording.T) for recording in X]
         return X[:, None] if X.ndim == 2 else X
@@ -147,7 +165,9 @@ class ChaosDatasetLoader:
         elif is_text or hasattr(name, "columns"):
             loader = partial(load_files, name)
             known = [*inspect.signature(read_recording).parameters][1:]
-        elif isinstance(name, Recording | Sequence) and "epoch" in self.options:
+        elif (
+            isinstance(name, Recording | Sequence) or is_from_mne(name)
+        ) and "epoch" in self.options:
             loader, known = partial(load_epochs, name), []
         else:
             raise ValueError(

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import product
 
 _PREFIXES = {
     "f": 1e-15, "p": 1e-12, "n": 1e-9, "u": 1e-6, "m": 1e-3, "c": 1e-2, "h": 1e2, "k": 1e3,
@@ -40,7 +41,7 @@ _UNSTATED = {"", "?", "-", "n/a", "na", "none", "unknown", "nan"}
 def stated_unit(unit: str | None) -> str | None:
     """The unit without surrounding space, or None where a file leaves it open."""
     text = "" if unit is None else str(unit).strip()
-    return None if text.lower() in _UNSTATED else text
+    return None if text.lower() in _UNSTATED and text != "nA" else text
 
 
 def unit_factor(unit: str, new_unit: str) -> float | None:
@@ -66,7 +67,7 @@ def split_unit(header: str) -> tuple[str, str | None]:
         if (match := re.fullmatch(form, header[:200])) and is_unit(match[2].strip()):
             return match[1], match[2].strip()
     # After an underscore, one letter is more often an axis or a side than a unit.
-    ending = re.fullmatch(r".+[_ /]([µμumk][vV]|V|mm|cm|ms|k?Pa|mm[hH]g|deg|rad)", header)
+    ending = re.fullmatch(r".+[_ /]([µμumk][vV]|[pnµμum]A|V|mm|cm|ms|k?Pa|mm[hH]g|deg|rad)", header)
     return header, ending[1] if ending else None
 
 
@@ -75,9 +76,10 @@ def _parse(unit: str) -> tuple[str, float]:
     text = re.sub(r"[\s^*]", "", unicodedata.normalize("NFKC", unit)).replace("μ", "u")
     # Old EDF headers are all capitals, and no signal is in megavolts.
     text = "mV" if text == "MV" else text
-    for prefix, factor in [("", 1.0), *_PREFIXES.items()]:
+    # Symbols come before loose spellings, or pA would be a pascal.
+    for is_loose, (prefix, factor) in product((False, True), [("", 1.0), *_PREFIXES.items()]):
         head, rest = text[: len(prefix)], text[len(prefix) :]
-        symbol = rest if rest in _SYMBOLS else _SPELLINGS.get(rest.lower())
+        symbol = rest if rest in _SYMBOLS else is_loose and _SPELLINGS.get(rest.lower())
         is_mass = symbol == "g" and prefix not in ("", "m")
         if symbol and not is_mass and (head.lower() if len(prefix) > 1 else head) == prefix:
             kind, size = _SYMBOLS[symbol]

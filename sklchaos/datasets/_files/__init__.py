@@ -1,7 +1,15 @@
 """Readers of users' files and folders."""
 
-from sklchaos.datasets._files._folders import Classes, class_of, load_epochs, load_files
+from sklchaos.datasets._files._folders import Classes, class_of, load_epochs, load_files, scan_files
 from sklchaos.datasets._files._read import read_recording
 from sklchaos.datasets._files._reading import listed
 
-__all__ = ["Classes", "class_of", "listed", "load_epochs", "load_files", "read_recording"]
+__all__ = [
+    "Classes",
+    "class_of",
+    "listed",
+    "load_epochs",
+    "load_files",
+    "read_recording",
+    "scan_files",
+]

@@ -58,6 +58,8 @@ MAYBE_LABEL = word_set(
     "gesture task fault rhythm type description annotation"
 )
 MARKER = word_set("event events marker markers trigger stim flag comment note notes group")
+TRIGGER = word_set("trigger triggers trig trg dtrig ttl")
+MAYBE_TRIGGER = word_set("status marker markers mark mrk mk event events stim sti sync")
 CHANNEL = word_set(
     "channel chan ch sensor variable var signal axis lead electrode metric parameter"
 )
@@ -89,6 +91,12 @@ def ends_in(name: str, vocabulary: frozenset[str]) -> bool:
     """Like :func:`means`, after any other words: ``sleep stage``."""
     core = [word for word in words(name) if word not in NUMBERING]
     return means(name, vocabulary) or (bool(core) and core[-1] in vocabulary)
+
+
+def is_trigger_name(name: str) -> bool:
+    """Whether the name is that of a trigger channel, such as ``Status`` or ``Event marker 2``."""
+    core = {word for word in words(name) if not word.isdigit()} - CHANNEL - NUMBERING
+    return not TRIGGER.isdisjoint(core) or bool(core and core <= MAYBE_TRIGGER)
 
 
 def is_rate_name(name: str) -> bool:

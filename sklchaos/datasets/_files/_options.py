@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from sklchaos._core.checks import check_choice, check_integer, check_positive
 
@@ -14,7 +17,7 @@ Channels = str | int | Sequence[str | int] | None
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The options of :func:`read_recording`, checked, and two that only the loader sets."""
+    """The options of :func:`read_recording`, checked, and those that only the loader sets."""
 
     channels: Channels = None
     dt: float | None = None
@@ -27,12 +30,17 @@ class ReadOptions:
     target: str | None = None
     key: str | Sequence[str] | None = None
     skip_rows: int | None = None
+    skip_last: int = 0
+    header_lines: int | Sequence[int] | None = None
+    unit_line: int | None = None
+    missing: Any = None
     decimal: str | None = None
     blank_lines: str | None = None
     encoding: str | None = None
     annotator: str = "atr"
     max_bytes: int = MAX_BYTES
     groups: str | None = None  # the column of subjects
+    needs_columns: bool = True  # a file without the column of target or groups is refused
     wants_annotations: bool = True
 
     def __post_init__(self) -> None:
@@ -40,8 +48,16 @@ class ReadOptions:
         for name in ("dt", "resample_to"):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
-        if self.skip_rows is not None:
-            check_integer("skip_rows", self.skip_rows, minimum=0)
+        for name, least in {
+            "skip_rows": 0,
+            "skip_last": 0,
+            "header_lines": 1,
+            "unit_line": 1,
+        }.items():
+            for value in (
+                [] if getattr(self, name) is None else np.ravel(getattr(self, name)).tolist()
+            ):
+                check_integer(name, value, minimum=least)
         check_choice("time_unit", self.time_unit, [None, *TIME_UNITS])
         check_choice("time_axis", self.time_axis, [None, 0, 1])
         check_choice("decimal", self.decimal, [None, ".", ","])

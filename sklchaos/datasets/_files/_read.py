@@ -1,8 +1,10 @@
 """One entry point for every file format."""
 
+import pickle
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,11 +14,12 @@ import pandas as pd
 
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.units import unit_factor
-from sklchaos._core.resampling import resample, resampling_ratio
-from sklchaos._core.series import Floats
+from sklchaos._core.resampling import resampling_ratio
+from sklchaos.datasets._files import _bids as bids
 from sklchaos.datasets._files._formats import check_unpacked_size, read_source
 from sklchaos.datasets._files._options import MAX_BYTES, Channels, ReadOptions
 from sklchaos.datasets._files._reading import Reading, first_few, naming
+from sklchaos.datasets._files._signals import FileSignal, mixed, resampled, samples
 
 
 def read_recording(
@@ -33,6 +36,10 @@ def read_recording(
     target: str | None = None,
     key: str | Sequence[str] | None = None,
     skip_rows: int | None = None,
+    skip_last: int = 0,
+    header_lines: int | Sequence[int] | None = None,
+    unit_line: int | None = None,
+    missing: float | str | Sequence[float | str] | None = None,
     decimal: str | None = None,
     blank_lines: str | None = None,
     encoding: str | None = None,
@@ -41,17 +48,16 @@ def read_recording(
 ) -> Recording:
     """Read one recording from a file or a DataFrame.
 
-    The formats are text, Excel, Parquet, NumPy, MATLAB, HDF5, WAV, EDF and WFDB. The layout, the
-    time column and the units are found from the content. What can be read in two ways is refused,
-    with the option that settles it. An empty cell is NaN. :doc:`/guide/file_formats` has the
-    rules; :class:`ChaosDatasetLoader` reads many files.
+    The layout, the time column and the units are found from the content. What can be read in two
+    ways is refused, with the option that settles it. An empty cell is NaN.
+    :doc:`/guide/file_formats` has the formats; :class:`ChaosDatasetLoader` reads many files.
 
     Parameters
     ----------
     path : str, path or DataFrame
         The file. A WFDB record is named by any of its files, or without a suffix.
     channels : str, int or list of them, optional
-        The channels to keep, by name or by position among the channels. By default all.
+        The channels to keep, by name or by position. By default all but triggers.
     dt : float, optional
         Seconds between the file's samples. It replaces what the file states.
     resample_to : float, optional
@@ -73,6 +79,15 @@ def read_recording(
         characters in the name of an array, and a list makes several arrays the channels.
     skip_rows : int, optional
         Lines above the first row of values, the header included.
+    skip_last : int, default=0
+        Lines below the last row of values.
+    header_lines : int or list of int, optional
+        The line with the columns' names, counted from 1. The cells of several are joined.
+    unit_line : int, optional
+        The line with the columns' units, counted from 1.
+    missing : number, str or list of them, optional
+        What stands for a missing sample. By default a number such as -9999 does if it lies far
+        from all others. ``[]`` keeps every number.
     decimal : {".", ","}, optional
         The decimal mark.
     blank_lines : {"skip", "gap"}, optional
@@ -115,8 +130,11 @@ def read_recording(
                 f"({first_few((reading.part for reading in readings), 3)}). Use "
                 "ChaosDatasetLoader(path).load(), or channel_column= if they are channels."
             )
+        recording = in_memory(readings[0].recording, options)
+        if recording.bad_channels and not recording.channel_names:
+            raise ValueError(f"its channels {recording.bad_channels} are all marked bad.")
     warn_of_times(readings[0], str(name), options)
-    return readings[0].recording
+    return replace(recording, file=str(source)) if isinstance(source, Path) else recording
 
 
 def as_source(path: Any) -> Any:
@@ -130,7 +148,48 @@ def as_source(path: Any) -> Any:
 
 def read_all(source: Any, options: ReadOptions) -> list[Reading]:
     """The recordings in a file, at the rate and in the units that the options ask for."""
-    return [_settle(reading, options) for reading in read_source(source, options)]
+    channels, events = (bids.sidecar(source, kind, options) for kind in ("channels", "events"))
+    names = [] if events is None else events.header
+    column = next((name for name in (options.target, "trial_type", "value") if name in names), None)
+    readings = read_source(source, replace(options, needs_columns=False) if column else options)
+    first = readings[0].recording
+    if channels is not None:
+        first = bids.without_bad_channels(first, channels, options.channels is not None)
+    if events is not None and events.rows and column:
+        first = bids.with_events(first, events, column)
+        readings[0] = readings[0]._replace(event_column=column)
+    readings[0] = readings[0]._replace(recording=first)
+    return [_settle(reading, options) for reading in readings]
+
+
+def in_memory(recording: Recording, options: ReadOptions) -> Recording:
+    """The recording with its samples read."""
+    if isinstance(recording.signal, np.ndarray):
+        return recording
+    check_unpacked_size(
+        2 * recording.signal.shape[0] * recording.signal.shape[1], options.max_bytes
+    )
+    return replace(recording, signal=samples(recording.signal))
+
+
+def on_disk(recording: Recording, path: Path, part: str | None, options: ReadOptions) -> Recording:
+    """The recording without its samples, which are parsed again when they are used."""
+    if not isinstance(signal := recording.signal, np.ndarray):
+        return recording
+    # The options and the time of the file are the key of a cache, so they must be hashable.
+    key = path.absolute(), pickle.dumps(options), path.stat().st_mtime_ns
+    fetch, has_gaps = partial(_read_again, key, part), bool(np.isnan(signal).any())
+    return replace(recording, signal=FileSignal([path], signal.shape, fetch, has_gaps))
+
+
+def _read_again(key: tuple[Path, bytes, int], part: str | None, start: int, stop: int) -> Any:
+    return _signals_of(*key)[part][:, start:stop].copy()
+
+
+@lru_cache(4)
+def _signals_of(path: Path, options: bytes, modified: int) -> dict[str | None, Any]:
+    """The last few files are kept, so that each is parsed once for all its epochs."""
+    return {one.part: one.recording.signal for one in read_all(path, pickle.loads(options))}
 
 
 def warn_of_times(reading: Reading, files: str, options: ReadOptions) -> None:
@@ -150,7 +209,7 @@ def warn_of_times(reading: Reading, files: str, options: ReadOptions) -> None:
 
 def in_units(recording: Recording, units: Any) -> Recording:
     """Convert each channel to its unit. A channel that states none is taken to be in it."""
-    wanted = replace(recording, units=units).units or [None] * len(recording.signal)
+    wanted = replace(recording, units=units).units or [None] * len(recording.channel_names)
     stated = recording.units or [None] * len(wanted)
     factors = []
     for name, unit, new_unit in zip(recording.channel_names, stated, wanted, strict=True):
@@ -159,9 +218,8 @@ def in_units(recording: Recording, units: Any) -> Recording:
             raise ValueError(
                 f"its channel {name!r} is in {unit}, which is no multiple of {new_unit}."
             )
-    signal = recording.signal * np.c_[factors] if set(factors) - {1.0} else recording.signal
     kept = [new_unit or unit for unit, new_unit in zip(stated, wanted, strict=True)]
-    return replace(recording, signal=signal, units=kept)
+    return replace(recording, signal=mixed([recording.signal], factors=factors), units=kept)
 
 
 def _settle(reading: Reading, options: ReadOptions) -> Reading:
@@ -174,9 +232,9 @@ def _settle(reading: Reading, options: ReadOptions) -> Reading:
     if events is not None:
         scale = dt / recording.dt if dt and recording.dt else 1.0
         onsets, step = events["onset"] * scale, options.resample_to or dt or 1.0
-        samples = np.rint(onsets / step).astype(np.intp)
-        events = events.assign(onset=onsets, duration=events["duration"] * scale, sample=samples)
-    if options.resample_to is not None and recording.signal.size:
+        places = np.rint(onsets / step).astype(np.intp)
+        events = events.assign(onset=onsets, duration=events["duration"] * scale, sample=places)
+    if options.resample_to is not None and recording.channel_names:
         if dt is None:
             raise ValueError(
                 f"it states no rate to resample from ({reading.timing or 'no times'}). "
@@ -189,7 +247,7 @@ def _settle(reading: Reading, options: ReadOptions) -> Reading:
     return reading._replace(recording=recording)
 
 
-def _resampled(recording: Recording, dt: float, new_dt: float, options: ReadOptions) -> Floats:
+def _resampled(recording: Recording, dt: float, new_dt: float, options: ReadOptions) -> Any:
     signal, times = recording.signal, recording.times
     if times is not None and options.dt is None:
         if times[-1] - times[0] > 100 * dt * len(times):
@@ -197,8 +255,6 @@ def _resampled(recording: Recording, dt: float, new_dt: float, options: ReadOpti
         # Straight lines between the samples put them on an even grid.
         grid = np.arange(times[0], times[-1], dt)
         signal = np.stack([np.interp(grid, times, channel) for channel in signal])
-    if dt == new_dt:
-        return signal
-    if (ratio := resampling_ratio(dt, new_dt)) > 1:
+    if (ratio := resampling_ratio(dt, new_dt)) > 1 and isinstance(signal, np.ndarray):
         check_unpacked_size(int(signal.nbytes * ratio), options.max_bytes)
-    return resample(signal, dt, new_dt)
+    return resampled(signal, dt, new_dt)

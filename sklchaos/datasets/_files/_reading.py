@@ -1,5 +1,6 @@
 """What a reader returns, and what all readers share."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -23,8 +24,11 @@ class Reading(NamedTuple):
     time_of_day: float = 0.0  # of the first sample, in seconds, if a header states it
     file_dt: float | None = None  # before resampling
     label: str | None = None  # if the file gives the whole recording one
-    label_changes: bool = False  # a column gives its rows several
+    label_column: str = ""  # the column of labels, which may change along it
+    event_column: str = ""  # the column of a BIDS table that labels the annotations
+    subject_column: str = ""  # without one, the recording's group is only a header's code
     part: str | None = None  # tells apart the recordings of one file
+    is_case: bool = False  # it is one series of an archive's data set
     left_out: Sequence[str] = ()  # columns that are no channel
 
 
@@ -58,6 +62,18 @@ def event_table(
     """The annotations of a recording, before ``dt`` is settled and gives them their samples."""
     seconds = {"onset": np.asarray(onset, float), "duration": np.asarray(duration, float)}
     return pd.DataFrame({**seconds, "label": label, "note": note})
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Number a name that comes again as pandas does, since channels are matched by their names."""
+    seen, result = Counter[str](), []
+    for name in names:
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name}.{seen[name] - 1}"
+        seen[name] = 1
+        result.append(name)
+    return result
 
 
 def channel_positions(names: Sequence[str], channels: Channels) -> list[int]:

@@ -23,6 +23,7 @@ NIGHT = Recording(TIME, 0.1, annotations=EVENTS)
 
 
 def load(path, epoch=30, **options):
+    options = options if "pattern" in options else {"groups": "file"} | options
     return ChaosDatasetLoader(path, epoch=epoch, **options).load()
 
 
@@ -131,7 +132,7 @@ def test_one_table_of_events_for_all_files(tmp_path, name):
 def test_a_label_column(tmp_path):
     for who in "ann", "bob", "cy":
         save_csv(tmp_path / who / "night.csv", stage=np.repeat(STAGES, 300))
-    data = load(tmp_path)
+    data = load(tmp_path, groups=None)
     check(data, 3)
     assert data.groups[::6].tolist() == ["ann", "bob", "cy"]
     assert load(tmp_path, resample_to=0.5).y.tolist() == STAGES * 3
@@ -238,3 +239,40 @@ def test_epochs_do_not_go_without_labels_in_silence(tmp_path):
         load(tmp_path)
     (tmp_path / "night1.edf").rename(tmp_path / "psg.edf")
     check(load(tmp_path))
+
+
+def test_a_hypnograms_date_counts(tmp_path):
+    edfio = pytest.importorskip("edfio")
+
+    def on(day):
+        return edfio.Recording(startdate=datetime.date(2024, 3, day))
+
+    save_edf(tmp_path / "a-PSG.edf", recording=on(1), starttime=datetime.time(23, 59))
+    later = EVENTS.assign(onset=EVENTS["onset"] - 60)
+    save_edf(tmp_path / "a-Hypnogram.edf", False, later, recording=on(2))
+    check(load(tmp_path))
+    save_edf(tmp_path / "a-Hypnogram.edf", False, later, recording=on(3))
+    with pytest.raises(ValueError, match=r"24\.0 h after"):
+        load(tmp_path)
+
+
+def test_a_duration_outranks_other_columns():
+    events = pd.concat([EVENTS["onset"].rename("cue_onset") - 9, EVENTS], axis=1)
+    assert load_epochs(NIGHT, 30, annotations=events.assign(cue_offset=1)).y.tolist() == STAGES
+
+
+@pytest.mark.parametrize(
+    "arousal",
+    [[(100, 0, "(arousal"), (104, 0, "arousal)")], [(100, 4, "Arousal")], [(100, 0, "Arousal")]],
+)
+def test_an_arousal_does_not_end_a_stage(arousal):
+    events = pd.concat([EVENTS.assign(duration=0), pd.DataFrame(arousal, columns=EVENTS.columns)])
+    assert load_epochs(NIGHT, 30, annotations=events).y.tolist() == STAGES
+
+
+def test_a_bad_span_spoils_its_epoch_unless_it_is_a_class(tmp_path):
+    marks = pd.DataFrame([(61, 2, "BAD_blink"), (100, 0, "bad cut")], columns=EVENTS.columns)
+    data = load_epochs(NIGHT, 30, annotations=pd.concat([EVENTS, marks]))
+    assert list(labelled(data)) == [0, 30, 120, 150]
+    save_csv(tmp_path / "a.csv", label=np.repeat(["good", "bad"], 900))
+    assert load(tmp_path, 90).y.tolist() == ["good", "bad"]

@@ -34,9 +34,9 @@ def rows(data):
     ]
 
 
-def test_subfolders_give_labels_and_each_file_is_a_group(tmp_path, capsys):
+def test_subfolders_give_labels_and_each_file_can_be_a_group(tmp_path, capsys):
     write(tmp_path, "ill/r10.csv", "ill/r2.CSV", "well/r1.txt", "README.txt", "well/._r1.txt")
-    data = load(tmp_path, verbose=True)
+    data = load(tmp_path, verbose=True, groups="file")
     assert rows(data) == [
         (1, "ill", "ill/r2.CSV"),
         (0, "ill", "ill/r10.csv"),
@@ -101,7 +101,7 @@ def test_published_zips_of_the_benchmark(tmp_path, has_header):
     assert one.target_names == ["CHA_2"]
     with pytest.raises(ValueError, match='channels="separate"'):
         load(tmp_path)
-    data = load(tmp_path, channels="separate")
+    data = load(tmp_path, channels="separate", groups="file")
     assert_array_equal(data.X, np.vstack([values.reshape(-1, 50) for values in runs.values()]))
     assert (data.codes.tolist(), data.target_names) == ([0] * 6 + [1] * 2, list(runs))
     assert np.unique(data.groups, return_counts=True)[1].tolist() == [3, 3, 1, 1]
@@ -148,7 +148,7 @@ def test_ucr_files(tmp_path):
 
 
 def test_ts_may_be_plain_columns(tmp_path):
-    assert rows(load(write(tmp_path, "als/1.ts"))) == [(0, "als", "als/1.ts")]
+    assert rows(load(write(tmp_path, "als/1.ts"), groups="file")) == [(0, "als", "als/1.ts")]
 
 
 def test_zip_is_refused_by_its_unpacked_size(tmp_path):

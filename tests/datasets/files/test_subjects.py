@@ -46,9 +46,9 @@ def check(data, labels=LABELS, groups=SUBJECTS):
         "{label}/{label}/{who}/{k}.csv",
         "subject{n}/{label}/{k}.csv",
         "sub-0{n}/ses-{k}/{label}/a.csv",
-        "{label}/Patient {n} run {k}.csv",
-        "{label}/S{n}_trial{k}.csv",
-        "{label}/s{n}_{k}.csv",
+        "{label}/Subject {n} run {k}.csv",
+        "{label}/{label}_{n}/{k}.csv",
+        "{label}/walk{k}/{who}/a.csv",
         "{label}/day{k}/sub-{who}_task-rest.csv",
     ],
 )
@@ -62,10 +62,45 @@ def test_one_subject_a_class(tmp_path):
     check(load_files(tmp_path), groups=LABELS)
 
 
-@pytest.mark.parametrize("layout", ["{label}/csv/{i}.csv", "{label}/{label}_trial_{i}.csv"])
-def test_no_subjects_where_there_are_none(tmp_path, layout):
-    study(tmp_path, layout)
-    check(load_files(tmp_path), groups=FILES)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{label}/csv/{i}.csv",
+        "{label}/{label}_trial_{i}.csv",
+        "{label}/S{n}_trial{k}.csv",
+        "{label}/{who}_{k}.csv",
+        "{label}/10{n}{k}.csv",
+        "{label}/session{k}/{who}.csv",
+        "{label}/2024-03-0{i}/a.csv",
+        "{label}/bench{k}/{who}.csv",
+        "{label}/bench{k}/{n}.csv",
+    ],
+)
+def test_subjects_that_nothing_states_stay_unknown(tmp_path, layout):
+    paths = study(tmp_path, layout)
+    data = load_files(tmp_path)
+    assert data.groups is None
+    assert {(one.file, one.group) for one in data.recordings} == {(path, None) for path in paths}
+    check(load_files(tmp_path, groups="file"), groups=FILES)
+
+
+def test_one_file_without_a_subject_makes_all_unknown(tmp_path):
+    study(tmp_path, table={"label": LABELS, "subject": [*SUBJECTS[:-1], ""]})
+    data = load_files(tmp_path)
+    assert data.groups is None
+    assert "None is stated for r7.csv" in str(data)
+
+
+def test_rows_of_one_file_stay_together(tmp_path):
+    for name in "ab":
+        np.savez(tmp_path / f"{name}.npz", X=np.arange(60.0).reshape(3, 20) % 7, y=[0, 1, 0])
+    assert load_files(tmp_path).groups is None
+    assert load_files(tmp_path, groups="file").groups.tolist() == ["a.npz"] * 3 + ["b.npz"] * 3
+    assert len(set(load_files(tmp_path / "a.npz").groups)) == 3
+    trials = pd.DataFrame({"trial": np.arange(40) // 20, "x": np.sin(np.arange(40))})
+    with pytest.raises(ValueError, match="would be one group"):
+        load_files(trials, groups="file")
+    assert load_files(trials, groups="trial").groups.tolist() == ["0", "1"]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +134,7 @@ def test_spellings_of_a_file_in_a_table(tmp_path, spell):
     check(load_files(tmp_path))
 
 
-@pytest.mark.parametrize("layout", ["{label}/{who}/{k}.csv", "{who}/{k}.csv", "P{n}_{k}.csv"])
+@pytest.mark.parametrize("layout", ["{label}/{who}/{k}.csv", "{who}/{k}.csv", "sub-{n}_{k}.csv"])
 def test_subjects_in_paths_beside_a_table(tmp_path, layout):
     study(tmp_path, layout, table={"label": LABELS})
     check(load_files(tmp_path))
@@ -109,8 +144,7 @@ def test_a_table_with_a_row_for_each_subject(tmp_path):
     study(tmp_path, "sub-0{n}/sub-0{n}_run-{k}.csv")
     rows = [f"sub-0{n}\t{label}\t{30 + n}\n" for n, label in enumerate([*LABELS[::2], "ill"])]
     (tmp_path / "participants.tsv").write_text("participant_id\tgroup\tage\n" + "".join(rows))
-    with pytest.raises(ValueError, match=r"any of \['group', 'age'\].*target="):
-        load_files(tmp_path)
+    check(load_files(tmp_path))
     data = load_files(tmp_path, target="group", covariates="age")
     check(data)
     assert data.recordings[3].covariates == {"age": 31}
@@ -148,7 +182,6 @@ def test_a_cohort_is_no_subject(tmp_path):
 @pytest.mark.parametrize(
     ("setting", "message", "way_out"),
     [
-        ({"table": {"label": LABELS, "who": SUBJECTS}}, "groups='who'", {"groups": "who"}),
         (
             {"table": {"label": LABELS, "patient": SUBJECTS, "machine": list("ab") * 4}},
             "groups='patient' or groups='machine'",
@@ -176,15 +209,14 @@ def test_a_cohort_is_no_subject(tmp_path):
         ),
         (
             {"layout": "S{n}/{k}.csv", "table": {"label": LABELS, "group": ["am", "pm"] * 4}},
-            "column 'group' of labels.csv or be named in the paths",
+            "groups='group' or groups=0",
             {"groups": 0},
         ),
         ({"layout": "{who}/{label}/{k}.csv"}, "target=0 or target=1", {"target": 1}),
-        ({"layout": "{label}/walk{k}/{who}/a.csv"}, "groups=1 or groups=2", {"groups": 2}),
-        ({"layout": "{label}/{who}_{k}.csv"}, "pattern=", {"pattern": "(?P<group>.+?)_"}),
+        ({"layout": "{label}/bench{k}/{who}/a.csv"}, "groups=1 or groups=2", {"groups": 2}),
         (
-            {"layout": "{label}/walk{k}/{i}.csv", "columns": {"subject": "{who}"}},
-            "the folders .* or come from the files' content",
+            {"layout": "{label}/{label}{k}/{i}.csv", "columns": {"subject": "{who}"}},
+            "groups=1 or groups='subject'",
             {"groups": "subject"},
         ),
     ],

@@ -1,6 +1,6 @@
-"""From many files to a data set: their labels, their subjects and their epochs."""
+"""From many files to a data set: scan their names, resolve who is who, then read them."""
 
 from sklchaos.datasets._files._folders._labels import Classes, class_of
-from sklchaos.datasets._files._folders._load import load_epochs, load_files
+from sklchaos.datasets._files._folders._load import load_epochs, load_files, scan_files
 
-__all__ = ["Classes", "class_of", "load_epochs", "load_files"]
+__all__ = ["Classes", "class_of", "load_epochs", "load_files", "scan_files"]

@@ -6,92 +6,111 @@ from typing import Any
 
 import numpy as np
 
-from sklchaos._core.descriptions.recording import Recording, default_names
+from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.descriptions.units import unit_factor
-from sklchaos.datasets._files._folders._rows import Row
+from sklchaos.datasets._files._folders._facts import Row
 from sklchaos.datasets._files._options import Channels, ReadOptions
 from sklchaos.datasets._files._read import in_units, warn_of_times
 from sklchaos.datasets._files._reading import listed, naming
+from sklchaos.datasets._files._signals import samples, with_channels
 
 # Sampling intervals within this share of each other are one rate, read with rounding.
 SAME_RATE = 0.01
 
 
-def align_channels(rows: list[Row], channels: Channels) -> list[str] | None:
-    """Put the channels in one order. Returns their names, or None if the files do not agree."""
-    named = [row for row in rows if row.reading.all_channels != _unnamed(row)]
-    first = (named or rows)[0]
-    expected = first.recording.channel_names
+def align_channels(rows: list[Row], channels: Channels) -> tuple[list[str] | None, Any]:
+    """Give the channels one order, spelling and unit. The names are None if the files' differ."""
+    named = [
+        row
+        for row in rows
+        if list(row.reading.all_channels) != default_names(len(row.reading.all_channels))
+    ]
+    first = min(named or rows, key=lambda row: len(row.recording.bad_channels))
+    expected = [*first.recording.channel_names, *first.recording.bad_channels]
+    wanted, has_one_name = _folded(expected), True
     is_by_position = not all(isinstance(channel, str) for channel in listed(channels))
-    has_one_name = True
     for row in rows:
-        names = row.recording.channel_names
-        if names == expected:
+        recording = row.recording
+        if recording.channel_names == expected:
             continue
-        folded, wanted = _folded(names), _folded(expected)
-        is_bare = len(names) == len(expected) == 1 and row.reading.all_channels == ["ch0"]
-        if folded == wanted or is_bare:
-            continue
-        if channels is None and sorted(folded) == sorted(set(wanted)):
-            order = [folded.index(name) for name in wanted]
-            units = row.recording.units and [row.recording.units[place] for place in order]
-            row.recording = replace(
-                row.recording,
-                signal=row.recording.signal[order],
-                channel_names=expected,
-                units=units,
-            )
-            continue
+        folded, bad = _folded(recording.channel_names), _folded(recording.bad_channels)
         elsewhere = {name for name, found in zip(wanted, folded, strict=False) if name != found}
-        if is_by_position and elsewhere.isdisjoint(_folded(row.reading.all_channels)):
+        if sorted(folded + bad) == sorted(set(wanted)) and not (
+            is_by_position and elsewhere and not bad
+        ):
+            order = sorted(range(len(folded)), key=lambda place: wanted.index(folded[place]))
+            row.recording = with_channels(
+                recording,
+                order,
+                channel_names=[expected[wanted.index(folded[place])] for place in order],
+            )
+        elif len(expected) == 1 and row.reading.all_channels == ["ch0"]:
+            row.recording = replace(recording, channel_names=expected)
+        elif is_by_position and elsewhere.isdisjoint(_folded(row.reading.all_channels)):
             has_one_name = False
-            continue
-        raise ValueError(
-            f"{first.file} has the channels {list(first.reading.all_channels)}, but {row.file} has "
-            f"{list(row.reading.all_channels)}. Choose those that all files have with "
-            "channels=[...], by name, or by position if only the names differ. Or make each "
-            'channel a row with channels="separate".'
+        else:
+            raise ValueError(
+                f"{first.file} has the channels {list(first.reading.all_channels)}, but {row.file} "
+                f"has {list(row.reading.all_channels)}. Choose those that all files have with "
+                "channels=[...], by name, or by position if only the names differ. Or make each "
+                'channel a row with channels="separate". If each file is one channel of a '
+                "recording, name that part of its path, as in pattern='*_{channel}'."
+            )
+    for row in [] if has_one_name else rows:
+        row.recording = replace(
+            row.recording, channel_names=default_names(len(row.recording.signal))
         )
-    return expected if has_one_name else None
-
-
-def _unnamed(row: Row) -> list[str]:
-    return default_names(len(row.reading.all_channels))
+    names = list(dict.fromkeys(name for row in rows for name in row.recording.channel_names))
+    names = sorted(names, key=expected.index) if has_one_name else names
+    if channels is None:
+        _check_no_hidden_label(rows)
+    return names if has_one_name else None, _align_units(rows, names)
 
 
 def _folded(names: Any) -> list[str]:
     return [name.casefold() for name in names]
 
 
-def check_no_hidden_label(rows: list[Row]) -> None:
+def _check_no_hidden_label(rows: list[Row]) -> None:
     """Refuse a channel that only ever repeats one number for its file: it gives the file away."""
-    first = rows[0].recording
-    is_flat = (first.signal == first.signal[:, :1]).all(axis=1)
-    for channel in np.flatnonzero(is_flat & ~is_flat.all()):
-        series = [row.recording.signal[channel] for row in rows]
-        if all((x == x[0]).all() for x in series) and len({x[0] for x in series}) > 1:
-            raise ValueError(
-                f"The column {first.channel_names[channel]!r} is constant in every file, so it is "
-                "a label or a setting, and no signal. Choose the signals with channels=[...]."
-            )
+
+    def constants(row: Row) -> dict[str, float]:
+        signal = row.recording.signal
+        values = signal if isinstance(signal, np.ndarray) else samples(signal, 0, 2**16)
+        is_flat = (values == values[:, :1]).all(axis=1)
+        return {
+            row.recording.channel_names[i]: values[i, 0]
+            for i in np.flatnonzero(is_flat & ~is_flat.all())
+        }
+
+    seen = {name: set[float]() for name in constants(rows[0])}
+    for row in rows:
+        own = constants(row) if seen else {}
+        seen = {name: values | {own[name]} for name, values in seen.items() if name in own}
+    if hidden := [name for name, values in seen.items() if len(values) > 1]:
+        raise ValueError(
+            f"The column {hidden[0]!r} is constant in every file, so it is a label or a setting, "
+            "and no signal. Choose the signals with channels=[...]."
+        )
 
 
-def align_units(rows: list[Row]) -> list[str | None] | None:
+def _align_units(rows: list[Row], names: list[str]) -> list[str | None] | None:
     """Convert each channel to the unit that the first file has for it."""
-    stated = [row.recording.units or [None] * len(row.recording.signal) for row in rows]
-    units = [next(filter(None, column), None) for column in zip(*stated, strict=True)]
+    stated = [
+        dict(zip(row.recording.channel_names, row.recording.units or (), strict=False))
+        for row in rows
+    ]
+    units = {name: next(filter(None, (own.get(name) for own in stated)), None) for name in names}
     for row, own in zip(rows, stated, strict=True):
-        if own == units:
-            continue
-        for name, unit, other in zip(row.recording.channel_names, own, units, strict=True):
-            if other and not unit:
+        if wrong := [name for name in row.recording.channel_names if own.get(name) != units[name]]:
+            if bare := [name for name in wrong if not own.get(name)]:
                 raise ValueError(
-                    f"{row.file} states no unit for {name!r}, and other files have it in {other}. "
-                    "Pass units= with the unit of the files that state none."
+                    f"{row.file} states no unit for {bare[0]!r}, and other files have it in "
+                    f"{units[bare[0]]}. Pass units= with the unit of the files that state none."
                 )
-        with naming(f"{row.file} beside the other files"):
-            row.recording = in_units(row.recording, units)
-    return units if any(units) else None
+            with naming(f"{row.file} beside the other files"):
+                row.recording = in_units(row.recording, [units[name] for name in own])
+    return list(units.values()) if any(units.values()) else None
 
 
 def separate_channels(rows: list[Row]) -> tuple[list[Row], list[str | None] | None]:
@@ -99,18 +118,20 @@ def separate_channels(rows: list[Row]) -> tuple[list[Row], list[str | None] | No
     separate = []
     kinds: list[str | None] = []
     for row in rows:
-        whole = row.recording
-        for signal, unit in zip(
-            whole.signal, whole.units or [None] * len(whole.signal), strict=True
+        for place, unit in enumerate(
+            row.recording.units or [None] * len(row.recording.channel_names)
         ):
             kind = unit and next((k for k in kinds if k and unit_factor(unit, k)), unit)
             kinds += [kind] * (kind not in kinds)
-            single = Recording(signal, whole.dt, units=unit and [unit], times=whole.times)
-            separate.append(replace(row, recording=in_units(single, [kind]) if unit else single))
-    return separate, kinds if len(kinds) == 1 and kinds[0] else None
+            single = with_channels(row.recording, [place], channel_names=None, bad_channels=())
+            separate.append(replace(row, recording=in_units(single, [kind])))
+    units = kinds if len(kinds) == 1 and kinds[0] else None
+    for row in [] if units else separate:
+        row.recording = replace(row.recording, units=None)
+    return separate, units
 
 
-def sampling(rows: list[Row], options: ReadOptions) -> tuple[Any, Any]:
+def settle_sampling(rows: list[Row], options: ReadOptions) -> tuple[Any, Any]:
     """One ``dt`` for all rows or one for each, and whether it is a rate."""
     has_rate = np.array([row.recording.dt is not None for row in rows])
     is_bare = [row.recording.dt is None and row.reading.bare_step not in (None, 1) for row in rows]
@@ -137,7 +158,11 @@ def sampling(rows: list[Row], options: ReadOptions) -> tuple[Any, Any]:
         )
     if any(is_bare) and not has_rate.any():
         return None, False
-    if uneven and not is_one_rate:
-        # The usual step between events is a subject's pace, and no rate to resample by.
-        return steps, False
-    return (float(np.median(steps)), bool(has_rate[0])) if is_one_rate else (steps, has_rate)
+    if not is_one_rate and not uneven:
+        return steps, has_rate
+    # The usual step between events is a subject's pace, and no rate to resample by.
+    dt = float(np.median(steps)) if is_one_rate else None
+    for row in rows:
+        if row.recording.dt not in (None, dt):
+            row.recording = replace(row.recording, dt=dt)
+    return (dt, bool(has_rate[0])) if is_one_rate else (steps, False)

@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from sklchaos._core.descriptions.marks import is_bad
 from sklchaos.datasets._files import _headers as headers
 from sklchaos.datasets._files._folders._events import events_of
-from sklchaos.datasets._files._folders._label_columns import FILE
-from sklchaos.datasets._files._folders._label_table import files_of_subjects
-from sklchaos.datasets._files._folders._listing import FileIndex, Files, Name
-from sklchaos.datasets._files._folders._rows import LabelOptions, Row
-from sklchaos.datasets._files._folders._sidecars import is_generic, pair_up
-from sklchaos.datasets._files._formats import Words, edf_annotations, format_of, read_words
+from sklchaos.datasets._files._folders._facts import Name, Options, Row
+from sklchaos.datasets._files._folders._label_table import FILE, files_of_subjects
+from sklchaos.datasets._files._folders._listing import FileIndex, Files
+from sklchaos.datasets._files._folders._sidecars import is_generic, pair_up, warn_of
+from sklchaos.datasets._files._formats import Words, format_of, read_edf, read_words
 from sklchaos.datasets._files._options import DAY, ReadOptions
 from sklchaos.datasets._files._reading import naming
 
@@ -22,27 +22,30 @@ from sklchaos.datasets._files._reading import naming
 class Annotator:
     """Knows the hypnogram or the rows of an events table that belong to each recording."""
 
-    def __init__(self, names: list[Name], options: LabelOptions, read_options: ReadOptions) -> None:
+    def __init__(self, names: list[Name], options: Options, read_options: ReadOptions) -> None:
         self.names, self.options, self.read_options = names, options, read_options
         self.notes: dict[Name, tuple[str, Path | Words]] = {}
-        self.titles: dict[str, None] = {}
 
-    def pair(self, files: Files, shared: tuple[str, Any]) -> list[Name]:
-        """Share out a given source, or else the annotation files. Returns those that are left."""
+    def pair(self, files: Files, shared: tuple[str, Any]) -> None:
+        """Share out a given source, or else the annotation files."""
         if shared[1] is not None:
-            self._add(*shared, self.names)
-            return []
+            return self._add(*shared, self.names)
         pairs = pair_up(self.names, list(files), is_keen=True)
         for name, note in pairs.items():
             self._add(str(note), files[note], [name])
-        left = [note for note in files if note not in set(pairs.values())]
+        left = sorted(files.keys() - pairs.values())
         for note in list(filter(is_generic, left)):
             if below := [
                 n for n in self.names if n.is_relative_to(note.parent) and n not in self.notes
             ]:
                 self._add(str(note), files[note], below)
                 left.remove(note)
-        return left
+        if left and not self.notes:
+            raise ValueError(
+                f"{left[0]} seems to hold annotations, but is named after no recording. "
+                "Rename it, pass it as annotations=, or pass annotations=False."
+            )
+        warn_of(left, "annotate no recording")
 
     def _add(self, title: str, source: Any, names: list[Name]) -> None:
         with naming(title):
@@ -57,28 +60,46 @@ class Annotator:
         self.notes |= {name: (title, part) for name, part in (parts or {names[0]: content}).items()}
 
     def annotate(self, row: Row) -> Row:
-        """The row with these annotations, in place of any of its own."""
+        """The row with these annotations, in place of its own but for its bad spans."""
         if row.file not in self.notes:
             return row
         title, content = self.notes[row.file]
-        self.titles[title] = None
         with naming(title):
             if row.reading.part:
                 raise ValueError(f"{row.file} holds several recordings. Give each its own file.")
             if isinstance(content, Words):
-                events = events_of(content, row.reading, self.options)
+                events = events_of(
+                    content, row.reading, self.read_options.target, self.options.epoch
+                )
             else:
                 events = self._hypnogram(content, row)
-        return replace(row, recording=replace(row.recording, annotations=events))
+        own = row.recording.annotations
+        if own is not None and not row.reading.label_column and is_bad(own).any():
+            events = pd.concat([events, own[is_bad(own)]], ignore_index=True)
+        reading = row.reading._replace(event_column=self.read_options.target or "label")
+        return replace(row, reading=reading, recording=replace(row.recording, annotations=events))
 
     def _hypnogram(self, path: Path, row: Row) -> pd.DataFrame:
-        events, start = edf_annotations(path, self.read_options)
-        if events is None:
+        scored, own = read_edf(path, ReadOptions(resample_to=1.0)), row.reading
+        if (events := scored.recording.annotations) is None:
             raise ValueError("it has no annotations.")
-        # Midnight is what a header says when its time was never set.
-        own = row.reading.time_of_day
-        delay = (start - own + DAY / 2) % DAY - DAY / 2 if start and own else 0
-        return events.assign(onset=events["onset"] + delay)
+        if min(scored.start, own.start) > DAY:
+            delay = scored.start - own.start
+        else:
+            # Without dates the nearest such time is meant. A header says midnight if none was set.
+            times = scored.time_of_day, own.time_of_day
+            delay = all(times) * ((times[0] - times[1] + DAY / 2) % DAY - DAY / 2)
+        onsets, length = (
+            events["onset"] + delay,
+            row.recording.signal.shape[1] * (row.recording.dt or 1),
+        )
+        if onsets.min() >= length or (onsets + events["duration"]).max() < 0:
+            raise ValueError(
+                f"its header starts {delay / 3600:,.1f} h after that of {row.file}, so the two do "
+                "not overlap. Mend the date, or pass read_recording(hypnogram).annotations as "
+                "annotations=."
+            )
+        return events.assign(onset=onsets)
 
 
 def _by_file(words: Words, names: list[Name]) -> dict[Name, Words] | None:

@@ -5,7 +5,6 @@ import pandas as pd
 
 from sklchaos._core.series import Floats
 from sklchaos.datasets._files import _headers as headers
-from sklchaos.datasets._files._folders._rows import LabelOptions
 from sklchaos.datasets._files._formats import Words
 from sklchaos.datasets._files._options import DAY
 from sklchaos.datasets._files._reading import Reading, event_table, position_of
@@ -23,18 +22,17 @@ LABEL_NAMES = (
 PAGES = (30.0, 20.0)
 
 
-def _onset_column(words: Words) -> int | None:
-    """The column with the start of each event."""
-    found = _named(words, ONSET)
-    if found is not None:
-        return found
-    taken = (_named(words, END), _named(words, DURATION))
-    times = [
+def _time_columns(words: Words) -> tuple[int | None, int | None, int | None]:
+    """The onset, the end and the duration. A plain ``duration`` outranks an ``led_offset``."""
+    onset, end, duration = (_named(words, names) for names in (ONSET, END, DURATION))
+    times = (
         place
         for place, name in enumerate(words.header)
         if headers.hints_at_time(name) or headers.words(name)[:1] == ("sample",)
-    ]
-    return next((place for place in times if place not in taken), None)
+        if place not in (end, duration)
+    )
+    is_plain = duration is not None and headers.words(words.header[duration])[0] in DURATION
+    return next(times, None) if onset is None else onset, None if is_plain else end, duration
 
 
 def lists_events(words: Words) -> bool:
@@ -46,21 +44,29 @@ def lists_events(words: Words) -> bool:
 
 
 def _named(words: Words, names: frozenset[str]) -> int | None:
-    places = (p for p, name in enumerate(words.header) if not names.isdisjoint(headers.words(name)))
-    return next(places, None)
+    """The column with one of the names, and with the fewest words before it."""
+    ranks = [
+        (i, p)
+        for p, name in enumerate(words.header)
+        for i, w in enumerate(headers.words(name))
+        if w in names
+    ]
+    return min(ranks)[1] if ranks else None
 
 
-def events_of(words: Words, reading: Reading, options: LabelOptions) -> pd.DataFrame:
+def events_of(
+    words: Words, reading: Reading, target: str | None, epoch: float | None
+) -> pd.DataFrame:
     """Read the events of one recording."""
-    words = _with_header(words, options)
+    words = _with_header(words, target)
     if not words.rows:
         return event_table([], [], [])
-    onset, end, duration = _onset_column(words), _named(words, END), _named(words, DURATION)
-    labels = words.column(_label_column(words, {onset, end, duration}, options))
+    onset, end, duration = _time_columns(words)
+    labels = words.column(_label_column(words, {onset, end, duration}, target))
     length = reading.recording.signal.shape[1] * (reading.recording.dt or 1)
     if onset is None:
         _check_consecutive(words)
-        page = _page_length(len(labels), length, reading, options)
+        page = _page_length(len(labels), length, reading, epoch)
         return event_table(page * np.arange(len(labels)), np.full(len(labels), page), labels)
     column = words.parsed(onset)
     starts = _seconds(column, reading)
@@ -79,12 +85,12 @@ def events_of(words: Words, reading: Reading, options: LabelOptions) -> pd.DataF
     return event_table(onsets, np.nan_to_num(durations), labels)
 
 
-def _with_header(words: Words, options: LabelOptions) -> Words:
+def _with_header(words: Words, target: str | None) -> Words:
     """Name the columns of a hypnogram, or of ``0 30 wake``, that starts with its values."""
     first = words.without_header()
     if len(words.header) == 1:
         name = words.header[0]
-        is_title = name == options.target or any(headers.ends_in(name, n) for n in LABEL_NAMES)
+        is_title = name == target or any(headers.ends_in(name, n) for n in LABEL_NAMES)
         is_repeated = name in words.column(0)
         return (words if is_title and not is_repeated else first)._replace(header=["label"])
     if first.parsed(0).fault or first.parsed(0).kind == "text" or not words.header[0]:
@@ -103,9 +109,9 @@ def _with_header(words: Words, options: LabelOptions) -> Words:
     return first._replace(header=["onset", "end" if are_ends else "duration", "label"])
 
 
-def _label_column(words: Words, taken: set[int | None], options: LabelOptions) -> int:
-    if isinstance(options.target, str):
-        return 0 if len(words.header) == 1 else position_of(words.header, options.target, "column")
+def _label_column(words: Words, taken: set[int | None], target: str | None) -> int:
+    if target := target or "trial_type" * ("trial_type" in words.header):
+        return 0 if len(words.header) == 1 else position_of(words.header, target, "column")
     free = [place for place in range(len(words.header)) if place not in taken]
     for names in LABEL_NAMES:
         if places := [place for place in free if headers.ends_in(words.header[place], names)]:
@@ -123,9 +129,9 @@ def _check_consecutive(words: Words) -> None:
         raise ValueError("its epochs are not numbered in ones from the start. Give their onsets.")
 
 
-def _page_length(count: int, length: float, reading: Reading, options: LabelOptions) -> float:
+def _page_length(count: int, length: float, reading: Reading, epoch: float | None) -> float:
     """The seconds that each line of a hypnogram covers, which the recording's length tells."""
-    pages = [page for page in (options.epoch, *PAGES, 1.0, reading.file_dt) if page]
+    pages = [page for page in (epoch, *PAGES, 1.0, reading.file_dt) if page]
     if fits := [page for page in pages if abs(count - length / page) <= 1 + 1e-9]:
         return min(fits, key=lambda page: abs(count - length // page))
     raise ValueError(

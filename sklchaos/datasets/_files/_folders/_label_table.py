@@ -1,25 +1,49 @@
-"""A table that gives each file its label, its subject and its covariates."""
+"""A table that gives each file its label, its subject, its split, its rate and its covariates."""
 
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from sklchaos._core.series import Floats
 from sklchaos.datasets._files import _headers as headers
-from sklchaos.datasets._files._folders._label_columns import LabelColumns, find_columns
-from sklchaos.datasets._files._folders._labels import spelling_key
-from sklchaos.datasets._files._folders._listing import FileIndex, Files, Name
-from sklchaos.datasets._files._folders._paths import PARTS, SUBJECT_IN_NAME
-from sklchaos.datasets._files._folders._rows import LabelOptions, Sources, Tag
+from sklchaos.datasets._files._folders._facts import Doubt, Fact, Name, Options, attempt
+from sklchaos.datasets._files._folders._labels import is_same_partition, spelling_key
+from sklchaos.datasets._files._folders._listing import TABLE_NAME, FileIndex, Files
+from sklchaos.datasets._files._folders._paths import PARTS, SUBJECT, may_name_classes
 from sklchaos.datasets._files._formats import Words
 from sklchaos.datasets._files._reading import first_few, listed, position_of
 
-TABLE_NAME = re.compile(
-    r"(?i)(labels?|targets|metadata|manifest|participants|subjects)\.(csv|tsv|txt|xlsx|parquet)"
+FILE = headers.word_set("file filename filepath fname path record recording")
+GROUP = frozenset({"group"})
+# The part of a name that may be a subject. It counts only where a table lists it as one.
+PERSON = re.compile(rf"(?i)(?<![a-z])(?:{SUBJECT}|[sp]\d+)(?!\d)")
+# The label is looked for under these names, the first that the table has.
+LABEL_NAMES = (
+    frozenset({"label"}),
+    headers.LABEL | {"y"},
+    headers.MAYBE_LABEL - {"type", "description", "annotation"},
 )
+
+
+class Listed(NamedTuple):
+    """What a table says of the files that it lists."""
+
+    names: list[Name]
+    label: Fact = Fact()
+    group: Fact = Fact()
+    split: Fact = Fact()
+    header: tuple[str, ...] = ()
+    rates: np.ndarray | None = None
+    covariates: tuple[tuple[str, np.ndarray], ...] = ()
+    may_be_cohort: bool = False  # the subjects' column is only called "group"
+
+    @property
+    def is_scan(self) -> bool:
+        """Whether the user has checked the table, which then outranks everything else."""
+        return "group_source" in self.header
 
 
 def find_table(files: Files) -> Name | None:
@@ -32,88 +56,172 @@ def find_table(files: Files) -> Name | None:
     return tables[0] if tables else None
 
 
-def tags_from_table(
-    names: list[Name], words: Words, options: LabelOptions, title: str
-) -> tuple[dict[Name, Tag], Sources, str | None]:
-    """The tag of each listed file, their sources, and a column that may hide the subject."""
+def read_table(names: list[Name], words: Words, options: Options, title: str) -> Listed:
+    """Match the rows to the files, and find each column by the options or else by its header."""
     index = FileIndex(names)
     if any(index[cell] for cell in words.header if "." in cell):
         if len(words.header) != 2:
             raise ValueError("it has no header. Name its columns file, label and subject.")
         words = words.without_header()._replace(header=["file", "label"])
-    columns = find_columns(words, names, index, options)
-    keys = words.column(columns.key)
-    # A table may have a row for each subject, and then for some that have no files.
-    is_by_subject = columns.key == columns.groups or headers.means(
-        words.header[columns.key], headers.SUBJECT
+    key, is_by_subject = _key_column(words, index)
+    rows = _row_of_each(words, key, files_of_subjects(names) if is_by_subject else None, index)
+    if not rows:
+        raise ValueError(f"it names none of the files, such as {names[0]}.")
+    if unlisted := [name for name in names if name not in rows]:
+        message = (
+            f"{len(unlisted)} file(s) are not in the table and are left out, first {unlisted[0]}."
+        )
+        warnings.warn(message, stacklevel=4)
+    names = [name for name in names if name in rows]
+    words, header = words.take([rows[name] for name in names]), words.header
+
+    def named(test: Callable[[str, frozenset[str]], bool], vocabulary: frozenset[str]) -> list[int]:
+        taken = [options.target, options.groups, *listed(options.covariates)]
+        return [p for p, name in enumerate(header) if test(name, vocabulary) and name not in taken]
+
+    def fact(places: list[int], option: str, clean: Callable[..., list[str]]) -> Fact:
+        if not all(is_same_partition(words.column(places[0]), words.column(p)) for p in places):
+            choices = " or ".join(f"{option}={header[place]!r}" for place in places)
+            raise Doubt(f"More than one column of {title} may hold the {option}. Pass {choices}.")
+        if not places:
+            return Fact()
+        cells = [None if cell in ("", "n/a") else cell for cell in clean(words, places[0])]
+        name = header[places[0]]
+        return Fact(cells, f"column {name!r} of {title}", f"{option}={name!r}")
+
+    splits = [p for p in range(len(header)) if _is_split(words, p)][:1]
+    rates = [p for p, name in enumerate(header) if headers.is_rate_name(name)][:1]
+    subjects, cohort = (
+        [key] if is_by_subject else named(headers.means, headers.SUBJECT),
+        named(headers.means, GROUP),
     )
-    is_by_subject &= not any("." in key and index[key] for key in keys)
-    look_up = files_of_subjects(names) if is_by_subject else index.__getitem__
-    tags: dict[Name, Tag] = {}
-    for key, tag, line in zip(keys, _row_tags(words, columns, options), words.lines, strict=True):
-        matches = look_up(key)
-        if len(matches) != 1 and not is_by_subject:
+    tiers = (named(test, tier) for test in (headers.means, headers.ends_in) for tier in LABEL_NAMES)
+    labels, doubt = next(filter(None, tiers), []), Fact()
+    if "group_source" in header:
+        labels, subjects = named(headers.means, LABEL_NAMES[0]), cohort
+    else:
+        subjects = subjects if options.groups is None else _chosen(header, options.groups)
+        labels = labels if options.target is None else _chosen(header, options.target)
+    if not labels and options.target is None and not may_name_classes(names, options.pattern):
+        used = {key, *subjects, *splits, *rates}
+        rest = [p for p in named(lambda name, _: _says_more(name), GROUP) if p not in used]
+        if subjects and cohort:
+            labels = cohort
+        # The other columns of a table of participants describe them, as an age does.
+        elif options.epoch is None and header[key] != "participant_id":
+            labels = rest if len(rest) == 1 and not cohort else []
+            choices = [header[place] for place in rest]
+            advice = "Choose one with target=, or pass target=False for none."
+            if rest and not labels:
+                message = f"The labels may be in any of {choices} of {title}. {advice}"
+                doubt = Fact(source="in doubt", doubt=message)
+    if set(labels) & {position_of(header, name, "column") for name in listed(options.covariates)}:
+        raise ValueError(f"the column {header[labels[0]]!r} cannot be target and covariate.")
+    may_be_cohort = not subjects and options.groups is None and bool(cohort)
+    return Listed(
+        names,
+        doubt or attempt(fact, labels, "target", _label_cells),
+        attempt(fact, cohort if may_be_cohort else subjects, "groups", _subject_cells),
+        fact(splits, "split", lambda table, p: [PARTS.get(c.lower(), "") for c in table.column(p)]),
+        tuple(header),
+        _numbers(words, header[rates[0]], 0) if rates else None,
+        tuple((name, _numbers(words, name)) for name in listed(options.covariates)),
+        may_be_cohort,
+    )
+
+
+def _key_column(words: Words, index: FileIndex) -> tuple[int, bool]:
+    """The column that names the files or their subjects, and whether it names subjects."""
+    header, places = words.header, range(len(words.header))
+    hits = [sum(bool(index[cell]) for cell in set(words.column(place))) for place in places]
+    named = [
+        p
+        for p in places
+        if headers.means(header[p], FILE) or headers.words(header[p]) == ("file", "path")
+    ]
+    # Row numbers would match files that are named 1.csv, 2.csv, ...
+    others = [p for p in places if hits[p] and (header[p] or hits[p] == sum(hits))]
+    if named or others:
+        key = max(named or others, key=hits.__getitem__)
+        has_suffixes = any("." in cell and index[cell] for cell in words.column(key))
+        return key, headers.means(header[key], headers.SUBJECT) and not has_suffixes
+    for place in places:
+        if headers.means(header[place], headers.SUBJECT | {"id"}):
+            return place, True
+    raise ValueError(
+        f"it needs a column 'file' that names the recordings, and has {header}. If it is no "
+        "table of labels, pass table=False."
+    )
+
+
+def _row_of_each(
+    words: Words, key: int, of_subject: Callable[[str], list[Name]] | None, index: FileIndex
+) -> dict[Name, int]:
+    rows: dict[Name, int] = {}
+    for number, (cell, line) in enumerate(zip(words.column(key), words.lines, strict=True)):
+        matches = of_subject(cell) if of_subject else index[cell]
+        # A table of subjects may list some that have no files.
+        if len(matches) != 1 and not of_subject:
             raise ValueError(
-                f"line {line}: {key!r} names {len(matches)} recordings. Give each file's path "
+                f"line {line}: {cell!r} names {len(matches)} recordings. Give each file's path "
                 "below the folder."
             )
-        # As text, a missing covariate equals itself.
-        disagrees = any(repr(tags.setdefault(name, tag)) != repr(tag) for name in matches)
-        if disagrees or (matches and "" in (tag.label, tag.group)):
-            raise ValueError(f"line {line}: {key!r} has an empty cell, or two rows that disagree.")
-    if not tags:
-        raise ValueError(f"it names none of the files, such as {names[0]}.")
-    if unlisted := [name for name in names if name not in tags]:
-        warnings.warn(
-            f"{len(unlisted)} file(s) are not in the table and are left out, first {unlisted[0]}.",
-            stacklevel=4,
-        )
-    used = {topic: words.header[p] for topic, p in columns._asdict().items() if p is not None}
-    doubtful = used.pop("doubtful", None)
-    sources = {topic: f"column {header!r} of {title}" for topic, header in used.items()}
-    return {name: tags[name] for name in names if name in tags}, sources, doubtful
-
-
-def _row_tags(words: Words, columns: LabelColumns, options: LabelOptions) -> Iterator[Tag]:
-    labels = None if columns.labels is None else _label_cells(words, columns.labels)
-    rates = None if columns.rate is None else _numbers(words, words.header[columns.rate], 0)
-    numbers = {name: _numbers(words, name) for name in listed(options.covariates)}
-    for i, row in enumerate(words.rows):
-        yield Tag(
-            label=None if labels is None else labels[i],
-            # A spreadsheet may have turned subject 7 into 7.0.
-            group=None
-            if columns.groups is None
-            else re.sub(r"^(\d+)\.0$", r"\1", row[columns.groups]),
-            part=None if columns.split is None else PARTS[row[columns.split].lower()],
-            dt=None if rates is None or np.isnan(rates[i]) else 1 / float(rates[i]),
-            covariates={name: float(values[i]) for name, values in numbers.items()},
-        )
+        for name in matches:
+            if words.rows[rows.setdefault(name, number)] != words.rows[number]:
+                raise ValueError(
+                    f"lines {words.lines[rows[name]]} and {line} both describe {name}, and "
+                    "disagree. Keep one row for each file."
+                )
+    return rows
 
 
 def files_of_subjects(names: list[Name]) -> Callable[[str], list[Name]]:
     """A look-up of the files that have a subject as their folder, or in their name."""
     files = defaultdict(list)
     for name in names:
-        match = SUBJECT_IN_NAME.search(name.name)
-        parts = {*name.parts[:-1], match[0] if match else name.stem.partition("_")[0], name.stem}
+        match = PERSON.search(name.name)
+        word = match[0] if match else name.stem.partition("_")[0]
+        parts = {*name.parts[:-1], word, word.removeprefix("sub-"), name.stem}
         for key in set(map(spelling_key, parts)):
             files[key].append(name)
     return lambda cell: files.get(spelling_key(cell), [])
 
 
+def _chosen(header: list[str], option: object) -> list[int]:
+    """The column that an option names. One that the table lacks may be inside the recordings."""
+    is_here = (
+        isinstance(option, str)
+        and option != "file"
+        and option.casefold() in map(str.casefold, header)
+    )
+    return [position_of(header, option, "column")] if is_here else []
+
+
+def _is_split(words: Words, place: int) -> bool:
+    cells = {cell.lower() for cell in words.column(place)} - {""}
+    is_label = headers.ends_in(words.header[place], LABEL_NAMES[1] | LABEL_NAMES[2])
+    return bool(cells) and cells <= set(PARTS) and not is_label
+
+
+def _says_more(header: str) -> bool:
+    return bool(headers.words(header)) and headers.words(header)[0] not in ("unnamed", "index")
+
+
+def _subject_cells(words: Words, place: int) -> list[str]:
+    """A spreadsheet may have turned subject 7 into 7.0."""
+    return [re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in words.column(place)]
+
+
 def _label_cells(words: Words, place: int) -> list[str]:
     cells = words.column(place)
-    if all(re.fullmatch(r"-?\d+(,\d+)?", cell) for cell in cells):
-        if any("," in cell for cell in cells) and all(
-            re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})?", c) for c in cells
-        ):
-            raise ValueError(f"the commas in column {words.header[place]!r} may group thousands.")
-        return [cell.replace(",", ".") for cell in cells]
-    return cells
+    if not all(re.fullmatch(r"-?\d+(,\d+)?", cell) for cell in cells) or "," not in "".join(cells):
+        return cells
+    if all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})?", cell) for cell in cells):
+        raise ValueError(f"the commas in column {words.header[place]!r} may group thousands.")
+    return [cell.replace(",", ".") for cell in cells]
 
 
-def _numbers(words: Words, name: str, above: float = -np.inf) -> Floats:
+def _numbers(words: Words, name: str, above: float = -np.inf) -> np.ndarray:
     column = words.parsed(position_of(words.header, name, "column"))
     is_wrong = ((column.values <= above) | np.isinf(column.values)).any()
     if column.kind != "number" or column.fault or is_wrong:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.series import Indices
+from sklchaos.datasets._files._folders._facts import Doubt
 from sklchaos.datasets._files._folders._listing import natural_key
 from sklchaos.datasets._files._reading import first_few, listed
 
@@ -67,12 +68,14 @@ def check_spellings(names: Iterable[str], what: str, aliases: Mapping[str, str])
     """Refuse two names that may be one subject or one class, unless ``aliases`` has settled it."""
     seen: dict[tuple[Any, ...], str] = {}
     for name in dict.fromkeys(names):
+        if what == "class" and NUMBER.fullmatch(name):
+            continue
         key = spelling_key(name)
         if what == "subject" and len(key) > 1 and key[0] in ("s", "sub", "subj", "subject"):
             key = key[1:]
         other = seen.setdefault(key, name)
         if other != name and name not in aliases and other not in aliases:
-            raise ValueError(
+            raise Doubt(
                 f"{other!r} and {name!r} may be one {what}. Pass aliases={{{name!r}: {other!r}}} "
                 f"if they are, or aliases={{{name!r}: {name!r}}} if they are two."
             )

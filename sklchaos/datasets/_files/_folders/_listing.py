@@ -5,17 +5,20 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 from unicodedata import normalize
 
+from sklchaos.datasets._files import _bids as bids
+from sklchaos.datasets._files._folders._facts import Name
 from sklchaos.datasets._files._formats import (
     SUFFIXES,
     check_unpacked_size,
     format_of,
-    segments_of,
+    wfdb_parts,
     without_format,
 )
 from sklchaos.datasets._files._reading import first_few, listed, naming
@@ -28,19 +31,24 @@ IGNORED = re.compile(
 DOCUMENT = re.compile(r"\.(png|jpe?g|gif|svg|eps|pdf|md|rst|docx?|pptx?|html?|py|ipynb|m|r|sh|fig)")
 UNZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 
-# Each file under the name that the user knows it by: its path below the folder.
-Name = PurePosixPath
+TABLE_NAME = re.compile(
+    r"(?i)(labels?|targets|metadata|manifest|participants|subjects)\.(csv|tsv|txt|xlsx|parquet)"
+)
+NOTES = re.compile(r"(?i).*(notes?|log|protocol|changes|info|description)\.txt")
+# MNE reads the later parts of a long FIF recording with the first.
+LATER_PART = re.compile(r".*_split-0*(?:[2-9]|[1-9]\d+)_.*\.fif|(.+)-\d+\.fif")
+
 Files = dict[Name, Path]
 
 
 def list_files(root: Path, scratch: Path, max_bytes: int) -> Files:
     """All files below ``root``, in natural order. A zip counts as a folder named after it."""
     if root.is_dir():
-        found = _walk(root, PurePosixPath(), scratch, max_bytes)
+        found = _walk(root, Name(), scratch, max_bytes)
     elif root.suffix.lower() == ".zip":
-        found = _unzip(root, PurePosixPath(), scratch, max_bytes)
+        found = _unzip(root, Name(), scratch, max_bytes)
     else:
-        return {PurePosixPath(root.name): root}
+        return {Name(root.name): root}
     files: Files = {}
     for name, path in found:
         if files.setdefault(name, path) != path:
@@ -58,46 +66,82 @@ def matching(files: Files, globs: str | Sequence[str]) -> Files:
     }
 
 
-def select_recordings(files: Files, globs: str | Sequence[str] | None) -> Files:
-    """The files that match ``globs``, or else those with a known suffix; each recording once."""
-    if globs is None:
-        chosen = {name: path for name, path in files.items() if format_of(name) in SUFFIXES}
-    else:
-        chosen = matching(files, globs)
-    # The other files of a WFDB record are its samples, its annotations and its segments.
-    headers = [name for name in files if name.suffix == ".hea"]
-    records = {name.with_suffix("") for name in headers}
-    segments = {name.parent / part for name in headers for part in segments_of(files[name])}
-    folders = {name.parent for name in chosen if name.suffix == ".hea"}
-    if records:
-        chosen = {
-            name: path
-            for name, path in chosen.items()
-            if name.suffix == ".hea" or name.parent not in folders
-            if name.with_suffix("") not in segments
+def without_bids_extras(files: Files, globs: Any) -> Files:
+    """Of a BIDS study, the recordings. Their tables are read with them."""
+    names = [name for name in files if bids.is_recording(name)]
+    if not any(name.parent.name in bids.SIGNALS for name in names):
+        # Outside its folders, only the tables that no recording can be called are known.
+        described = {name.parent for name in names}
+        return {
+            n: p for n, p in files.items() if n.parent not in described or not bids.is_sidecar(n)
         }
+    asked = "".join(map(str, listed(globs)))
+    return {
+        name: path
+        for name, path in files.items()
+        if all(folder in asked for folder in name.parts[:-1] if folder in bids.COPIES)
+        if (bids.is_recording(name) if globs is None else not bids.is_sidecar(name))
+    }
+
+
+def select_recordings(files: Files, globs: Any) -> tuple[list[Name], list[Name]]:
+    """The files that match ``globs`` or have a known suffix, and apart from them the notes."""
+    known = [name for name in files if format_of(name) in SUFFIXES]
+    chosen = known if globs is None else list(matching(files, globs))
+    # A header stands for the files beside it: the samples, the annotations and the segments.
+    headers = [name for name in files if name.suffix in (".hea", ".vhdr", ".set")]
+    records = {name.with_suffix("") for name in headers}
+    wfdb = [name for name in headers if name.suffix == ".hea"]
+    segments = {name.parent / part for name in wfdb for part in wfdb_parts(files[name])}
+    folders = {name.parent for name in chosen if name.suffix == ".hea"}
+    chosen = [
+        name
+        for name in chosen
+        if name.suffix == ".hea" or name.parent not in folders
+        if name.suffix not in (".eeg", ".vmrk", ".fdt", ".dat")
+        or name.with_suffix("") not in records
+        if name.with_suffix("") not in segments or name in segments
+        if not (part := LATER_PART.fullmatch(name.name))
+        or (part[1] and name.with_name(f"{part[1]}.fif") not in files)
+    ]
+    prose = []
     if globs is None:
-        _report_unread([name for name in files if name not in chosen], chosen, records)
-    return chosen
-
-
-def check_one_format(names: Collection[Name]) -> None:
-    """Refuse ``a.csv`` beside ``a.mat``, which would put one recording in two groups."""
-    if len({name.suffix for name in names}) < 2:
-        return
+        _report_unread(
+            [name for name in files.keys() - set(known) if name not in segments], chosen, records
+        )
+        kinds = Counter((format_of(name), len(name.parts)) for name in chosen)
+        odd = [
+            n
+            for n in chosen
+            if NOTES.fullmatch(n.name) or 2 * kinds[format_of(n), len(n.parts)] < len(chosen)
+        ]
+        prose = [name for name in odd if name.suffix.lower() == ".txt" and _is_prose(files[name])]
     seen: dict[Name, Name] = {}
-    for name in names:
+    for name in (name for name in chosen if name not in prose):
         stem = without_format(name) if format_of(name) in SUFFIXES else name
         if seen.setdefault(stem, name) != name:
             raise ValueError(
                 f"{seen[stem]} and {name} may be one recording in two formats. Choose one with "
                 f"files='*{name.suffix}'."
             )
+    return list(seen.values()), prose
 
 
-def _report_unread(others: list[Name], chosen: Files, records: set[Name]) -> None:
+def _is_prose(path: Path) -> bool:
+    """Whether the last lines of a file are mostly other things than rows of numbers."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 1000))
+        lines = [line for line in file.read().replace(b"\0", b"").splitlines() if line.strip()]
+    worded = [
+        not re.search(rb"\d", line) or re.search(rb"[a-z]{2} +[a-z\d]|\d +[a-z]{3}", line.lower())
+        for line in lines
+    ]
+    return 2 * sum(map(bool, worded)) >= len(lines)
+
+
+def _report_unread(others: list[Name], chosen: list[Name], records: set[Name]) -> None:
     """Name the files that are not read, and stop if a whole folder would be lost with them."""
-    others = [name for name in others if not DOCUMENT.fullmatch(name.suffix.lower())]
+    others = [name for name in sorted(others) if not DOCUMENT.fullmatch(name.suffix.lower())]
     if not others or not chosen:
         return
     stems = records | {without_format(name) for name in chosen}
@@ -153,8 +197,8 @@ def _composed(name: str) -> str:
 
 
 def _walk(
-    folder: Path, prefix: PurePosixPath, scratch: Path | None, max_bytes: int
-) -> Iterator[tuple[PurePosixPath, Path]]:
+    folder: Path, prefix: Name, scratch: Path | None, max_bytes: int
+) -> Iterator[tuple[Name, Path]]:
     """``scratch`` is where zips are unpacked, or None inside a zip."""
     for path in folder.iterdir():
         if IGNORED.match(path.name):
@@ -171,9 +215,7 @@ def _walk(
             yield from _unzip(path, prefix / path.stem, scratch, max_bytes)
 
 
-def _unzip(
-    path: Path, prefix: PurePosixPath, scratch: Path, max_bytes: int
-) -> Iterator[tuple[PurePosixPath, Path]]:
+def _unzip(path: Path, prefix: Name, scratch: Path, max_bytes: int) -> Iterator[tuple[Name, Path]]:
     folder = Path(mkdtemp(dir=scratch))
     with naming(path):
         try:

@@ -1,31 +1,31 @@
 """A user's own files, or recordings, as a data set."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from os import PathLike
-from pathlib import Path
+from os.path import commonpath
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.sources import as_recording, is_from_mne
 from sklchaos.datasets._dataset import Dataset
-from sklchaos.datasets._files._folders import _agreement as agreement
 from sklchaos.datasets._files._folders._annotating import Annotator
-from sklchaos.datasets._files._folders._assemble import assemble, keep_classes
-from sklchaos.datasets._files._folders._epochs import cut_epochs
+from sklchaos.datasets._files._folders._assemble import assemble
+from sklchaos.datasets._files._folders._channel_files import join_channels
+from sklchaos.datasets._files._folders._facts import Name, Options, Row
 from sklchaos.datasets._files._folders._labels import Classes
-from sklchaos.datasets._files._folders._listing import Name, list_files
-from sklchaos.datasets._files._folders._rows import LabelOptions, Row, Tag
 from sklchaos.datasets._files._folders._study import Study
-from sklchaos.datasets._files._folders._tagging import NO_LABELS, tag_rows
 from sklchaos.datasets._files._options import Channels, ReadOptions
 from sklchaos.datasets._files._read import as_source
-from sklchaos.datasets._files._reading import Reading
+from sklchaos.datasets._files._reading import Reading, first_few
 
 Tabular: TypeAlias = str | PathLike[str] | pd.DataFrame
-LABEL_OPTIONS = [option.name for option in fields(LabelOptions)]
 
 
 def load_files(
@@ -42,18 +42,19 @@ def load_files(
     epoch: float | None = None,
     step: float | None = None,
     annotations: Tabular | bool | None = None,
+    during: str | Sequence[str] | Mapping[str, Any] | None = None,
     background: str | None = None,
     min_share: float = 1.0,
     channels: Channels = None,
+    lazy: bool | None = None,
     verbose: bool | None = None,
     **read_options: Any,
 ) -> Dataset:
     """Read a folder, a zip, or one file or DataFrame that holds many recordings.
 
-    Labels and subjects are found in subfolders, in a table such as ``labels.csv``, in the files'
-    names or in their columns. Where two readings are possible, the error names the option that
-    decides. ``print(data)`` shows what was found where. :doc:`/guide/files` has the layouts, and
-    :doc:`/guide/epochs` the options from ``epoch`` to ``min_share``.
+    :meth:`ChaosDatasetLoader.scan` shows the label and the subject that each file gets. Where two
+    readings are possible, the error names the option that decides. :doc:`/guide/files` has the
+    layouts, and :doc:`/guide/epochs` the options from ``epoch`` to ``min_share``.
 
     Parameters
     ----------
@@ -62,14 +63,17 @@ def load_files(
     files : str or list of str, optional
         Globs such as ``"*.edf"`` that choose the recordings.
     pattern : str, optional
-        A regular expression that finds ``(?P<label>...)`` or ``(?P<group>...)`` in each path.
+        Finds the ``label``, ``group`` or ``channel`` in each path: a template such as
+        ``"{label}_{group}_*"``, or a regular expression with ``(?P<label>...)``.
     table : path, DataFrame or False, optional
-        A row for each file or subject. By default the folder's ``labels.csv``, if it has one.
-    target : str or int, optional
+        A row for each file or subject, such as an edited scan. By default the folder's
+        ``labels.csv`` or ``participants.tsv``, if it has one.
+    target : str, int or False, optional
         The column with the labels or numeric targets, or the level of their folders, from 0.
+        False loads the files without labels.
     groups : str or int, optional
         The column with the subjects, or the level of their folders. ``"file"`` says that each
-        recording is from another subject.
+        file is from another subject.
     covariates : str or list of str, optional
         Numeric columns of the table that go with each recording, such as an age.
     classes : list or mapping, optional
@@ -81,15 +85,20 @@ def load_files(
         Cut the recordings into rows of this many seconds, labelled from their annotations.
     step : float, optional
         Seconds from one epoch's start to the next. By default ``epoch``.
-    annotations : glob, path, DataFrame or False, optional
+    annotations : glob, path, DataFrame or bool, optional
         The files that annotate one recording each, or one table of events. By default they are
-        found by name. False gives each epoch the label of its file.
+        found by name. False gives each epoch the label of its file, and True its annotation.
+    during : str, list or mapping, optional
+        Cut epochs only during these annotations, from the start of each, and label them as their
+        file is. ``{column: labels}`` chooses the column of a table of events too.
     background : str, optional
         The label of the time that no annotation covers. By default that time is dropped.
     min_share : float, default=1.0
         The share of an epoch that its label must cover.
     channels : "separate", str, int or list, optional
         The channels to keep. ``"separate"`` makes each channel a row.
+    lazy : bool, optional
+        Whether the samples stay on disk until they are used. By default they do above 512 MiB.
     verbose : bool, optional
         Show a progress bar. By default it appears if loading takes over a second.
     **read_options
@@ -115,59 +124,88 @@ def load_files(
     >>> data.X.shape, data.y.tolist(), data.groups.tolist(), data.dt
     ((2, 3), ['ill', 'well'], ['ann', 'bob'], 0.004)
     """
-    options = LabelOptions(
-        **{name: value for name, value in locals().items() if name in LABEL_OPTIONS}
-    )
-    if epoch is None and annotations is not None:
-        raise ValueError("annotations goes with epoch=, in seconds.")
-    root, is_separate = as_source(path), isinstance(channels, str) and channels == "separate"
-    chosen, has_epochs = None if is_separate else channels, epoch is not None
-    reading = ReadOptions(channels=chosen, wants_annotations=has_epochs, **read_options)
-    is_path = isinstance(root, Path)
+    options = Options(
+        files=files, pattern=pattern, table=table, target=target, groups=groups, lazy=lazy,
+        covariates=covariates, classes=classes, aliases=aliases, epoch=epoch, step=step,
+        annotations=annotations, during=during, background=background, min_share=min_share,
+        channels=channels, verbose=verbose,
+    )  # fmt: skip
+    with _scanned(path, options, read_options) as study:
+        # Nothing is read in vain if only the user can settle a doubt.
+        if not study.doubts or study.may_learn_more():
+            study.read()
+        if study.doubts:
+            raise ValueError(study.doubts[0])
+        return _data_set(study)
+
+
+def scan_files(path: Tabular, **given: Any) -> pd.DataFrame:
+    """What :func:`load_files` would make of each file, with the same options."""
+    own = {field.name: given.pop(field.name) for field in fields(Options) if field.name in given}
+    with _scanned(path, replace(Options(**own), lazy=True), given) as study:
+        if study.may_learn_more():
+            study.read()
+        for doubt in study.doubts:
+            warnings.warn(f"{doubt} Or fill in this table, and pass it as table=.", stacklevel=3)
+        return study.frame()
+
+
+@contextmanager
+def _scanned(path: Tabular, options: Options, read_options: dict[str, Any]) -> Iterator[Study]:
+    reading = ReadOptions(wants_annotations=options.epoch is not None, **read_options)
     with TemporaryDirectory() as scratch:
-        found = (
-            list_files(root, Path(scratch), reading.max_bytes) if is_path else {Name("frame"): root}
-        )
-        study = Study(root, found, reading, options)
-        rows = study.read(files, pattern, table, annotations, verbose)
-    sources = study.sources
-    is_annotated = (
-        epoch is not None
-        and annotations is not False
-        and (target is None or "labels" not in sources)
-        and not isinstance(target, int)
-        and any(row.recording.annotations is not None for row in rows)
-    )
-    if epoch is not None and not is_annotated and background is not None:
-        raise ValueError("background= is given, but no annotations were found. Pass annotations=.")
-    if is_annotated:
-        sources["labels"] = sources.get("annotations", "the recordings' annotations")
-    name = root.resolve().stem if is_path else "frame"
-    tag_rows(rows, options, sources, name, is_annotated, study.doubtful_column)
-    if epoch is not None and annotations is None and sources["labels"] == NO_LABELS:
+        study = Study(as_source(path), options, reading, Path(scratch))
+        try:
+            study.scan()
+            yield study
+        except ValueError as error:
+            if study.is_alone or not study.table.names:
+                raise
+            head = study.frame().iloc[:5, :4].fillna("").to_string(index=False)
+            raise ValueError(f"{error}\n\nThe first rows of loader.scan():\n{head}") from error
+
+
+def _data_set(study: Study) -> Dataset:
+    options, index, report, rows = study.options, study.index, study.report, study.rows
+    for part, fact in index._asdict().items():
+        for row, value in zip(rows, fact.values, strict=False):
+            setattr(row, part, value)
+    report |= {"labels": index.label.source, "groups": index.group.source}
+    report |= {"split": index.split.source} if index.split else {}
+    place = str(study.root) if isinstance(study.root, Path) else "a DataFrame"
+    if study.is_annotated:
+        titles = dict.fromkeys(title for title, _ in study.annotator.notes.values())
+        report["labels"] = first_few(titles, 2) or "the recordings' annotations"
+    elif options.background is not None:
         raise ValueError(
-            "No annotations or labels were found for the epochs. Pass their file as annotations=, "
-            "name a column with target=, or pass annotations=False for epochs without labels."
+            "background= is given, but no annotations label the epochs. Pass annotations=."
         )
-    if not is_annotated:
-        rows = keep_classes(rows, options, sources)
-    if is_separate:
-        names, (rows, units) = None, agreement.separate_channels(rows)
-    else:
-        names, units = agreement.align_channels(rows, channels), agreement.align_units(rows)
-        if channels is None:
-            agreement.check_no_hidden_label(rows)
-    if epoch is not None:
-        rows = cut_epochs(rows, options, sources, is_annotated, reading.max_bytes)
-    return assemble(rows, (names, units), reading, sources, str(root) if is_path else "a DataFrame")
+    elif not index.label:
+        if options.epoch and options.annotations is None and options.target is None:
+            raise ValueError(
+                "No annotations or labels were found for the epochs. Pass their file as "
+                "annotations=, name a column with target=, or pass target=False for no labels."
+            )
+        report["labels"] = "none were found, so all rows have the name of their folder"
+        shared = PurePath(commonpath([row.file.parent for row in rows])).name
+        for row in rows:
+            row.label = shared or (
+                study.root.resolve().stem if isinstance(study.root, Path) else "frame"
+            )
+    if study.channels:
+        rows = join_channels(rows, study.channels, options)
+    return assemble(rows, options, study.reading, report, study.is_annotated, place)
 
 
 def load_epochs(
-    recordings: Recording | Sequence[Recording],
+    recordings: Any,
     epoch: float,
     *,
     step: float | None = None,
     annotations: Tabular | None = None,
+    during: str | Sequence[str] | None = None,
+    target: Sequence[Any] | None = None,
+    groups: str | Sequence[Any] | None = None,
     classes: Classes = None,
     aliases: Mapping[str, str] | None = None,
     background: str | None = None,
@@ -175,29 +213,27 @@ def load_epochs(
 ) -> Dataset:
     """Cut recordings that are already read into epochs, labelled from their annotations.
 
-    An epoch is kept if one label covers ``min_share`` of it, by default all of it, and if it has
-    no gap. Its group is the recording's, or else the recording. See :doc:`/guide/epochs`.
+    An epoch is kept if one label covers ``min_share`` of it, and if it has no gap and no bad span.
+    See :doc:`/guide/epochs`.
 
     Parameters
     ----------
-    recordings : Recording or list of Recording
+    recordings : Recording, MNE's Raw, or a list of them
         Each needs its ``dt``.
-    epoch : float
-        The seconds that a row lasts.
-    step : float, optional
-        Seconds from one epoch's start to the next. By default ``epoch``.
+    epoch, step : float
+        The seconds that a row lasts, and those from one start to the next.
     annotations : path or DataFrame, optional
         A hypnogram, or a table with ``onset``, ``duration`` and ``label``, for one recording. By
         default each recording's own.
-    classes : list or mapping, optional
-        The labels to keep, or ``{class: [labels]}``, or ``{label: class}``. Other labels are
-        dropped, unless the mapping drops some by name, with None.
-    aliases : mapping, optional
-        The right spelling of a label that is written in two ways.
-    background : str, optional
-        The label of the time that no annotation covers. By default that time is dropped.
-    min_share : float, default=1.0
-        The share of an epoch that its label must cover.
+    during : str or list of str, optional
+        Cut epochs only during these annotations, from the start of each.
+    target : list, optional
+        A label for each recording, which its epochs get in place of their annotation.
+    groups : list or "file", optional
+        The subject of each recording, by default its ``group``. ``"file"`` says that each is
+        from another subject.
+    classes, aliases, background, min_share : optional
+        As for :func:`load_files`.
 
     Returns
     -------
@@ -215,29 +251,41 @@ def load_epochs(
     >>> data.y.tolist(), data.origins["onset"].tolist()
     (['calm', 'calm', 'seizure', 'seizure', 'calm'], [0.0, 10.0, 30.0, 40.0, 50.0])
     """
-    options = LabelOptions(
-        **{name: value for name, value in locals().items() if name in LABEL_OPTIONS}
-    )
-    given = [recordings] if isinstance(recordings, Recording) else list(recordings)
+    labelling = {"classes": classes, "aliases": aliases, "background": background, "during": during}
+    options = Options(epoch=epoch, step=step, min_share=min_share, **labelling)  # type: ignore[arg-type]
+    is_one = isinstance(recordings, Recording) or is_from_mne(recordings)
+    given = [as_recording(one) for one in ([recordings] if is_one else recordings)]
     if epoch is None or not given or not all(isinstance(one, Recording) for one in given):
         raise ValueError("load_epochs takes a Recording or a list of them, and epoch in seconds.")
     rows = [
         Row(
-            Name(f"recording {number}"),
+            Name(f"recording {i}"),
             Reading(one, one.channel_names, "the recording", file_dt=one.dt),
             one,
-            Tag(group=None if one.group is None else str(one.group)),
         )
-        for number, one in enumerate(given)
+        for i, one in enumerate(given)
     ]
+    if isinstance(groups, str) and groups == "file":
+        groups = [row.recording.file or row.name for row in rows]
+    subjects = [one.group for one in given] if groups is None else groups
+    for part, values in {"label": target, "group": subjects}.items():
+        if values is not None and (isinstance(values, str) or len(values) != len(rows)):
+            raise ValueError(
+                f"target and groups need a value for each of {len(rows)} recording(s)."
+            )
+        for row, value in zip(rows, () if values is None else values, strict=False):
+            setattr(row, part, None if value is None else str(value))
     if annotations is not None:
-        annotator = Annotator([row.file for row in rows], options, ReadOptions())
-        source = as_source(annotations)
+        annotator, source = (
+            Annotator([row.file for row in rows], options, ReadOptions()),
+            as_source(annotations),
+        )
         annotator.pair({}, (str(source) if isinstance(source, Path) else "the annotations", source))
         rows = [annotator.annotate(row) for row in rows]
-    if all(row.recording.annotations is None for row in rows):
-        raise ValueError("The recordings have no annotations. Pass annotations=.")
-    sources = {"labels": "the annotations", "groups": "the recordings"}
-    channels = agreement.align_channels(rows, None), agreement.align_units(rows)
-    rows = cut_epochs(rows, options, sources, True, ReadOptions().max_bytes)
-    return assemble(rows, channels, ReadOptions(), sources, "memory")
+    if target is None and not any(row.has_annotations for row in rows):
+        raise ValueError("The recordings have no annotations. Pass annotations= or target=.")
+    report = {
+        "labels": "the annotations" if target is None else "target=",
+        "groups": "the recordings",
+    }
+    return assemble(rows, options, ReadOptions(), report, target is None, "memory")

@@ -1,12 +1,12 @@
 """What the paths of the files say: the split, the classes and the subjects."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from sklchaos.datasets._files import _headers as headers
+from sklchaos.datasets._files._folders._facts import Doubt, Fact, Name
 from sklchaos.datasets._files._folders._labels import is_nested, is_same_partition
-from sklchaos.datasets._files._folders._listing import Name
 from sklchaos.datasets._files._formats import without_format
 from sklchaos.datasets._files._reading import first_few
 
@@ -20,30 +20,28 @@ PART = re.compile(
 )
 SUBJECT = rf"(?:{'|'.join(sorted(headers.SUBJECT))}|vp|id)[ _-]?\d+|sub-[a-z\d]+"
 SUBJECT_FOLDER = re.compile(rf"(?i){SUBJECT}|[sp][ _-]?\d+")
-# In a file's name, s1 alone is as likely a sample; S1, s01 and s1_walk name a subject.
-SUBJECT_IN_NAME = re.compile(
-    rf"(?<![A-Za-z])(?:(?i:{SUBJECT})|[SP]\d+|[sp]\d\d+|[sp]\d(?=[ _-]))(?!\d)"
+# A file's name states its subject only in so many words. Outside BIDS, sub-01a may be a take.
+SUBJECT_IN_NAME = (
+    r"(?<![^\W_])(?:sub-[^\W_]+(?=_[a-z]+-)"
+    r"|(?:sub-(?=\w)[A-Za-z]*\d*|(?i:subject|subj|participant)[ _-]?\d+)(?![^\W_]))"
 )
+MODALITY = "ecg|ekg|eda|gsr|resp|ppg|bvp|emg|eog|eeg|temp|hr|spo2|abp|accel|acc|gyro|gyr|mag"
 # Folders that divide a subject's recordings, or only store them.
 OCCASION = re.compile(
-    r"(?i)(?:ses|session|day|night|visit|week|trial|run|rep|batch|part|fold)[ _-]?\d+|ses-\w+"
-    r"|csv|txt|edf|npy|mat|raw|data|files|signals|recordings"
+    r"(?i)(?:ses|session|day|night|visit|week|trial|take|run|rep|block|batch|part|fold|ch|channel"
+    r"|sensor)[ _-]?\d+|ses-\w+|\d{4}-?\d\d-?\d\d.*"
+    rf"|csv|txt|edf|npy|mat|raw|data|files|signals|recordings|ieeg|meg|{MODALITY}"
 )
+# Fewer folders than this, each full of numbered files, are as likely conditions as subjects.
+MIN_SUBJECTS = 4
 CLASS_WORDS = headers.word_set(
     "healthy normal abnormal control controls patients ill sick well rest walk walking run "
     "running sit sitting stand standing wake sleep seizure fault faulty good bad positive "
-    "negative baseline chaotic periodic pre post before after class"
+    "negative baseline chaotic periodic pre post before after class left right open closed task"
 )
-DATE = re.compile(r"\d{4}-?\d\d-?\d\d([T_ -]\d\d([:_-]?\d\d){1,2})?")
 
 # The folder of each file at one depth. It is empty for a file that lies higher up.
 Level = list[str]
-
-
-def part_named(text: str) -> str | None:
-    """``"train"``, ``"validation"`` or ``"test"``, if the text names one of them."""
-    match = PART.search(text)
-    return PARTS[match[1].lower()] if match else None
 
 
 def all_levels(names: Sequence[Name]) -> dict[int, Level]:
@@ -53,27 +51,23 @@ def all_levels(names: Sequence[Name]) -> dict[int, Level]:
     return {d: [parts[d] if d < len(parts) else "" for parts in folders] for d in depths}
 
 
-def take_split(levels: dict[int, Level], names: Sequence[Name]) -> list[str | None]:
+def take_split(levels: dict[int, Level], names: Sequence[Name]) -> Fact:
     """The part of the split that each file is in. Its name is taken out of ``levels``."""
     for depth, level in levels.items():
-        parts = {folder: part_named(folder) for folder in set(level)}
+        parts = {f: (found := PART.search(f)) and PARTS[found[1].lower()] for f in set(level)}
         if len(set(parts.values()) - {None}) < 2:
             continue
         if others := sorted(folder for folder, part in parts.items() if part is None):
-            raise ValueError(
+            raise Doubt(
                 f"{others[0] or 'A file'} lies beside the folders of a split "
                 f"({first_few(sorted(set(parts) - set(others)))}). Choose the recordings with "
                 f"files=, or pass target={depth} if these folders are the classes."
             )
         levels[depth] = [PART.sub("", folder, 1).strip(" _-") for folder in level]
-        return [parts[folder] for folder in level]
+        return Fact([parts[folder] for folder in level], f"the folders at level {depth}")
     # Unlike a folder, test_1.csv is rarely a part of a split.
-    ends = [re.split(r"[ _-]", without_format(name).name)[-1] for name in names[:1]]
-    if ends[0].lower() in PARTS:
-        ends = [re.split(r"[ _-]", without_format(name).name)[-1] for name in names]
-        if len(found := {PARTS.get(end.lower()) for end in ends}) > 1 and None not in found:
-            return [PARTS[end.lower()] for end in ends]
-    return [None] * len(names)
+    ends = [PARTS.get(re.split(r"[ _-]", without_format(n).name)[-1].lower()) for n in names]
+    return Fact(ends if all(ends) and len(set(ends)) > 1 else (), "the files' names")
 
 
 def _all_match(form: re.Pattern[str], level: Level) -> bool:
@@ -93,15 +87,16 @@ def _names_classes(level: Level) -> bool:
     return any(not CLASS_WORDS.isdisjoint(headers.words(folder)) for folder in set(level))
 
 
-def class_like(levels: list[Level]) -> bool:
-    """Whether any level has other names than those of subjects, occasions or a split."""
-    return not all(
-        names_subjects(level) or any(_all_match(form, level) for form in (OCCASION, PART))
+def may_name_classes(names: Sequence[Name], pattern: str | None) -> bool:
+    """Whether there is a pattern for labels, or a level of other than subjects or occasions."""
+    levels = [level for level in all_levels(names).values() if len(set(level)) > 1]
+    return "label" in search_pattern(names[:1], pattern) or not all(
+        any(_all_match(form, level) for form in (SUBJECT_FOLDER, OCCASION, PART))
         for level in levels
     )
 
 
-def class_level(levels: dict[int, Level], groups: Sequence[str] | None) -> int | None:
+def class_level(levels: dict[int, Level], groups: Sequence[str | None] | None) -> int | None:
     """The depth of the class folders, among levels that differ from file to file."""
     if not levels:
         return None
@@ -113,9 +108,10 @@ def class_level(levels: dict[int, Level], groups: Sequence[str] | None) -> int |
     depth = (plain or others or subjects)[0]
     level, is_folds = levels[depth], all(f.lower().startswith("fold") for f in levels[depth])
     if not plain and (subjects or is_folds):
-        raise ValueError(
+        raise Doubt(
             f"The folders at {_shown(depth, level)} do not look like classes. Give the labels with "
-            f"table=, pattern= or epoch=, or pass target={depth} if they are the classes."
+            f"table=, pattern= or epoch=. Or pass target={depth} if they are the classes, or "
+            "target=False for no labels."
         )
     if len(plain) > 1 and not subjects and groups is None:
         inner = levels[plain[1]]
@@ -123,74 +119,76 @@ def class_level(levels: dict[int, Level], groups: Sequence[str] | None) -> int |
         is_upside_down = len(set(level)) >= 2 * len(set(inner)) or _names_classes(inner)
         is_upside_down |= all(re.fullmatch(r"\d\d+", folder) for folder in set(level))
         if is_upside_down and not _names_classes(level) and "" not in inner:
-            raise ValueError(
+            raise Doubt(
                 f"The classes may be the folders at {_shown(depth, level)} or at "
                 f"{_shown(plain[1], inner)}. Pass target={depth} or target={plain[1]}."
             )
     return depth
 
 
-def subject_level(levels: dict[int, Level], labels: Sequence[str] | None) -> int | None:
-    """The depth of the subjects' folders. ``labels`` are those that no folder gave."""
-    if named := [depth for depth, level in levels.items() if names_subjects(level)]:
-        return named[0]
-    depths = [depth for depth, level in levels.items() if not _all_match(OCCASION, level)]
-    if labels is not None and depths and is_same_partition(levels[depths[0]], labels):
-        depths.pop(0)
-    elif labels is not None and len(depths) == 1 and len(set(levels[depths[0]])) == 2:
-        raise ValueError(
-            f"The folders at {_shown(depths[0], levels[depths[0]])} may be subjects. Pass "
-            f"groups={depths[0]} if they are, or groups='file' if each file is another subject."
-        )
+def _as_subjects(depth: int, level: Level) -> Fact:
+    return Fact([f or None for f in level], f"the folders at level {depth}", f"groups={depth}")
+
+
+def stated_subjects(levels: dict[int, Level], names: Sequence[Name]) -> Fact:
+    """The subjects that the folders or the files are named as: ``sub-07`` or ``subject07``."""
+    for depth, level in levels.items():
+        if names_subjects(level):
+            return _as_subjects(depth, level)
+    subjects = [match and match[0] for match in (re.search(SUBJECT_IN_NAME, n.name) for n in names)]
+    option = f"pattern={f'(?P<group>{SUBJECT_IN_NAME})'!r}"
+    return Fact(subjects if all(subjects) else (), "the files' names", option)
+
+
+def subject_folders(levels: dict[int, Level], names: Sequence[Name], labels: Sequence[Any]) -> Fact:
+    """The level of folders that is left for the subjects, if there is one."""
+    depths = [d for d, level in levels.items() if _may_be_subjects(level, names, labels)]
     for depth in depths[1:]:
         pairs = [pair for pair in zip(levels[depth], levels[depths[0]], strict=True) if pair[0]]
         if not is_nested(*zip(*pairs, strict=True)):
-            raise ValueError(
+            raise Doubt(
                 f"The subjects may be the folders at {_shown(depths[0], levels[depths[0]])} or at "
                 f"{_shown(depth, levels[depth])}. Pass groups={depths[0]} or groups={depth}."
             )
-    return depths[0] if depths else None
+    return _as_subjects(depths[0], levels[depths[0]]) if depths else Fact()
 
 
-def subjects_in_names(names: Sequence[Name]) -> list[str] | None:
-    """The ``S01`` of ``S01_walk.csv``, if every file's name has such a part."""
-    subjects = []
-    for name in names:
-        if not (match := SUBJECT_IN_NAME.search(name.name)):
-            return None
-        subjects.append(match[0])
-    return subjects
+def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> bool:
+    if _all_match(OCCASION, level):
+        return False
+    if labels and is_nested(level, labels):
+        # One folder a class is the class again, unless it has a folder of its own above.
+        above = {name.parts[0] for name, f in zip(names, level, strict=True) if f != name.parts[0]}
+        return not is_nested(labels, level) or (len(above) > 1 and level != list(labels))
+    # ann/bench.csv and bench/ann.csv look alike, but a study has more subjects than tasks.
+    stems = {
+        without_format(name).name.replace(folder, "").replace(label or "", "").strip(" _-")
+        for name, folder, label in zip(names, level, labels or [""] * len(level), strict=True)
+    }
+    count = len(set(level))
+    stems = {s for s in stems if not OCCASION.fullmatch(s)}
+    stems = {s for s in stems if count < MIN_SUBJECTS or not re.fullmatch(r"\d\d?", s)}
+    return len(stems) <= count and not _names_classes(level)
 
 
-def check_names_hide_no_subject(names: Sequence[Name], labels: Sequence[str]) -> None:
-    """Stop at ``ann_1, ann_2, bob_1``: several files of one class share a part of their name."""
-    by_label = defaultdict(list)
-    for name, label in dict.fromkeys(zip(names, labels, strict=True)):
-        stem = DATE.sub("", name.name.partition(".")[0])
-        by_label[label].append((name, re.split(r"[ _-]+", stem.strip(" _-"))))
-    for files in by_label.values():
-        for place in range(min(len(parts) for _, parts in files)):
-            counts = Counter(parts[place] for _, parts in files if len(parts) > 1)
-            if len(counts) > 1 and counts.total() >= 1.5 * len(counts):
-                raise ValueError(
-                    f"Parts of the files' names ({first_few(counts, 3)}), as in {files[0][0]}, may "
-                    "be subjects. Find them with a pattern, as in pattern='(?P<group>.+?)_', "
-                    "or pass groups='file' if each file is another subject."
-                )
-
-
-def search_pattern(names: Sequence[Name], pattern: str) -> list[dict[str, str]]:
-    """The ``label`` or ``group`` that a regular expression finds in each path."""
+def search_pattern(names: Sequence[Name], pattern: str | None) -> dict[str, list[str]]:
+    """The ``label``, ``group`` or ``channel`` that a template or a regular expression finds."""
+    if pattern is None:
+        return {}
     try:
-        regex = re.compile(pattern)
+        is_template = "(?P<" not in pattern
+        text = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+?)", re.escape(pattern)).replace(
+            r"\*", "[^/]*"
+        )
+        regex = re.compile(rf"(?:^|/){text}(?:\.[A-Za-z]\w*)*$" if is_template else pattern)
     except (re.error, TypeError) as error:
         raise ValueError(f"pattern={pattern!r} is no regular expression: {error}.") from error
-    if not regex.groupindex or set(regex.groupindex) - {"label", "group"}:
+    if not regex.groupindex or set(regex.groupindex) - {"label", "group", "channel"}:
         raise ValueError(
-            "pattern must be a regular expression that names the parts (?P<label>...) or "
-            rf"(?P<group>...), such as '(?P<label>[a-z]+)_(?P<group>\d+)'. Got {pattern!r}."
+            "pattern must name the parts label, group or channel, as '{label}_{group}_*' and "
+            rf"'(?P<label>[a-z]+)_(?P<group>\d+)' do. Got {pattern!r}."
         )
-    found = []
+    found: dict[str, list[str]] = {part: [] for part in regex.groupindex}
     for name in names:
         # The file's own name comes first, so that a folder's name cannot shadow it.
         match = regex.search(name.name) or regex.search(str(name))
@@ -199,5 +197,6 @@ def search_pattern(names: Sequence[Name], pattern: str) -> list[dict[str, str]]:
                 f"{name} does not match pattern={pattern!r}. Mend the pattern, or choose the "
                 "recordings with files=."
             )
-        found.append(match.groupdict())
+        for part, values in found.items():
+            values.append(match[part])
     return found

@@ -1,41 +1,61 @@
 """Pairing each recording with the file that holds its annotations."""
 
+import warnings
 from collections import defaultdict
 
 from sklchaos.datasets._files import _headers as headers
-from sklchaos.datasets._files._folders._listing import Files, Name
-from sklchaos.datasets._files._formats import format_of, without_format
+from sklchaos.datasets._files._folders._facts import Name, Options
+from sklchaos.datasets._files._folders._listing import Files
+from sklchaos.datasets._files._formats import SUFFIXES, format_of, without_format
+from sklchaos.datasets._files._reading import first_few
 
 ANNOTATIONS = headers.word_set("hypnogram hypnograms hypno events annotations")
 # A recording can be called so too, so these count only where epochs are asked for.
 MAYBE_ANNOTATIONS = ANNOTATIONS | headers.word_set(
     "hyp event annotation annot label labels stage stages staging scoring markers"
 )
-SIGNALS = headers.word_set("psg eeg ecg emg signal signals data raw recording recordings sleep edf")
+SIGNALS = headers.word_set(
+    "psg eeg ecg emg signal signals data raw recording recordings sleep edf ieeg meg"
+)
 TEXT = (".csv", ".tsv", ".txt", ".xlsx")
+BINARY = (".edf", ".bdf", ".hea", ".wav", ".fif", ".vhdr", ".set")
 HYPNOGRAMS = (".hyp", ".hypno", ".eannot")
 
 
-def annotation_files(files: Files, has_epochs: bool) -> list[Name]:
+def annotation_files(files: Files, options: Options) -> list[Name]:
     """The files whose name, suffix or folder suggests that they annotate a recording."""
-    if not has_epochs:
+    if options.epoch is None:
         named = [name for name in files if any(word in name.name.lower() for word in ANNOTATIONS)]
-        return [name for name in named if not ANNOTATIONS.isdisjoint(_words(name))]
-    binary = {
-        without_format(name)
-        for name in files
-        if format_of(name) in (".edf", ".bdf", ".hea", ".wav")
-    }
-    return [
-        name
-        for name in files
-        if name.suffix.lower() in HYPNOGRAMS
-        or (format_of(name) in TEXT and without_format(name) in binary)
-        or (
-            format_of(name) in (*TEXT, ".edf", ".parquet")
-            and not MAYBE_ANNOTATIONS.isdisjoint([*_words(name), *map(str.lower, name.parts[:-1])])
+        notes = [name for name in named if not ANNOTATIONS.isdisjoint(_words(name))]
+    else:
+        binary = {without_format(name) for name in files if format_of(name) in BINARY}
+        notes = [
+            name
+            for name in files
+            if name.suffix.lower() in HYPNOGRAMS
+            or (format_of(name) in TEXT and without_format(name) in binary)
+            or (
+                format_of(name) in (*TEXT, ".edf", ".parquet")
+                and not MAYBE_ANNOTATIONS.isdisjoint(
+                    [*_words(name), *map(str.lower, name.parts[:-1])]
+                )
+            )
+        ]
+    signals = [name for name in files.keys() - notes if format_of(name) in SUFFIXES]
+    if options.epoch is not None and signals:
+        return notes
+    # A file that annotates nothing may be a recording after all.
+    notes = list(pair_up(signals, notes, is_keen=False).values())
+    warn_of(notes if options.files is None else [], "hold annotations, which epoch= reads,")
+    return notes
+
+
+def warn_of(names: list[Name], reason: str) -> None:
+    """Name the files that are left out."""
+    if names:
+        warnings.warn(
+            f"{len(names)} file(s) {reason} and are left out: {first_few(names, 3)}.", stacklevel=5
         )
-    ]
 
 
 def pair_up(recordings: list[Name], annotations: list[Name], is_keen: bool) -> dict[Name, Name]:

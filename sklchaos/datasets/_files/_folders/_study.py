@@ -1,159 +1,234 @@
-"""Reading the recordings of a folder, with the tables and annotations that lie beside them."""
+"""The files of one study: which are recordings, what is known of each, and reading them."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
 from sklchaos.datasets._files._folders._annotating import Annotator
-from sklchaos.datasets._files._folders._assemble import leave_out
+from sklchaos.datasets._files._folders._channel_files import channel_of_each
 from sklchaos.datasets._files._folders._events import lists_events
-from sklchaos.datasets._files._folders._label_table import TABLE_NAME, find_table, tags_from_table
+from sklchaos.datasets._files._folders._facts import Name, Options, Report, Row, leave_out
+from sklchaos.datasets._files._folders._label_table import Listed, find_table, read_table
 from sklchaos.datasets._files._folders._listing import (
-    Files,
-    Name,
-    check_one_format,
+    TABLE_NAME,
+    list_files,
     matching,
     select_recordings,
+    without_bids_extras,
 )
-from sklchaos.datasets._files._folders._paths import search_pattern
-from sklchaos.datasets._files._folders._rows import LabelOptions, Row, Sources, Tag
-from sklchaos.datasets._files._folders._sidecars import annotation_files, pair_up
-from sklchaos.datasets._files._formats import SUFFIXES, format_of, read_words
+from sklchaos.datasets._files._folders._resolve import Index, Resolver
+from sklchaos.datasets._files._folders._sidecars import annotation_files
+from sklchaos.datasets._files._formats import SUFFIXES, read_words
 from sklchaos.datasets._files._options import ReadOptions
-from sklchaos.datasets._files._read import as_source, read_all
+from sklchaos.datasets._files._read import as_source, in_memory, on_disk, read_all
 from sklchaos.datasets._files._reading import first_few, naming
 
+# A study whose samples take more bytes than this stays on disk.
+MAX_EAGER_BYTES = 2**29
 
-@dataclass
+
 class Study:
-    """The files of one folder. Each step uses some of them up, and notes what it found."""
+    """A folder, a zip, a file or a DataFrame. Zips are unpacked into ``scratch``."""
 
-    root: Any  # a path, or the one DataFrame
-    files: Files
-    read_options: ReadOptions
-    options: LabelOptions
-    sources: Sources = field(default_factory=dict)
-    # A column of the table that was not used, and may hold the subjects.
-    doubtful_column: str | None = None
+    def __init__(self, root: Any, options: Options, reading: ReadOptions, scratch: Path) -> None:
+        self.root, self.options, self.reading, self.scratch = root, options, reading, scratch
+        self.files: Any = {Name("frame"): root}
+        if isinstance(root, Path):
+            self.files = list_files(root, scratch, reading.max_bytes)
+        self.is_alone = any(path is root for path in self.files.values())
+        self.table, self.index, self.is_annotated = Listed(list(self.files)), Index(), False
+        self.channels: dict[Name, str] = {}
+        self.rows: list[Row] = []
+        self.report: Report = {}
 
-    def read(
-        self, globs: Any, pattern: str | None, table: Any, annotations: Any, verbose: bool | None
-    ) -> list[Row]:
-        """Read every recording, and tag it from the table or the pattern."""
-        is_alone = any(path is self.root for path in self.files.values())
+    def scan(self) -> None:
+        """Settle what the names and the tables can, without opening a recording."""
+        options, table = self.options, self.options.table
         if table is None and len(self.files) > 1:
             table = find_table(self.files)
         title, table = self._take(table)
         with naming(title):
-            words = None if table is None else read_words(table, self.read_options)
-        if words and self.options.epoch and annotations is None and lists_events(words):
+            words = None if table is None else read_words(table, self.reading)
+        if words and options.epoch and options.annotations is None and lists_events(words):
             shared, words = (title, table), None
         else:
-            shared = self._take(None if _is_glob(annotations) else annotations)
-        recordings, notes = (self.files, []) if is_alone else self._recordings(globs, annotations)
-        tags = {name: Tag() for name in recordings}
+            shared = self._take(None if _is_glob(options.annotations) else options.annotations)
+        names, notes = (list(self.files), []) if self.is_alone else self._recordings()
+        self.table = Listed(names)
         if words is not None:
             with naming(title):
-                found = tags_from_table(list(tags), words, self.options, title)
-            tags, sources, self.doubtful_column = found
-            self.sources |= sources
-        elif self.options.covariates:
+                self.table = read_table(names, words, options, title)
+        elif options.covariates:
             raise ValueError("covariates names columns of a table of labels. Pass it as table=.")
-        if pattern is not None:
-            self._search(tags, pattern)
-        annotator = Annotator(list(recordings), self.options, self.read_options)
-        if self.options.epoch is not None and annotations is not False:
-            unused = annotator.pair({name: self.files[name] for name in notes}, shared)
-            if unused and not annotator.notes:
-                raise ValueError(
-                    f"{unused[0]} seems to hold annotations, but is named after no recording. "
-                    "Rename it, pass it as annotations=, or pass annotations=False."
-                )
-            self._warn_of(unused, "annotate no recording")
-        rows: list[Row] = []
-        for name in tqdm(tags, "Reading", unit="file", disable=verbose is False, delay=not verbose):
-            place = self.root if is_alone else f"{name} in {self.root}"
-            with naming(place if isinstance(place, str | Path) else "the DataFrame"):
-                own = self._rows(name, recordings[name], tags[name], annotator)
-            rows += map(annotator.annotate, own)
-        if annotator.titles:
-            self.sources["annotations"] = first_few(annotator.titles, 2)
-        return rows
+        found = self._resolve().found
+        self.channels = channel_of_each(self.table.names, found.get("channel"), options)
+        self.reading = self._read_options()
+        self.annotator = Annotator(names, options, self.reading)
+        if options.epoch is not None and options.annotations is not False:
+            self.annotator.pair({name: self.files[name] for name in notes}, shared)
+
+    @property
+    def doubts(self) -> list[str]:
+        return [fact.doubt for fact in self.index if fact.doubt]
+
+    def may_learn_more(self) -> bool:
+        """Whether the names leave something open that the first file's content speaks of."""
+        if self.index.label.is_complete and self.index.group.is_complete and not self.options.epoch:
+            return False
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+            row = self._rows_of(0)[0]
+            has_facts = row.reading.label_column or row.recording.group or row.reading.part
+            return bool(
+                has_facts or (self.options.epoch and row.has_annotations) or self.annotator.notes
+            )
+        return self.is_alone
+
+    def read(self) -> None:
+        """Read each file, or its header, and resolve again with what the files state."""
+        lazy, verbose, numbers = (
+            self.options.lazy,
+            self.options.verbose,
+            range(len(self.table.names)),
+        )
+        held, size, rows = [], 0, []
+        for number in tqdm(
+            numbers, "Reading", unit="file", disable=verbose is False, delay=not verbose
+        ):
+            own = self._rows_of(number)
+            size += sum(8 * prod(row.recording.signal.shape) for row in own)
+            rows += own
+            path = self.files[own[0].file]
+            is_lasting = isinstance(path, Path) and not path.is_relative_to(self.scratch)
+            held += [(row, path if is_lasting else None, number) for row in own]
+            if lazy or (lazy is None and size > MAX_EAGER_BYTES):
+                held = self._settle(held, is_lazy=True)
+        self._settle(held, is_lazy=False)
+        self.rows = rows
+        self._resolve()
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each file. A cell is empty where the rows of the file differ."""
+        names, facts = self.table.names, self.index._asdict()
+        frame = pd.DataFrame({"file": list(map(str, names))})
+        for title, fact in facts.items():
+            values: dict[Name, set[Any]] = {name: set() for name in names}
+            for name, value in zip([r.file for r in self.rows] or names, fact.values, strict=False):
+                values[name].add(value)
+            cells = [one.pop() if len(one) == 1 else None for one in values.values()]
+            frame[title] = pd.Series(cells, dtype=object)
+        more = {
+            f"{title}_source": fact.source if fact else "unknown" for title, fact in facts.items()
+        }
+        more |= {"label_source": "the annotations"} if self.is_annotated else {}
+        more |= {"channel": list(self.channels.values()) or None, "fs": self.table.rates}
+        more |= dict(self.table.covariates)
+        return frame.assign(**{name: cells for name, cells in more.items() if cells is not None})
+
+    def _resolve(self) -> Resolver:
+        resolver = Resolver(self.table, self.options, self.rows)
+        self.index, self.is_annotated = resolver.index, resolver.is_annotated
+        return resolver
 
     def _take(self, table: Any) -> tuple[str, Any]:
         """The title and the source of a table, which is then no longer among the files."""
-        if table is None or table is False:
+        if table is None or isinstance(table, bool):
             return "", None
         if not isinstance(table, str | PathLike):
             return "the table", as_source(table)
-        inside = [
-            path for name, path in self.files.items() if str(name).lower() == str(table).lower()
-        ]
+        inside = [p for name, p in self.files.items() if str(name).lower() == str(table).lower()]
         source = inside[0] if inside else Path(table).expanduser()
         self.files = {
-            name: path
-            for name, path in self.files.items()
-            if name.name != source.name or not path.samefile(source)
+            n: p for n, p in self.files.items() if n.name != source.name or not p.samefile(source)
         }
         return str(table), source
 
-    def _recordings(self, globs: Any, annotations: Any) -> tuple[Files, list[Name]]:
+    def _recordings(self) -> tuple[list[Name], list[Name]]:
         """Tell the recordings from the files that describe them."""
-        has_epochs = self.options.epoch is not None
-        if _is_glob(annotations):
-            notes = list(matching(self.files, annotations))
+        options = self.options
+        files = without_bids_extras(self.files, options.files)
+        if _is_glob(options.annotations):
+            notes = list(matching(self.files, options.annotations))
         else:
-            notes = annotation_files(self.files, has_epochs)
-        signals = [name for name in self.files.keys() - notes if format_of(name) in SUFFIXES]
-        if not has_epochs or not signals:
-            # A file that annotates nothing may be a recording after all.
-            notes = list(pair_up(signals, notes, is_keen=False).values())
-            self._warn_of(notes if globs is None else [], "hold annotations, which epoch= reads,")
+            notes = annotation_files(files, options)
         tables = [
-            name for name in self.files if TABLE_NAME.fullmatch(name.name) and name not in notes
+            n
+            for n in files
+            if len(n.parts) == 1 and TABLE_NAME.fullmatch(n.name) and n not in notes
         ]
-        if tables := [name for name in tables if len(name.parts) == 1]:
-            leave_out(self.sources, f"the files {first_few(tables)}")
         taken = {*notes, *tables}
-        recordings = select_recordings(
-            {n: p for n, p in self.files.items() if n not in taken}, globs
+        names, prose = select_recordings(
+            {n: p for n, p in files.items() if n not in taken}, options.files
         )
-        if not recordings:
-            wanted = f"match files={globs!r}" if globs else f"end in {', '.join(SUFFIXES)}"
-            held = f" It has {first_few(self.files, 3)}." if self.files else ""
-            raise ValueError(
-                f"None of the {len(self.files)} file(s) in {self.root} {wanted}.{held}"
+        if tables + prose:
+            leave_out(self.report, f"the files {first_few(tables + prose)}")
+        if not names:
+            wanted = (
+                f"match files={options.files!r}"
+                if options.files
+                else f"end in {', '.join(SUFFIXES)}"
             )
-        check_one_format(recordings)
-        return recordings, notes
+            raise ValueError(f"None of the {len(self.files)} file(s) in {self.root} {wanted}.")
+        return names, notes
 
-    def _warn_of(self, names: list[Name], reason: str) -> None:
-        if names:
-            message = f"{len(names)} file(s) {reason} and are left out: {first_few(names, 3)}."
-            warnings.warn(message, stacklevel=4)
+    def _read_options(self) -> ReadOptions:
+        """A column that no table has is looked for in the recordings and their events."""
+        options, table = self.options, self.table
+        target, groups = (
+            one
+            if isinstance(one, str) and one != "file" and (table.is_scan or not listed)
+            else None
+            for one, listed in ((options.target, table.label), (options.groups, table.group))
+        )
+        target = next(iter(options.during)) if isinstance(options.during, Mapping) else target
+        channels = None if options.is_separate or self.channels else options.channels
+        return replace(
+            self.reading,
+            target=target,
+            groups=groups,
+            channels=channels,
+            needs_columns=self.is_alone and not options.epoch,
+        )
 
-    def _search(self, tags: dict[Name, Tag], pattern: str) -> None:
-        for name, found in zip(tags, search_pattern(list(tags), pattern), strict=True):
-            tags[name] = replace(tags[name], **found)  # type: ignore[arg-type]
-        self.sources |= {f"{part}s": "the pattern" for part in found}
+    def _options_of(self, number: int) -> ReadOptions:
+        rate = np.nan if self.table.rates is None or self.reading.dt else self.table.rates[number]
+        return self.reading if np.isnan(rate) else replace(self.reading, dt=1 / float(rate))
 
-    def _rows(self, name: Name, source: Any, tag: Tag, annotator: Annotator) -> list[Row]:
-        # A column that no table has is looked for in the recordings.
-        target, groups, options = self.options.target, self.options.groups, self.read_options
-        if isinstance(target, str) and "labels" not in self.sources and name not in annotator.notes:
-            options = replace(options, target=target)
-        if isinstance(groups, str) and groups != "file" and "groups" not in self.sources:
-            options = replace(options, groups=groups)
-        if tag.dt is not None and options.dt is None:
-            options = replace(options, dt=tag.dt)
-        readings = read_all(source, options)
-        if not readings[0].recording.signal.size:
-            raise ValueError("it has annotations but no signal. Choose the recordings with files=.")
-        return [Row(name, reading, reading.recording, replace(tag)) for reading in readings]
+    def _rows_of(self, number: int) -> list[Row]:
+        name = self.table.names[number]
+        place = self.root if self.is_alone else f"{name} in {self.root}"
+        with naming(place if isinstance(place, str | Path) else "the DataFrame"):
+            readings = read_all(self.files[name], self._options_of(number))
+            if not readings[0].recording.channel_names and not readings[0].recording.bad_channels:
+                raise ValueError(
+                    "it has annotations but no signal. Choose the recordings with files=."
+                )
+        rows = [self.annotator.annotate(Row(name, one, one.recording)) for one in readings]
+        for row in rows if self.table.covariates else []:
+            covariates = {title: values[number] for title, values in self.table.covariates}
+            row.recording = replace(row.recording, covariates=covariates)
+        return rows
+
+    def _settle(self, held: list[Any], is_lazy: bool) -> list[Any]:
+        """Read the samples of these rows, or forget them. Those of a zip cannot be read later."""
+        for row, path, number in held:
+            with naming(row.file):
+                if is_lazy and path:
+                    row.recording = on_disk(
+                        row.recording, path, row.reading.part, self._options_of(number)
+                    )
+                else:
+                    row.recording = in_memory(row.recording, self.reading)
+            row.reading = row.reading._replace(recording=row.recording)
+        return []
 
 
 def _is_glob(value: Any) -> bool:

@@ -1,10 +1,6 @@
 """One reader for each file format."""
 
-from sklchaos.datasets._files._formats._biosignals import (
-    edf_annotations,
-    segments_of,
-    wfdb_header,
-)
+from sklchaos.datasets._files._formats._biosignals import read_edf, wfdb_parts
 from sklchaos.datasets._files._formats._content import (
     check_unpacked_size,
     format_of,
@@ -17,11 +13,10 @@ __all__ = [
     "SUFFIXES",
     "Words",
     "check_unpacked_size",
-    "edf_annotations",
     "format_of",
+    "read_edf",
     "read_source",
     "read_words",
-    "segments_of",
-    "wfdb_header",
+    "wfdb_parts",
     "without_format",
 ]

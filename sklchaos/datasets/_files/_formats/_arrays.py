@@ -82,12 +82,14 @@ def read_arrays(path: Path, options: ReadOptions) -> list[Reading]:
         options = replace(options, time_column=0)
     table = Table(columns, range(1, length + 1), _rate(near))
     readings = table_readings(table, replace(options, time_axis=0, target=None, groups=None))
-    label = _described(near, options.target, headers.LABEL)
-    subject = _described(near, options.groups, headers.SUBJECT)
+    label_name, label = _described(near, options.target, headers.LABEL, options)
+    subject_name, subject = _described(near, options.groups, headers.SUBJECT, options)
     return [
         reading._replace(
             recording=replace(reading.recording, group=subject or reading.recording.group),
             label=label or reading.label,
+            label_column=label_name or reading.label_column,
+            subject_column=subject_name or reading.subject_column,
         )
         for reading in readings
     ]
@@ -110,13 +112,14 @@ def _cases(arrays: Arrays, options: ReadOptions) -> list[Reading]:
     X, rate = arrays["X"], _rate(arrays)
     names = headers.SUBJECT | {"group"}
     keys = listed(options.groups) or [name for name in arrays if headers.means(name, names)]
-    groups = next((arrays[key] for key in keys if np.size(arrays.get(key, ())) == len(X)), None)
+    key = next((key for key in keys if np.size(arrays.get(key, ())) == len(X)), "")
     cases = []
     for number, (row, label) in enumerate(zip(X, arrays["y"].ravel(), strict=True)):
         case = numbered_case(_channels(row, None, None), _text(label), number, options)
-        group = None if groups is None else _text(groups.ravel()[number])
+        group = _text(arrays[key].ravel()[number]) if key else None
         recording = replace(case.recording, dt=rate and 1 / rate, group=group)
-        cases.append(case._replace(recording=recording, timing="the file's rate" * bool(rate)))
+        timing = "the file's rate" * bool(rate)
+        cases.append(case._replace(recording=recording, timing=timing, subject_column=key))
     return cases
 
 
@@ -203,11 +206,14 @@ def _text(value: Any) -> str | None:
     return text.strip() or None if isinstance(text, str) else None
 
 
-def _described(near: Arrays, wanted: str | None, vocabulary: frozenset[str]) -> str | None:
-    if wanted is not None and _text(near.get(wanted)) is None:
+def _described(
+    near: Arrays, wanted: str | None, vocabulary: frozenset[str], options: ReadOptions
+) -> tuple[str, str | None]:
+    """The name and the text of the single value that is wanted, or that has a name of its kind."""
+    if wanted is not None and _text(near.get(wanted)) is None and options.needs_columns:
         raise ValueError(f"it has no single value named {wanted!r}. It holds {list(near)}.")
     names = [wanted] if wanted else [name for name in near if headers.means(name, vocabulary)]
-    return next(filter(None, (_text(near[name]) for name in names)), None)
+    return next(((name, text) for name in names if (text := _text(near.get(name)))), ("", None))
 
 
 def _rate(near: Arrays) -> float | None:

@@ -1,110 +1,190 @@
-"""EDF, EDF+ and WFDB records, through edfio and wfdb."""
+"""Formats whose header describes the channels, so that the samples can stay on disk.
 
+These are EDF and BDF through edfio, WFDB through wfdb, and FIF, BrainVision and EEGLAB through MNE.
+"""
+
+import io
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.sources import MNE_UNITS
 from sklchaos._core.optional import require
-from sklchaos._core.resampling import resample
 from sklchaos._core.series import Floats
-from sklchaos.datasets._files._formats._content import (
-    check_unpacked_size,
-    content_of,
-    format_of,
-    parsing,
-    unpacked,
-)
-from sklchaos.datasets._files._options import ReadOptions
-from sklchaos.datasets._files._reading import Reading, channel_positions, event_table
+from sklchaos.datasets._files._formats._content import CHUNK, Refusal, format_of, parsing, unpacked
+from sklchaos.datasets._files._headers import is_trigger_name
+from sklchaos.datasets._files._options import DAY, ReadOptions
+from sklchaos.datasets._files._reading import Reading, channel_positions, distinct, event_table
+from sklchaos.datasets._files._signals import FileSignal, mixed, resampled, samples
 
 # An onset, a duration and the texts of an EDF+ annotation.
 TIME_STAMP = re.compile(r"([-+][\d.]+)(?:\x15([\d.]+))?\x14([^\0]*)")
+# What an EDF header has in place of a date that is withheld.
+NO_DATE = b"01.01.85"
+
+
+class Channel(NamedTuple):
+    name: str
+    unit: str | None
+    rate: float
+    length: int
+    is_trigger: bool = False
+    is_bad: bool = False
+
+
+def _reading(
+    channels: list[Channel],
+    signal_of: Callable[[list[int]], Any],
+    options: ReadOptions,
+    timing: str,
+    **described: Any,
+) -> Reading:
+    """Choose the channels, and stack them. ``signal_of`` takes the places of some of one rate."""
+    names = distinct([channel.name for channel in channels])
+    rows = channel_positions(names, options.channels)
+    if options.channels is None:
+        rows = [i for i in rows if not (channels[i].is_trigger or is_trigger_name(names[i]))]
+    triggers = [name for i, name in enumerate(names) if i not in rows and options.channels is None]
+    bad = [names[i] for i in rows if channels[i].is_bad]
+    rows = [i for i in rows if not channels[i].is_bad]
+    if not all(0 < channels[i].rate < np.inf and channels[i].length for i in rows):
+        raise ValueError("it has no samples, or no rate.")
+    by_rate = defaultdict(list)
+    for row in rows:
+        by_rate[channels[row].rate].append(row)
+    signal, dt = np.empty((0, 0)), None
+    if len(by_rate) > 1 and options.resample_to is None:
+        choices = (f"channels={[names[i] for i in s]} for {r:g} Hz" for r, s in by_rate.items())
+        raise ValueError(
+            f"its channels have different sampling rates. Choose one rate ({'; '.join(choices)}), "
+            f"or bring them all to one with resample_to={1 / max(by_rate):g}."
+        )
+    if by_rate:
+        dt = (len(by_rate) > 1 and options.resample_to) or 1 / channels[rows[0]].rate
+        parts = [resampled(signal_of(same), 1 / rate, dt) for rate, same in by_rate.items()]
+        order = [row for same in by_rate.values() for row in same]
+        signal = mixed(parts, [order.index(row) for row in rows])
+    described |= {"units": [channels[row].unit for row in rows], "bad_channels": bad}
+    recording = Recording(signal, dt, [names[row] for row in rows], **described)
+    return Reading(recording, names, timing, left_out=triggers)
+
+
+class _Edf:
+    """An EDF or BDF file. edfio reads a BDF file whole, so it is given a few records at a time."""
+
+    def __init__(self, source: Path | io.BytesIO, width: int) -> None:
+        self.source = source if isinstance(source, Path) else source.getvalue()
+        self.width = width  # of a sample, in bytes
+        with self._open() as file:
+            self.header = file.read(256)
+            count = int(self.header[252:256])
+            self.header += file.read(256 * count)
+            size = file.seek(0, io.SEEK_END) - len(self.header)
+        self.sizes = self.width * np.frombuffer(self.header, "S8", count, 256 + 216 * count).astype(
+            int
+        )
+        labels = np.frombuffer(self.header, "S16", count, 256)
+        self.is_text = [label[3:].startswith(b" Annotations") for label in labels]
+        self.count = size // int(self.sizes.sum())
+        # A recorder that is still writing states -1.
+        if (stated := int(self.header[236:244])) not in (-1, self.count):
+            raise ValueError(f"its header states {stated} records, and it holds {self.count}")
+
+    def _open(self) -> Any:
+        return (
+            self.source.open("rb", 0) if isinstance(self.source, Path) else io.BytesIO(self.source)
+        )
+
+    def records(self, first: int, count: int) -> Any:
+        """Some data records, as edfio reads them."""
+        edfio, size = require("edfio", "io"), int(self.sizes.sum())
+        with self._open() as file:
+            file.seek(len(self.header) + first * size)
+            content = (
+                self.header[:236] + b"%-8d" % count + self.header[244:] + file.read(count * size)
+            )
+        read = edfio.read_bdf if self.width == 3 else edfio.read_edf
+        # The header should be ASCII, but many devices write a micro sign in Latin-1.
+        return read(content, header_encoding="latin-1")
+
+    def read(self, rows: list[int], start: int, stop: int) -> Floats:
+        each = int(self.sizes[np.logical_not(self.is_text)][rows[0]]) // self.width
+        first, last, step = start // each, -(-stop // each), CHUNK // int(self.sizes.sum()) + 1
+        values = np.empty((len(rows), (last - first) * each))
+        for record in range(first, last, step):
+            signals = self.records(record, min(step, last - record)).signals
+            place = (record - first) * each
+            values[:, place : place + step * each] = [signals[row].data for row in rows]
+        return values[:, start - first * each : stop - first * each]
+
+    def stamps(self) -> list[tuple[str, str, str]]:
+        """The annotations and the start of each record, without reading the samples between."""
+        edges, parts = [0, *self.sizes.cumsum().tolist()], []
+        with self._open() as file:
+            for signal in np.flatnonzero(self.is_text).tolist():
+                for record in range(self.count):
+                    file.seek(len(self.header) + record * edges[-1] + edges[signal])
+                    parts.append(file.read(edges[signal + 1] - edges[signal]).rstrip(b"\0"))
+        try:
+            return TIME_STAMP.findall(b"\0".join(parts).decode())
+        except UnicodeDecodeError:  # EDF+ demands UTF-8, and older devices write Latin-1
+            return TIME_STAMP.findall(b"\0".join(parts).decode("latin-1"))
 
 
 def read_edf(path: Path, options: ReadOptions) -> Reading:
     """Read an EDF, EDF+ or BDF file. A file of annotations alone has no channels."""
-    edf = _open_edf(path, options)
-    labels = list(edf.labels)
-    wanted = [edf.signals[i] for i in channel_positions(labels, options.channels)]
-    with _parsing_edf():
-        series, rates = [s.data for s in wanted], [s.sampling_frequency for s in wanted]
-        events, is_continuous = _edf_events(edf, path, options)
-        units, start = [s.physical_dimension for s in wanted], _start(edf)
+    source = unpacked(path.absolute(), options.max_bytes, is_lazy=True)
+    with parsing("EDF"):
+        file = _Edf(source, 3 if format_of(path) == ".bdf" else 2)
+        edf, stamps = file.records(0, 0), file.stamps()
+        channels = [
+            Channel(
+                s.label,
+                s.physical_dimension,
+                s.sampling_frequency,
+                s.samples_per_data_record * file.count,
+            )
+            for s in edf.signals
+        ]
+        starts = [float(onset) for onset, _, texts in stamps if texts.startswith("\x14")] or [0.0]
+        events = sorted(
+            (float(onset) - starts[0], float(duration or 0), text)
+            for onset, duration, texts in stamps
+            for text in filter(None, texts.split("\x14"))
+        )
         # Plain EDF has free text in the place of the patient's code.
-        code = edf.patient.code if edf.reserved[:4] in ("EDF+", "BDF+") else "X"
-    if wanted and not is_continuous:
+        code = (
+            edf.local_patient_identification.partition(" ")[0] if edf.reserved[3:4] == "+" else "X"
+        )
+    if channels and not np.allclose(np.diff(starts), edf.data_record_duration, rtol=1e-3):
         raise ValueError("it is EDF+D, with pauses between its records. Export each run to a file.")
-    names = [signal.label for signal in wanted]
-    signal, dt = _on_one_grid(series, rates, names, options.resample_to)
+
+    def signal_of(rows: list[int]) -> Any:
+        shape = (len(rows), channels[rows[0]].length)
+        signal = FileSignal([path], shape, partial(file.read, rows), may_have_gaps=False)
+        return signal if isinstance(file.source, Path) else samples(signal)
+
+    notes = event_table(*zip(*events, strict=True)) if events else None
     group = None if code in ("X", "") else code
-    recording = Recording(signal, dt, names, units=units, group=group, annotations=events)
-    return Reading(recording, labels, "the EDF header", time_of_day=start)
-
-
-def edf_annotations(path: Path, options: ReadOptions) -> tuple[pd.DataFrame | None, float]:
-    """The annotations of an EDF+ file, and the second of the day at which it starts."""
-    edf = _open_edf(path, options)
-    with _parsing_edf():
-        return _edf_events(edf, path, options)[0], _start(edf)
-
-
-@contextmanager
-def _parsing_edf() -> Iterator[None]:
-    with parsing("EDF"), warnings.catch_warnings():
-        # edfio only warns of a file that was cut short. A count of -1 records is legal.
-        warnings.filterwarnings("error", category=UserWarning)
-        warnings.filterwarnings("ignore", ".*indicates -1 data records")
-        yield
-
-
-def _open_edf(path: Path, options: ReadOptions) -> Any:
-    edfio, source = require("edfio", "io"), unpacked(path, options.max_bytes)
-    read = edfio.read_bdf if format_of(path) == ".bdf" else edfio.read_edf
-    with _parsing_edf():
-        # The header should be ASCII, but many devices write a micro sign in Latin-1.
-        edf = read(source, header_encoding="latin-1")
-        _ = edf.labels
-    return edf
-
-
-def _start(edf: Any) -> float:
-    with suppress(ValueError):  # anonymisers put anything here
-        return 3600.0 * edf.starttime.hour + 60 * edf.starttime.minute + edf.starttime.second
-    return 0.0
-
-
-def _edf_events(edf: Any, path: Path, options: ReadOptions) -> tuple[pd.DataFrame | None, bool]:
-    """The annotations, and whether the data records follow each other without a pause."""
-    try:
-        events = [(event.onset, event.duration or 0.0, event.text) for event in edf.annotations]
-        is_continuous = not edf.signals or edf.is_continuous
-    except UnicodeDecodeError:
-        events, is_continuous = _latin_events(path, options), not edf.reserved.endswith("+D")
-    return event_table(*zip(*events, strict=True)) if events else None, is_continuous
-
-
-def _latin_events(path: Path, options: ReadOptions) -> list[tuple[float, float, str]]:
-    """EDF+ demands UTF-8 and edfio reads nothing else, so these come from the file's bytes."""
-    content = content_of(path, options.max_bytes)
-    count, width = int(content[252:256]), 3 if format_of(path) == ".bdf" else 2
-    labels = np.frombuffer(content, "S16", count, 256)
-    sizes = width * np.frombuffer(content, "S8", count, 256 + 216 * count).astype(int)
-    records = np.frombuffer(content, np.uint8, offset=256 * (count + 1)).reshape(-1, sizes.sum())
-    is_text = np.repeat([label[3:].startswith(b" Annotations") for label in labels], sizes)
-    stamps = TIME_STAMP.findall(records[:, is_text].tobytes().decode("latin-1"))
-    return sorted(
-        (float(onset) - float(stamps[0][0]), float(duration or 0), text)
-        for onset, duration, texts in stamps
-        for text in filter(None, texts.split("\x14"))
+    reading = _reading(
+        channels, signal_of, options, "the EDF header", group=group, annotations=notes
     )
+    with suppress(ValueError):  # anonymisers put anything here
+        moment = datetime.strptime(file.header[168:184].decode(), "%d.%m.%y%H.%M.%S")
+        start = moment.replace(tzinfo=UTC).timestamp() + starts[0]
+        is_dated = file.header[168:176] != NO_DATE
+        reading = reading._replace(start=start * is_dated, time_of_day=start % DAY)
+    return reading
 
 
 def wfdb_header(path: Path, annotator: str) -> Path | None:
@@ -115,57 +195,90 @@ def wfdb_header(path: Path, annotator: str) -> Path | None:
     return header if header.exists() else None
 
 
-def segments_of(header: Path) -> list[str]:
-    """The records that a multi-segment WFDB record is made of."""
+def wfdb_parts(header: Path) -> list[str]:
+    """The files of samples that a WFDB header names, or the segments of a record that has them."""
     with header.open(encoding="latin-1") as file:
-        names = re.findall(r"(?m)^[ \t]*([^#\s]\S*)", file.read(2**22))
-    return names[1:] if names and "/" in names[0] else []
+        return re.findall(r"(?m)^[ \t]*([^#\s]\S*)", file.read(2**22))[1:]
 
 
 def read_wfdb(header: Path, options: ReadOptions) -> Reading:
     """Read the WFDB record with this ``.hea`` file, and its annotations if it has any."""
-    wfdb = require("wfdb", "io")
-    name = str(header.resolve().with_suffix(""))
+    wfdb, name, events = require("wfdb", "io"), str(header.resolve().with_suffix("")), None
     with parsing("a WFDB record"):
-        fields = wfdb.rdheader(name, rd_segments=True)
-        check_unpacked_size(2 * (fields.sig_len or 0) * fields.n_sig, options.max_bytes)
-        labels = [label or f"ch{i}" for i, label in enumerate(fields.sig_name or [])]
-    wanted = channel_positions(labels, options.channels)
-    with parsing("a WFDB record"):
-        # By default wfdb averages a faster channel down to the frame rate.
-        record = wfdb.rdrecord(name, channels=wanted, smooth_frames=False)
-        series, events = list(record.e_p_signal), None
-        rates = [record.fs * count for count in record.samps_per_frame]
+        frames = wfdb.read_header(name).n_frames
+        head = wfdb.read_record(name, layout="expanded", stop=1 if frames else None)
+        rate, counts = head.metadata.fs, head.signals.samples_per_frame
+        frames = frames or head.signals.n_frames
+        channels = [
+            Channel(
+                about.logical.name or f"ch{i}", about.logical.units, rate * count, frames * count
+            )
+            for i, (about, count) in enumerate(zip(head.metadata.channels, counts, strict=True))
+        ]
         if header.with_suffix(f".{options.annotator}").exists():
-            marks = wfdb.rdann(name, options.annotator)
-            onsets = marks.sample / (marks.fs or record.fs)
+            marks = wfdb.read_annotations(name, annotator=options.annotator)
+            onsets = marks.sample / (marks.fs or rate)
             notes = [note.rstrip("\0") for note in marks.aux_note]
             events = event_table(onsets, np.zeros(len(onsets)), marks.symbol, notes)
-    names = [labels[i] for i in wanted]
-    signal, dt = _on_one_grid(series, rates, names, options.resample_to)
-    recording = Recording(signal, dt, names, units=record.units, annotations=events)
-    return Reading(recording, labels, "the WFDB header")
+    named = [header.parent / f"{part}{end}" for part in wfdb_parts(header) for end in ("", ".dat")]
+    files = [header, *filter(Path.is_file, named)]
+
+    def signal_of(rows: list[int]) -> Any:
+        fetch = partial(_wfdb_samples, name, rows, counts[rows[0]])
+        return FileSignal(files, (len(rows), channels[rows[0]].length), fetch)
+
+    return _reading(channels, signal_of, options, "the WFDB header", annotations=events)
 
 
-def _on_one_grid(
-    series: list[Floats], rates: list[float], names: list[str], dt: float | None
-) -> tuple[Floats, float | None]:
-    """Stack the channels. Different rates need a ``dt`` to be resampled to."""
-    if not series:
-        return np.empty((0, 0)), None
-    if not all(0 < rate < np.inf for rate in rates) or not all(map(len, series)):
-        raise ValueError("it has no samples, or no rate.")
-    if len(set(rates)) == 1:
-        return np.stack(series), 1 / rates[0]
-    if dt is not None:
-        series = [resample(x, 1 / rate, dt) for x, rate in zip(series, rates, strict=True)]
-        length = min(map(len, series))
-        return np.stack([x[:length] for x in series]), dt
-    by_rate = defaultdict(list)
-    for name, rate in zip(names, rates, strict=True):
-        by_rate[rate].append(name)
-    choices = "; ".join(f"channels={same} for {rate:g} Hz" for rate, same in by_rate.items())
-    raise ValueError(
-        f"its channels have different sampling rates. Choose one rate ({choices}), or bring them "
-        f"all to one with resample_to={1 / max(rates):g}."
-    )
+def _wfdb_samples(name: str, rows: Sequence[int], each: int, start: int, stop: int) -> Floats:
+    frames = {"start": start // each, "stop": -(-stop // each)}
+    with parsing("a WFDB record"):
+        # The other layout averages a faster channel down to the frame rate.
+        record = require("wfdb", "io").read_record(name, layout="expanded", channels=rows, **frames)
+    return np.stack(record.signals.values)[:, start % each :][:, : stop - start]
+
+
+def read_with_mne(path: Path, options: ReadOptions) -> Reading:
+    """Read a FIF, BrainVision or EEGLAB file, with its annotations and bad channels."""
+    mne = require("mne", "mne")
+    with parsing("a recording that MNE reads"), warnings.catch_warnings(action="ignore"):
+        try:
+            raw = mne.io.read_raw(path.absolute(), verbose="error")
+        except (ValueError, TypeError, FileNotFoundError, NotImplementedError) as error:
+            raise Refusal(
+                f"MNE reads no continuous recording from it ({error}). If it holds epochs, give "
+                "mne.read_epochs(path) or mne.read_epochs_eeglab(path) to an estimator."
+            ) from error
+    info, marks = raw.info, raw.annotations
+    channels = [
+        Channel(
+            name,
+            MNE_UNITS.get(int(about["unit"])),
+            info["sfreq"],
+            int(raw.n_times),
+            kind == "stim",
+            name in info["bads"],
+        )
+        for name, about, kind in zip(
+            raw.ch_names, info["chs"], raw.get_channel_types(), strict=True
+        )
+    ]
+    events: pd.DataFrame | None = None
+    if len(marks):
+        events = event_table(
+            marks.onset - raw.first_time, marks.duration, marks.description.tolist()
+        )
+        # BrainVision files a text under a type. EEGLAB gives a cut the duration that was taken out.
+        events["label"] = events["label"].str.removeprefix("Comment/")
+        is_cut = events["label"].isin(["boundary", "New Segment/"])
+        events.loc[is_cut, ["duration", "label"]] = [0.0, "BAD boundary"]
+
+    def signal_of(rows: list[int]) -> Any:
+        files, shape = [path, *map(Path, raw.filenames)], (len(rows), int(raw.n_times))
+        fetch, is_whole = (
+            partial(raw.get_data, rows, verbose="error"),
+            raw.orig_format in ("short", "int"),
+        )
+        return raw.get_data(rows) if raw.preload else FileSignal(files, shape, fetch, not is_whole)
+
+    return _reading(channels, signal_of, options, "the file's header", annotations=events)

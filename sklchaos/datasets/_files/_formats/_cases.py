@@ -92,4 +92,11 @@ def numbered_case(signal: Floats, label: str | None, number: int, options: ReadO
     names = default_names(len(signal))
     wanted = channel_positions(names, options.channels)
     recording = Recording(signal[wanted], None, [names[channel] for channel in wanted])
-    return Reading(recording, names, label=label, part=str(number))
+    return Reading(
+        recording,
+        names,
+        label=label,
+        label_column="y" * bool(label),
+        part=str(number),
+        is_case=True,
+    )

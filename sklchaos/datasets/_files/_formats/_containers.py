@@ -14,6 +14,9 @@ from sklchaos.datasets._files._formats._content import Refusal, check_unpacked_s
 
 Source = Path | io.BytesIO
 Arrays = dict[str, NDArray[Any]]
+# MATLAB stores an empty array as its shape, an object as its address, and a sparse matrix as its
+# indices. What else it keeps for itself has a name that starts with #.
+STAND_INS = frozenset({"MATLAB_empty", "MATLAB_object_decode", "MATLAB_sparse"})
 
 
 def npy_arrays(source: Source, max_bytes: int) -> Arrays:
@@ -59,7 +62,7 @@ def hdf5_arrays(source: Source, max_bytes: int) -> Arrays:
         for name, node in nodes.items():
             if "pandas_type" in node.attrs:
                 raise Refusal("pandas wrote it. Pass pandas.read_hdf(path) in place of the path.")
-            if name.startswith("#"):  # MATLAB's bookkeeping
+            if name.startswith("#") or not STAND_INS.isdisjoint([*node.attrs, *node.parent.attrs]):
                 continue
             for attribute in filter(lambda a: is_plain(node.attrs.get_id(a).dtype), node.attrs):
                 arrays[f"{name}/@{attribute}".lstrip("/")] = np.asarray(node.attrs[attribute])

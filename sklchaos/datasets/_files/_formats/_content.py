@@ -58,21 +58,21 @@ def parsing(what: str) -> Iterator[None]:
     """Libraries fail on a damaged file with errors of every type. Make them one."""
     try:
         yield
-    except (Refusal, ImportError, PermissionError):
+    except (Refusal, ImportError, PermissionError, MemoryError):
         raise
     except Exception as error:
         cause = ascii(str(error)[:120])[1:-1] or type(error).__name__
         raise ValueError(f"it is damaged or not {what} ({cause}).") from error
 
 
-def unpacked(path: Path, max_bytes: int) -> Path | io.BytesIO:
+def unpacked(path: Path, max_bytes: int, is_lazy: bool = False) -> Path | io.BytesIO:
     """The file for a library to read: itself, or its content if it is compressed."""
     status = path.stat()
     if not S_ISREG(status.st_mode):
-        raise ValueError("it is not a regular file.")
-    check_unpacked_size(status.st_size, max_bytes)
+        raise Refusal("it is not a regular file.")
+    check_unpacked_size(0 if is_lazy else status.st_size, max_bytes)
     if status.st_size == 0:
-        raise ValueError("it is empty.")
+        raise Refusal("it is empty.")
     if (opener := COMPRESSIONS.get(path.suffix.lower())) is None:
         return path
     content = io.BytesIO()
@@ -83,15 +83,10 @@ def unpacked(path: Path, max_bytes: int) -> Path | io.BytesIO:
     return content
 
 
-def content_of(path: Path, max_bytes: int) -> bytes:
-    """All the bytes of a file, unpacked."""
-    source = unpacked(path, max_bytes)
-    return source.read_bytes() if isinstance(source, Path) else source.getvalue()
-
-
 def read_as_text(path: Path, options: ReadOptions) -> str:
     """The text of a file, with ``\\n`` between its lines."""
-    content = content_of(path, options.max_bytes)
+    source = unpacked(path, options.max_bytes)
+    content = source.read_bytes() if isinstance(source, Path) else source.getvalue()
     if options.encoding is not None:
         text = content.decode(options.encoding, errors="replace")
     else:

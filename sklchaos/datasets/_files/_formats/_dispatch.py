@@ -4,7 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from sklchaos.datasets._files._formats._arrays import ARRAY_READERS, read_arrays
-from sklchaos.datasets._files._formats._biosignals import read_edf, read_wfdb, wfdb_header
+from sklchaos.datasets._files._formats._biosignals import (
+    read_edf,
+    read_wfdb,
+    read_with_mne,
+    wfdb_header,
+)
 from sklchaos.datasets._files._formats._cases import sktime_cases, ucr_cases
 from sklchaos.datasets._files._formats._content import format_of, read_as_text
 from sklchaos.datasets._files._formats._frames import frame_table, read_parquet, sheet_text
@@ -16,7 +21,9 @@ from sklchaos.datasets._files._reading import Reading
 from sklchaos.datasets._files._tables import table_readings
 
 TEXT = (".csv", ".tsv", ".txt", ".dat", ".asc", ".ts")
-SUFFIXES = (*TEXT, ".xlsx", ".parquet", *ARRAY_READERS, ".wav", ".edf", ".bdf", ".hea")
+READERS = {".wav": read_wav, ".edf": read_edf, ".bdf": read_edf}
+READERS |= dict.fromkeys([".fif", ".vhdr", ".set"], read_with_mne)
+SUFFIXES = (*TEXT, ".xlsx", ".parquet", *ARRAY_READERS, *READERS, ".hea")
 
 
 def read_source(source: Any, options: ReadOptions) -> list[Reading]:
@@ -26,10 +33,8 @@ def read_source(source: Any, options: ReadOptions) -> list[Reading]:
     suffix = format_of(source)
     if header := wfdb_header(source, options.annotator):
         return [read_wfdb(header, options)]
-    if suffix in (".edf", ".bdf"):
-        return [read_edf(source, options)]
-    if suffix == ".wav":
-        return [read_wav(source, options)]
+    if suffix in READERS:
+        return [READERS[suffix](source, options)]
     if suffix in ARRAY_READERS:
         return read_arrays(source, options)
     if suffix == ".parquet":

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
 from itertools import islice
@@ -20,9 +21,12 @@ from sklchaos.datasets._files._formats._content import (
 )
 from sklchaos.datasets._files._formats._text_cells import is_value, parse_cells
 from sklchaos.datasets._files._options import ReadOptions
-from sklchaos.datasets._files._tables import Column, Table
+from sklchaos.datasets._files._tables import Column, Table, iso_moments
 
 NOTE_ROWS = 10
+# A program that writes formulas without calculating them leaves the result out, or makes it 0 and
+# asks the spreadsheet to calculate on opening.
+FORMULA, NO_RESULT = rb"</f>", rb'(?<!t="str")><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>'
 
 
 def frame_table(frame: Any) -> Table:
@@ -48,8 +52,8 @@ def _column(series: pd.Series, lines: range, place: int) -> Column:
         series = series.dt.to_timestamp()
     kind = series.dtype.kind
     if kind == "M":
-        elapsed = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
-        return Column("", elapsed.dt.total_seconds().to_numpy(), "date")
+        moments = pd.to_datetime(series, utc=True).dt.tz_convert(None).to_numpy()
+        return Column("", np.asarray(iso_moments(moments)), "date")
     if kind == "m":
         return Column("", series.dt.total_seconds().to_numpy(), "clock")
     if kind in "iuf":
@@ -84,15 +88,17 @@ def sheet_text(path: Path, key: Any, options: ReadOptions) -> str:
     openpyxl, source = require("openpyxl", "io"), unpacked(path, options.max_bytes)
     # openpyxl warns of styles and extensions, which do not touch the values.
     with parsing("an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        with zipfile.ZipFile(source) as archive:
-            check_unpacked_size(sum(m.file_size for m in archive.infolist()), options.max_bytes)
         # A sheet that is read only in part would keep the file open.
         source = io.BytesIO(source.read_bytes()) if isinstance(source, Path) else source
-        book = openpyxl.load_workbook(source, read_only=True, data_only=True)
-        try:
-            rows = _sheet_rows(_choose_sheet(book, key), options.max_bytes)
-        finally:
-            book.close()
+        archive = zipfile.ZipFile(source)
+        check_unpacked_size(sum(m.file_size for m in archive.infolist()), options.max_bytes)
+        sheet = _choose_sheet(openpyxl.load_workbook(source, read_only=True, data_only=True), key)
+        is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        if re.search(FORMULA if is_stale else NO_RESULT, archive.read(sheet._worksheet_path)):
+            raise Refusal(
+                "its formulas were never calculated. Open it in a spreadsheet and save it."
+            )
+        rows = _sheet_rows(sheet, options.max_bytes)
     width = max(map(len, rows))
     left = min(next(i for i, cell in enumerate(row) if cell) for row in rows if row)
     check_unpacked_size(8 * width * len(rows), options.max_bytes)

@@ -52,7 +52,9 @@ def _checked(content: bytes, max_bytes: int) -> bytes:
         total += len(body)
         check_unpacked_size(total, max_bytes)
         _check_matrix(body, order, max_bytes)
-        parts += [struct.pack(order + "II", kind, len(body)), body.tobytes()]
+        # Strings, tables and function handles hold only addresses, and SciPy gives them one name.
+        if len(body) and struct.unpack_from(order + "I", body, 8)[0] & 0xFF <= LAST_NUMERIC:
+            parts += [struct.pack(order + "II", kind, len(body)), body.tobytes()]
     return b"".join(parts)
 
 
@@ -95,6 +97,8 @@ def _check_matrix(matrix: memoryview, order: str, max_bytes: int) -> None:
 
 def _fields(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, NDArray[Any]]]:
     for name, value in variables.items():
+        if type(value).__name__ in ("MatlabOpaque", "MatlabFunction", "MatlabObject"):
+            continue
         is_cell = isinstance(value, list) or getattr(value, "dtype", None) == np.dtype(object)
         if is_cell and np.ndim(value) and not all(isinstance(item, str) for item in value):
             value = {str(number): item for number, item in enumerate(value, 1)}

@@ -17,12 +17,14 @@ from sklchaos.datasets._files._formats._text_cells import (
 )
 from sklchaos.datasets._files._formats._text_layout import Layout, find_layout
 from sklchaos.datasets._files._options import ReadOptions
-from sklchaos.datasets._files._tables import Column, Table
+from sklchaos.datasets._files._reading import listed
+from sklchaos.datasets._files._tables import MIN_ROWS, Column, Table
 
 LINE = re.compile(r".*\n|.+")
 LOCAL_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
 # A comma that cannot be grouping thousands.
 DECIMAL_COMMA = re.compile(r"\d,(?!\d{3}(?![\deE]))\d|(?<!\d)0?,\d|\d{4},\d")
+MAX_COUNT_LINES = 3
 # Below this many characters NumPy is done before pandas has started.
 SMALL = 50_000
 # pandas gets blocks of bytes: when it reads from a text stream, it turns Ctrl-C into an error.
@@ -34,8 +36,12 @@ EXACT: dict[str, Any] = {"float_precision": "round_trip"} if PANDAS_VERSION < (3
 
 def parse_text(text: str, options: ReadOptions) -> Table:
     """Read a CSV, TSV or whitespace table."""
-    lines = (match[0] for match in LINE.finditer(text))
-    layout = find_layout(lines, options.skip_rows, options.decimal)
+    if options.skip_last:
+        text = text.rstrip().rsplit("\n", options.skip_last)[0] + "\n"
+    if words := [re.escape(word) for word in listed(options.missing) if isinstance(word, str)]:
+        text = re.sub(rf'(?<![^\s,;|"])(?:{"|".join(words)})(?![^\s,;|"])', "NaN", text)
+    layout = find_layout((match[0] for match in LINE.finditer(text)), options)
+    text = _without_cut_line(text, layout)
     start = sum(len(match[0]) for match in islice(LINE.finditer(text), layout.skip))
     try:
         columns, numbers = _read_clean(text, start, layout, options.decimal)
@@ -43,7 +49,45 @@ def parse_text(text: str, options: ReadOptions) -> Table:
         columns, numbers = _read_cells(text[start:], layout, options)
     for column, name, unit in zip(columns, layout.names, layout.units, strict=True):
         column.header, column.unit = name, unit
-    return Table(columns, numbers, layout.rate)
+    table = Table(columns, numbers, layout.rate)
+    return table if options.skip_rows is not None else _without_count(table)
+
+
+def _without_cut_line(text: str, layout: Layout) -> str:
+    """A logger that is stopped leaves a last line that lacks cells, or ends inside one."""
+    end = text.rfind("\n") + 1
+    if end == len(text) or text.count("\n", 0, end) <= layout.skip + 1:
+        return text
+    cells = split_cells(text[end:], layout.separator)
+    is_short = any(layout.is_needed[len(cells) :]) or not cells
+    is_open = layout.is_needed[-1] and re.fullmatch(
+        r"|[-+]|[-+\d.,]+[eE][-+]?", "".join(cells[-1:])
+    )
+    return text[:end] if is_short or is_open else text
+
+
+def _without_count(table: Table) -> Table:
+    """Some programs write the number of samples above them, and perhaps the rate or the width."""
+    length = len(table.lines)
+    head = np.array([column.values[:MAX_COUNT_LINES] for column in table.columns]).T
+    for rows in range(1, MAX_COUNT_LINES + 1 if length >= MIN_ROWS else 0):
+        places = np.nonzero(head[:rows] == length - rows)[1]
+        if not len(places) or (head[:rows] != np.rint(head[:rows])).any():
+            continue
+        rest = table.columns[places[0]].values[rows:]
+        if np.nanmean(rest != np.rint(rest)) > 0.5:
+            return table.take(np.arange(rows, length))
+        # Among whole numbers, it is a sample like any other unless it stands out.
+        if (
+            abs(length - rows - np.nanmedian(rest))
+            > np.nanmax(np.abs(rest - np.nanmedian(rest))) + 1
+        ):
+            raise ValueError(
+                f"the {length - rows} near line {table.lines[0]} may count the samples, or be one. "
+                f"Pass skip_rows={table.lines[rows] - 1} to leave it out, or "
+                f"skip_rows={table.lines[0] - 1} to keep it."
+            )
+    return table
 
 
 def _read_clean(
@@ -139,7 +183,8 @@ def _read_cells(body: str, layout: Layout, options: ReadOptions) -> tuple[list[C
         if any(cells[width:]) or any(layout.is_needed[len(cells) :]):
             raise ValueError(
                 f"line {number} has {len(cells)} cell(s) where the table has {width}: "
-                f"{line.strip()[:60]!r}. Mend the line, or start it with # to leave it out."
+                f"{line.strip()[:60]!r}. Mend the line, or start it with # to leave it out. "
+                "skip_last= leaves out lines at the end."
             )
         rows.append((cells + [""] * width)[:width])
         numbers.append(number)

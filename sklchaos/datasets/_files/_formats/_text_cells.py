@@ -95,7 +95,7 @@ def parse_cells(cells: NDArray[np.object_], lines: Any, place: int, decimal: str
         if wrong and len(wrong) == len(filled) and all(texts[i][0].isalpha() for i in wrong):
             kind = "text"
         elif wrong:
-            advice = "empty the cell, or choose other columns with channels=[...]"
+            advice = "pass missing= if it is a gap, or choose other columns with channels=[...]"
             form = "Save numbers without units or thousands separators"
             fault = (wrong[0], f"is not a plain number. {form}, {advice}")
     column = Column(

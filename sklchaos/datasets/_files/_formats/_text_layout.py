@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
+import pandas as pd
+
 from sklchaos._core.descriptions.units import is_unit
 from sklchaos.datasets._files._formats._instruments import stated_rate
 from sklchaos.datasets._files._formats._text_cells import (
@@ -17,10 +19,13 @@ from sklchaos.datasets._files._formats._text_cells import (
     split_cells,
 )
 from sklchaos.datasets._files._headers import hints_at_time, is_time_name, seconds_per_unit
+from sklchaos.datasets._files._options import ReadOptions
+from sklchaos.datasets._files._reading import listed
 from sklchaos.datasets._files._tables import is_moment
 
 HEAD_LINES = 32
 MAX_TITLE_LINES = 500
+MAX_HEADER_LINES = 8
 SAMPLE_ROWS = 6
 UNIT_CELL = re.compile(r"|-|[(\[].*|.*/.*|hh:mm.*")
 # Two columns of integers look the same as one column of "12,5" or of "1,234.5".
@@ -46,17 +51,18 @@ class Layout(NamedTuple):
     rate: float | None  # in Hz, if a line above the table states it
 
 
-def find_layout(lines: Iterator[str], skip_rows: int | None, decimal: str | None) -> Layout:
-    """Work out the layout from the first lines. ``skip_rows`` fixes where the values start."""
+def find_layout(lines: Iterator[str], options: ReadOptions) -> Layout:
+    """Work out the layout from the first lines, as far as the options leave it open."""
+    skip_rows = options.skip_rows
     head = _read_head(lines, skip_rows or 0)
     filled = (row for row in reversed(head[skip_rows:]) if has_content(row.text))
     sample = [row.text for row in islice(filled, SAMPLE_ROWS)]
     if not sample:
         raise ValueError("it is empty.")
     separator = find_separator(sample)
-    layout = _locate(head, sample, separator, skip_rows)
-    if separator == "," and _is_one_column(head[layout.skip :], decimal, any(layout.names)):
-        return _locate(head, sample, None, skip_rows)
+    layout = _locate(head, sample, separator, options)
+    if separator == "," and _is_one_column(head[layout.skip :], options.decimal, any(layout.names)):
+        return _locate(head, sample, None, options)
     return layout
 
 
@@ -98,26 +104,35 @@ def _counts_up(cells: list[str]) -> bool:
 
 
 def _locate(
-    head: list[Row], sample: list[str], separator: str | None, skip_rows: int | None
+    head: list[Row], sample: list[str], separator: str | None, options: ReadOptions
 ) -> Layout:
     rows = [split_cells(line, separator) for line in sample]
     with_values = [row for row in rows if any(map(VALUE.fullmatch, row))] or rows
     width = Counter(map(len, with_values)).most_common(1)[0][0]
     columns = list(zip(*(row for row in with_values if len(row) == width), strict=True))
-    skip = _count_top_lines(head, columns, separator) if skip_rows is None else skip_rows
-    above = [row for row in head[:skip] if has_content(row.text)]
+    skip_rows, given = options.skip_rows, listed(options.header_lines)
+    top = max([0, *given, *listed(options.unit_line)])
+    skip = _count_top_lines(head[top:], columns, separator) if skip_rows is None else skip_rows
+    above = [
+        row for row in head[:skip] if has_content(row.text) and row.number != options.unit_line
+    ]
     names, units = [""] * width, [""] * width
-    if above and (header := _header(above[-1], columns, separator, strict=skip_rows is None)):
-        names = header
-        upper = _header(above[-2], columns, separator, strict=False) if len(above) > 1 else None
-        if upper and _are_units(header, upper):
-            names, units = upper, [cell.strip("()[]").removesuffix("-") for cell in header]
+    if top > skip:
+        raise ValueError(f"line {top} is no header, since the values start in line {skip + 1}.")
+    if given:
+        names = _joined([_cells_of(head[number - 1], width, separator) for number in given])
+        skip_rows = skip
+    elif above and (found := _names_and_units(above, columns, separator, skip_rows is None)):
+        names, units = found
     elif 0 < skip <= len(head) and width > 1 and is_comment(head[skip - 1].text):
         # numpy.savetxt writes the names as a comment, with whatever separator it was given.
         text = head[skip - 1].text.strip().removeprefix("#")
         splits = (split_cells(text, mark) for mark in (separator, ",", "\t", None))
         cells = next((cells for cells in splits if len(cells) == width), names)
         names = names if any(map(VALUE.fullmatch, cells)) else cells
+    if options.unit_line:
+        units, skip_rows = _cells_of(head[options.unit_line - 1], width, separator), skip
+    units = [cell.strip("()[]").removesuffix("-") for cell in units]
     if skip_rows is None and (any(names) or not above):
         # Rows of empty cells at the top of the table are gaps; blank lines are only spacing.
         below = head[above[-1].number if above else 0 :]
@@ -126,6 +141,61 @@ def _locate(
     is_numeric = [is_value(cells[0]) and not is_moment(cells[0]) for cells in columns]
     is_needed = [any(map(VALUE.fullmatch, cells)) for cells in columns]
     return Layout(separator, skip, names, units, is_numeric, is_needed, rate)
+
+
+def _cells_of(row: Row, width: int, separator: str | None) -> list[str]:
+    cells = split_cells(row.text.strip(" \n").lstrip("#%"), separator)
+    if any(cells[width:]):
+        raise ValueError(f"line {row.number} has {len(cells)} cells where the table has {width}.")
+    return (cells + [""] * width)[:width]
+
+
+def _joined(rows: list[list[str]]) -> list[str]:
+    """One name a column. In an upper row, a name reaches over the empty cells after it."""
+    *upper, last = rows
+    spread = [pd.Series(row).where(list(map(bool, row))).ffill().fillna("") for row in upper]
+    return [" ".join(filter(None, cells)) for cells in zip(*spread, last, strict=True)]
+
+
+def _names_and_units(
+    above: list[Row], columns: list[tuple[str, ...]], separator: str | None, strict: bool
+) -> tuple[list[str], list[str]] | None:
+    """Read the lines above the values that have a cell for each column."""
+    width, block = len(columns), dict[int, list[str]]()
+    for row in reversed(above[-MAX_HEADER_LINES:]):
+        cells = _header(row, columns, separator, strict and not block)
+        plain = split_cells(row.text, separator)
+        if cells is None and len(plain) == width > 1 and not block and is_time_name(plain[0]):
+            cells = plain  # pandas gives the name of its index a row of its own
+        if cells is None:
+            break
+        block = {row.number: cells} | block
+    if not block:
+        return None
+    lines, units = list(block), [""] * width
+    if len(lines) > 1 and _are_units(block[lines[-1]], block[lines[-2]]):
+        units = block[lines.pop()]
+    elif len(lines) > 1 and width > 1 and not any(block[lines[-1]][1:]):
+        index = block[lines.pop()][0]
+        block |= {line: [index * (line == lines[-1]), *block[line][1:]] for line in lines}
+    names = block[lines[-1]]
+    # A title stands apart from the names, or has a number where a name would be.
+    rivals = [
+        line
+        for place, line in enumerate(reversed(lines[:-1]), 1)
+        if line == lines[-1] - place and width > 1 and not any(map(VALUE.fullmatch, block[line]))
+    ][::-1]
+    repeats = len(set(filter(None, names))) < sum(map(bool, names))
+    has_time = [any(map(is_time_name, block[line])) for line in [*rivals, lines[-1]]]
+    if not rivals or (not repeats and (any(units) or has_time[-1]) and not any(has_time[:-1])):
+        return names, units
+    if repeats and len(rivals) == 1 and not any(map(is_unit, names)):
+        return _joined([block[rivals[0]], names]), units
+    choices = " or ".join(f"header_lines={n} for {block[n][:4]}" for n in [*rivals, lines[-1]])
+    raise ValueError(
+        f"the columns' names may be in several lines. Pass {choices}. A list of lines joins them, "
+        "and unit_line= names a line of units."
+    )
 
 
 def _are_units(cells: list[str], above: list[str]) -> bool:
@@ -145,7 +215,7 @@ def _count_top_lines(head: list[Row], columns: list[tuple[str, ...]], separator:
         if len(cells) >= len(columns) and all(is_value(cells[i]) for i in numeric):
             numbered = _numbers_the_columns(number, cells, head, separator)
             return number if numbered else number - 1
-    last = next(row for row in reversed(head) if has_content(row.text))
+    last = next((row for row in reversed(head) if has_content(row.text)), Row(0, ""))
     raise ValueError(
         f"it has no rows of numbers. Line {last.number} reads {last.text.strip()[:60]!r}."
     )

@@ -1,5 +1,7 @@
 """From a table to its recordings."""
 
+import re
+import warnings
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -7,10 +9,17 @@ import pandas as pd
 
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.units import split_unit
-from sklchaos._core.series import Indices
+from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files._options import Channels, ReadOptions
-from sklchaos.datasets._files._reading import Reading, channel_positions, event_table, listed
+from sklchaos.datasets._files._reading import (
+    Reading,
+    channel_positions,
+    distinct,
+    event_table,
+    listed,
+)
 from sklchaos.datasets._files._tables._keys import channel_key, recording_keys, rows_by_key, widen
+from sklchaos.datasets._files._tables._ramps import MIN_ROWS
 from sklchaos.datasets._files._tables._roles import Roles, check_no_codes, find_roles
 from sklchaos.datasets._files._tables._table import Column, Table, array_table
 from sklchaos.datasets._files._tables._time_column import Timing, choose_clock, time_rows
@@ -19,6 +28,10 @@ from sklchaos.datasets._files._tables._time_column import Timing, choose_clock, 
 WIDE = 10
 # With this many columns and even fewer rows, either axis may be time.
 MANY_COLUMNS = 20
+# What loggers and archives write for a missing sample: nines, the end of a type's range, or a fill.
+PLACEHOLDER = re.compile(
+    r"-99(\.9+|\.0)|-?999+\.(0|9+|25)|-(32768|32767|8888|2147483648)\.0|.*e\+(2|3|30)\d"
+)
 
 
 def table_readings(table: Table, options: ReadOptions) -> list[Reading]:
@@ -112,7 +125,7 @@ def _reading(table: Table, roles: Roles, clock: Column | None, options: ReadOpti
         if column.fault:
             raise ValueError(column.fault)
     timing = time_rows(table, clock, [column.values for column in signals], options)
-    signal = np.array([column.values for column in chosen])
+    signal = _with_gaps(np.array([column.values for column in chosen]), options)
     if timing.slots is not None and timing.slots[-1] >= len(timing.slots):
         signal, present = np.full((len(chosen), timing.slots[-1] + 1), np.nan), signal
         signal[:, timing.slots] = present
@@ -121,9 +134,32 @@ def _reading(table: Table, roles: Roles, clock: Column | None, options: ReadOpti
         signal, timing.dt, names, units=units, group=group, times=timing.times, annotations=events
     )
     left_out = [c.header for c in others if c.header and c not in chosen + roles["time"]]
-    label = _only_value(roles["label"])
+    label, subject = labels.header if labels else "", roles["subject"][0].header if group else ""
     found = recording, all_names, timing.source, timing.bare_step, timing.start
-    return Reading(*found, label=label, label_changes=bool(labels and not label), left_out=left_out)
+    named = {"label_column": label, "subject_column": subject, "left_out": left_out}
+    return Reading(*found, label=_only_value(roles["label"]), **named)  # type: ignore[arg-type]
+
+
+def _with_gaps(signal: Floats, options: ReadOptions) -> Floats:
+    """Put NaN for the numbers that stand for a missing sample."""
+    if options.missing is not None:
+        numbers = pd.to_numeric(pd.Series(listed(options.missing), dtype=object), errors="coerce")
+        return np.where(np.isin(signal, numbers), np.nan, signal)
+    for values in signal if signal.shape[1] >= MIN_ROWS else []:
+        for end in np.fmin.reduce(values), np.fmax.reduce(values):
+            if not PLACEHOLDER.fullmatch(str(end)):
+                continue
+            rest = values[(values != end) & np.isfinite(values)]
+            # A signal that merely reaches such a value, or is clipped at it, also comes close.
+            if not len(rest) or np.abs(rest - end).min() > np.ptp(rest) / (
+                1 if np.sum(values == end) < 2 else 4
+            ):
+                values[values == end] = np.nan
+                message = (
+                    f"{end:g} is taken for a missing sample. Pass missing={end:.17g} to confirm it"
+                )
+                warnings.warn(f"{message}, or missing=[] to keep it.", stacklevel=2)
+    return signal
 
 
 def _only_value(columns: list[Column]) -> str | None:
@@ -140,7 +176,9 @@ def _names_and_units(columns: list[Column]) -> tuple[list[str], list[str | None]
         (name if uses[name] == 1 else column.title) if name else f"ch{place}"
         for place, (column, (name, _)) in enumerate(zip(columns, split, strict=True))
     ]
-    return names, [column.unit or unit for column, (_, unit) in zip(columns, split, strict=True)]
+    return distinct(names), [
+        column.unit or unit for column, (_, unit) in zip(columns, split, strict=True)
+    ]
 
 
 def _choose(

@@ -74,6 +74,7 @@ def _roles_by_option(columns: list[Column], options: ReadOptions) -> dict[Column
         columns[position_of(names, wanted, "column")]: role
         for role, wanted in given.items()
         if wanted not in (None, "auto")
+        if options.needs_columns or role in ("time", "channel") or wanted in names
     }
 
 
@@ -139,9 +140,14 @@ def _descriptive_role(column: Column, named: set[str]) -> str | None:
         # A column named "signal" or "sensor" that holds numbers is usually the signal itself.
         is_numbered = header.casefold() != "signal" and len(named) > 1 and _takes_turns(column)
         return "channel" if column.kind == "text" or is_numbered else None
+    if headers.is_trigger_name(header) and not headers.means(header, headers.MAYBE_LABEL):
+        # A marker may also be a point on a body, whose position is no whole number.
+        is_sure = not headers.TRIGGER.isdisjoint(headers.words(header))
+        return "other" if is_sure or _holds_codes(column, True) else None
     if headers.ends_in(header, headers.MAYBE_LABEL):
         is_axis = headers.words(header)[-1] == "y" and (len(header) > 1 or "x" in named)
-        return "label" if _holds_codes(column, False) and not is_axis else None
+        is_trigger = headers.is_trigger_name(header) and _holds_codes(column, True)
+        return "label" if _holds_codes(column, False) and not is_axis else "other" * is_trigger
     if headers.ends_in(header, headers.MARKER):
         return "other" if _holds_codes(column, True) else None
     return None
