@@ -26,6 +26,7 @@ from sklchaos.measures._entropy import (
     complexities,
     count_matches,
     count_words,
+    dither_for_radius,
     entropies,
     lempel_ziv_complexities,
     ordinal_shares,
@@ -72,6 +73,9 @@ class EntropyFeatures(WindowFeatures):
         permutation entropy has the scales instead, and a spacing of 1.
     ties : {"estimate", "first"}, default="estimate"
         How equal samples are ordered: see :func:`~sklchaos.measures.ordinal_distribution`.
+    dither : bool or "auto", default="auto"
+        Whether sample, approximate and multiscale entropy spread quantised values over their step:
+        see :func:`~sklchaos.measures.sample_entropy`.
     pooling, too_short, n_jobs, memory, verbose
         See :ref:`feature-options`.
 
@@ -100,6 +104,7 @@ class EntropyFeatures(WindowFeatures):
         pattern_dimension: int = 3,
         delay: int | Sequence[int] = (1, 2, 4),
         ties: str = "estimate",
+        dither: bool | str = "auto",
         pooling: str | Sequence[str] = "mean",
         too_short: str = "raise",
         n_jobs: int | None = None,
@@ -116,6 +121,7 @@ class EntropyFeatures(WindowFeatures):
         self.pattern_dimension = pattern_dimension
         self.delay = delay
         self.ties = ties
+        self.dither = dither
         self.pooling = pooling
         self.too_short = too_short
         self.n_jobs = n_jobs
@@ -132,6 +138,7 @@ class EntropyFeatures(WindowFeatures):
         check_positive("radius", self.radius)
         check_integer("power", self.power, maximum=MAX_POWER)
         check_choice("ties", self.ties, TIES)
+        check_choice("dither", self.dither, ["auto", True, False])
         largest = MAX_PATTERN_IN_COLUMNS if self._wants("patterns") else MAX_PATTERN
         check_integer("pattern_dimension", self.pattern_dimension, 2, largest)
         self._shares_per_window()
@@ -145,7 +152,7 @@ class EntropyFeatures(WindowFeatures):
 
     def _over_scales(self) -> dict[str, tuple[Entropy, list[int]]]:
         """The entropy and the block sizes of each chosen measure that has scales."""
-        settings = self.radius, self.power, self.n_classes, self.ties
+        settings = self.radius, self.power, self.n_classes, self.ties, True, self.dither
         sample = Entropy("sample", self.dimension, self.template_delay, *settings)
         weighted = Entropy("weighted_permutation", self.pattern_dimension, 1, *settings)
         sizes = sorted({1, *self.scales_})
@@ -196,7 +203,8 @@ class EntropyFeatures(WindowFeatures):
             for measure, (entropy, sizes) in self._over_scales().items()
         }
         if self._wants("sample", "approximate"):
-            matches = count_matches(rows, self.dimension, self.template_delay, self.radius, True)
+            spread = dither_for_radius(rows, self.radius, True, self.dither)
+            matches = count_matches(spread, self.dimension, self.template_delay, self.radius, True)
             values["sample"] = [matches.sample_entropy()]
             if self._wants("approximate"):
                 values["approximate"] = [matches.approximate_entropy()]

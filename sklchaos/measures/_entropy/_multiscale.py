@@ -11,6 +11,7 @@ from sklchaos._core.series import Floats, as_series, embedding_span, standardize
 from sklchaos.measures._entropy._dispersion import dispersion_entropies
 from sklchaos.measures._entropy._fuzzy import fuzzy_entropies
 from sklchaos.measures._entropy._ordinal import ordinal_shares, pattern_length
+from sklchaos.measures._entropy._quantisation import dither_for_radius
 from sklchaos.measures._entropy._sample_entropy import check_templates, template_length
 from sklchaos.measures._entropy._shannon import entropies
 from sklchaos.measures._entropy._template_matches import count_matches
@@ -33,6 +34,7 @@ def multiscale_entropy(
     n_classes: int = 6,
     ties: str = "estimate",
     normalize: bool = True,
+    dither: bool | str = "auto",
 ) -> Floats:
     """An entropy of the means over blocks of each size [Costa2002]_.
 
@@ -51,7 +53,7 @@ def multiscale_entropy(
         Block means in a template, word or pattern. The default is 3 for patterns, and otherwise 2.
     delay : int, default=1
         Spacing of those means, in blocks.
-    radius, power, n_classes, ties, normalize
+    radius, power, n_classes, ties, normalize, dither
         As in the function of that entropy, such as :func:`sample_entropy`, if it has them.
 
     Returns
@@ -72,7 +74,7 @@ def multiscale_entropy(
     check_choice("measure", measure, [*OF_TEMPLATES, "dispersion", *OF_PATTERNS])
     if dimension is None:
         dimension = 3 if measure in OF_PATTERNS else 2
-    entropy = Entropy(measure, dimension, delay, radius, power, n_classes, ties, normalize)
+    entropy = Entropy(measure, dimension, delay, radius, power, n_classes, ties, normalize, dither)
     sizes, rows = block_sizes(scales), as_series(x)[None]
     check_length(rows.shape[1], *entropy.length_needed(max(sizes)))
     return entropy.at_scales(rows, sizes)[0]
@@ -89,6 +91,7 @@ class Entropy(NamedTuple):
     n_classes: int
     ties: str
     normalize: bool = True
+    dither: bool | str = "auto"
 
     def length_needed(self, scale: int) -> tuple[int, str]:
         """The fewest samples at ``scale``, and what needs them."""
@@ -103,6 +106,9 @@ class Entropy(NamedTuple):
 
     def at_scales(self, rows: Floats, sizes: list[int]) -> Floats:
         """The entropies of each row, a column for each block size."""
+        if self.measure == "sample":
+            check_templates(rows.shape[1] // max(sizes), self.dimension, self.delay, self.radius)
+            rows = dither_for_radius(rows, self.radius, self.normalize, self.dither)
         if self.measure in OF_PATTERNS:
             z = standardize(rows) if max(sizes) > 1 else rows
             # Blocks with the same sum must tie, in whatever order it was added up.
@@ -115,7 +121,6 @@ class Entropy(NamedTuple):
     def _of(self, rows: Floats) -> Floats:
         pair = self.dimension, self.delay
         if self.measure == "sample":
-            check_templates(rows.shape[1], *pair, self.radius)
             return count_matches(rows, *pair, self.radius).sample_entropy()
         if self.measure == "fuzzy":
             return fuzzy_entropies(rows, *pair, self.radius, self.power)

@@ -4,11 +4,18 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_length, check_positive
 from sklchaos._core.series import as_series, embedding_span
-from sklchaos.measures._entropy._template_matches import count_matches
+from sklchaos.measures._entropy._quantisation import dither_for_radius
+from sklchaos.measures._entropy._template_matches import Matches, count_matches
 
 
 def sample_entropy(
-    x: ArrayLike, *, dimension: int = 2, delay: int = 1, radius: float = 0.2, normalize: bool = True
+    x: ArrayLike,
+    *,
+    dimension: int = 2,
+    delay: int = 1,
+    radius: float = 0.2,
+    normalize: bool = True,
+    dither: bool | str = "auto",
 ) -> float:
     r"""Sample entropy: how often runs that match stop matching at the next sample.
 
@@ -27,6 +34,10 @@ def sample_entropy(
         Templates match if no two of their samples differ by more than this.
     normalize : bool, default=True
         Whether ``radius`` is in standard deviations, or else in the units of ``x``.
+    dither : bool or "auto", default="auto"
+        Spread quantised values over their step with fixed random noise, so that the value does not
+        jump as the radius passes a step. ``"auto"`` does so if the steps are coarse beside the
+        radius. False gives the numbers of other software.
 
     Returns
     -------
@@ -40,13 +51,17 @@ def sample_entropy(
     >>> round(sample_entropy(np.random.default_rng(0).normal(size=5000)), 1)
     2.2
     """
-    series = as_series(x)
-    check_templates(len(series), dimension, delay, radius)
-    return float(count_matches(series, dimension, delay, radius, normalize).sample_entropy())
+    return float(_matches(x, dimension, delay, radius, normalize, dither).sample_entropy())
 
 
 def approximate_entropy(
-    x: ArrayLike, *, dimension: int = 2, delay: int = 1, radius: float = 0.2, normalize: bool = True
+    x: ArrayLike,
+    *,
+    dimension: int = 2,
+    delay: int = 1,
+    radius: float = 0.2,
+    normalize: bool = True,
+    dither: bool | str = "auto",
 ) -> float:
     r"""Approximate entropy, the forerunner of :func:`sample_entropy`.
 
@@ -66,6 +81,10 @@ def approximate_entropy(
         Templates match if no two of their samples differ by more than this.
     normalize : bool, default=True
         Whether ``radius`` is in standard deviations, or else in the units of ``x``.
+    dither : bool or "auto", default="auto"
+        Spread quantised values over their step with fixed random noise, so that the value does not
+        jump as the radius passes a step. ``"auto"`` does so if the steps are coarse beside the
+        radius. False gives the numbers of other software.
 
     Returns
     -------
@@ -78,9 +97,16 @@ def approximate_entropy(
     >>> abs(approximate_entropy([85, 80, 89] * 17)) < 0.001
     True
     """
+    return float(_matches(x, dimension, delay, radius, normalize, dither).approximate_entropy())
+
+
+def _matches(
+    x: ArrayLike, dimension: int, delay: int, radius: float, normalize: bool, dither: bool | str
+) -> Matches:
     series = as_series(x)
     check_templates(len(series), dimension, delay, radius)
-    return float(count_matches(series, dimension, delay, radius, normalize).approximate_entropy())
+    (series,) = dither_for_radius(series[None], radius, normalize, dither)
+    return count_matches(series, dimension, delay, radius, normalize)
 
 
 def template_length(dimension: int, delay: int) -> int:

@@ -22,7 +22,10 @@ def test_matches_the_naive_twin(length, dimension, delay, radius, ties):
     x = np.round(2 * NOISE[:length]) if ties else NOISE[:length]
     settings = {"dimension": dimension, "delay": delay, "radius": radius}
     np.testing.assert_allclose(
-        [f(x, **settings, normalize=False) for f in (sample_entropy, approximate_entropy)],
+        [
+            f(x, **settings, normalize=False, dither=False)
+            for f in (sample_entropy, approximate_entropy)
+        ],
         [f(x, **settings) for f in (naive.sample_entropy, naive.approximate_entropy)],
     )
 

@@ -1,0 +1,92 @@
+"""Dither for coarsely quantised series, whose distances tie in large groups.
+
+Each value stands for any in the step that it was rounded to. Drawing one of them at random breaks
+the ties. That mimics the unrounded series only if the rounding errors were independent, which they
+are not where the series stays on one level or repeats exactly.
+"""
+
+import numpy as np
+
+from sklchaos._core.checks import check_choice
+from sklchaos._core.jit import kernel
+from sklchaos._core.series import Floats, Indices, standardize
+from sklchaos.measures._signal import repeat_errors
+
+# In standard deviations: values this close are one level.
+SAME_LEVEL = 1e-6
+# Values lie on a grid if this share of the gaps between their levels is within this share of one
+# step. The slack admits steps that were rounded in turn, as 1 / 128 s is to milliseconds.
+ON_GRID, STEP_TOLERANCE = 0.7, 0.2
+# A series that keeps its level in more than this share of its steps is a staircase.
+STAIRCASE = 0.75
+# On a grid, a radius acts as if it were up to half a step longer or shorter. With this many steps
+# in it, that moves an entropy by 0.025 at most.
+STEPS_IN_RADIUS = 20
+# With fewer samples that repeat a value, the gaps between such values say nothing of a grid.
+TIED_SHARE = 0.4
+
+
+def dithered(x: Floats, seed: int = 0) -> Floats:
+    """``(channels, time)`` with each quantised channel spread evenly over its steps."""
+    out = x.copy()
+    for channel, uniform in zip(out, np.random.default_rng(seed).random(x.shape), strict=True):
+        if step := _quantisation_step(channel):
+            channel += _noise(channel, step, uniform)
+    return out
+
+
+def dither_for_radius(rows: Floats, radius: float, normalize: bool, dither: bool | str) -> Floats:
+    """Dither the rows whose steps would change the radius, each as if it were alone."""
+    check_choice("dither", dither, ["auto", True, False])
+    if not dither:
+        return rows
+    suspects = _rows_with_ties(np.sort(rows))
+    if not len(suspects):
+        return rows
+    out, uniform = rows.copy(), np.random.default_rng(0).random(rows.shape[1])
+    for x, row in zip(rows[suspects], suspects, strict=True):
+        reach = radius * np.ptp(x) / (np.ptp(standardize(x)) or 1) if normalize else radius
+        if step := _quantisation_step(x, reach / STEPS_IN_RADIUS * (dither == "auto")):
+            out[row] += _noise(x, step, uniform)
+    return out
+
+
+@kernel
+def _rows_with_ties(ordered: Floats) -> Indices:
+    """A quick look, which spares most series a closer one."""
+    found, count = np.empty(len(ordered), np.intp), 0
+    for r in range(len(ordered)):
+        ties, same = 0, SAME_LEVEL * (ordered[r, -1] - ordered[r, 0])
+        for i in range(ordered.shape[1] - 1):
+            ties += ordered[r, i + 1] - ordered[r, i] < same
+        found[count] = r
+        count += ties >= TIED_SHARE * ordered.shape[1]
+    return found[:count]
+
+
+def _noise(x: Floats, step: float, uniform: Floats) -> Floats:
+    """The noise follows the sign of the series, so that ``-x`` gets the distances of ``x``."""
+    changes = np.diff(x)
+    return np.copysign(step, changes[np.argmax(abs(changes) > step / 2)]) * (uniform - 0.5)
+
+
+def _quantisation_step(x: Floats, finest: float = 0.0) -> float:
+    """The step between the levels of ``x``, or 0 if it has none or dither would mislead."""
+    z = standardize(x)
+    if np.mean(np.abs(np.diff(z)) < SAME_LEVEL) > STAIRCASE:
+        return 0.0
+    ordered = np.sort(z)
+    firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > SAME_LEVEL)
+    counts = np.diff(firsts, append=len(z))
+    # A value that occurs once may have been interpolated between two levels.
+    levels, counts = ordered[firsts[counts > 1]], counts[counts > 1]
+    if len(levels) < 2:
+        return 0.0
+    gaps = np.sort(np.repeat(np.diff(levels), np.minimum(counts[1:], counts[:-1])))
+    step = gaps[len(gaps) // 2]
+    in_own_units = float(step * np.ptp(x) / np.ptp(z))
+    if in_own_units <= finest or np.mean(np.abs(gaps / step - 1) < STEP_TOLERANCE) < ON_GRID:
+        return 0.0
+    if repeat_errors(z, len(z) // 2 + 1)[0][1:].min() < step**2 / 2:  # not one sample differs
+        return 0.0
+    return in_own_units
