@@ -1,0 +1,244 @@
+"""Band powers, the peak frequency and the slope of the background, from Welch's spectrum."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import chdtri
+
+from sklchaos._core.batch import Batch
+from sklchaos._core.checks import check_choice, check_positive, select
+from sklchaos._core.parallel import slices
+from sklchaos._core.series import Floats, agreed_dt, is_flat
+from sklchaos.features._base import WindowFeatures
+from sklchaos.measures._signal import parabola_vertex, periodogram
+
+MEASURES = ("power", "relative_power", "peak_frequency", "slope")
+EEG_BANDS = {
+    "delta": (1.0, 4.0),
+    "theta": (4.0, 8.0),
+    "alpha": (8.0, 13.0),
+    "beta": (13.0, 30.0),
+    "gamma": (30.0, 45.0),
+}
+# Outside these rates in Hz, a recording is hardly an EEG.
+EEG_RATES = (60, 5000)
+MAX_OCTAVES = 6
+# A segment holds this many cycles of the lowest edge, so that the taper's main lobe is narrow
+# beside the lowest band.
+CYCLES = 4
+# Peaks are taken out of the background's fit in this many rounds, if they lie this many mean
+# deviations above it.
+FIT_ROUNDS, PEAK_HEIGHT = 3, 2.0
+# The chance that some frequency of pure background counts as a rhythm.
+FALSE_PEAKS = 0.01
+VALUES_AT_ONCE = 2**20
+
+Bands = dict[str, tuple[float, float]]
+
+
+class SpectralFeatures(WindowFeatures):
+    """Band powers, peak frequency and background slope. See :doc:`/guide/spectra` for the columns.
+
+    Parameters
+    ----------
+    bands : {"auto", "eeg", "octaves"}, dict or sequence of pairs, default="auto"
+        The lower and upper edges in Hz, as in ``{"tremor": (4, 7)}``. ``"eeg"`` has delta to gamma,
+        as far as the rate holds them. ``"octaves"`` has up to six, down from half the rate.
+        ``"auto"`` is ``"eeg"`` at rates from 60 to 5,000 Hz, and otherwise ``"octaves"``.
+    measures : "all", str or sequence of str, default="all"
+        Which of ``"power"``, ``"relative_power"``, ``"peak_frequency"`` and ``"slope"`` to compute.
+    dt : float, optional
+        Seconds between samples. Recordings state their own. Without any, frequencies are in cycles
+        per sample.
+    resolution : float or "auto", default="auto"
+        The spacing of the frequencies, which is 1 over the duration of Welch's segments.
+        ``"auto"`` is a quarter of the lowest edge, as far as the shortest recording allows.
+    decibels : bool, default=False
+        Give absolute powers as ``10 log10(power)``, which suits tests and linear models.
+    pooling, too_short, n_jobs, memory, verbose
+        See :ref:`feature-options`.
+
+    Attributes
+    ----------
+    bands_ : dict
+        The edges of each band.
+    resolution_ : float
+        The spacing in use.
+
+    Examples
+    --------
+    A sine of amplitude 2 has a power of 2:
+
+    >>> import numpy as np
+    >>> from sklchaos import SpectralFeatures
+    >>> t = np.arange(6000) / 100
+    >>> x = 2 * np.sin(2 * np.pi * 10 * t) + 0.1 * np.random.default_rng(0).normal(size=6000)
+    >>> table = SpectralFeatures(dt=0.01).set_output(transform="pandas").fit_transform([x])
+    >>> table[["alpha_power", "alpha_relative_power", "peak_frequency"]].round(1)
+       alpha_power  alpha_relative_power  peak_frequency
+    0          2.0                   1.0            10.0
+    """
+
+    def __init__(
+        self,
+        bands: str | Mapping[str, Sequence[float]] | Sequence[Sequence[float]] = "auto",
+        *,
+        measures: str | Sequence[str] = "all",
+        dt: float | None = None,
+        resolution: float | str = "auto",
+        decibels: bool = False,
+        pooling: str | Sequence[str] = "mean",
+        too_short: str = "raise",
+        n_jobs: int | None = None,
+        memory: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.bands = bands
+        self.measures = measures
+        self.dt = dt
+        self.resolution = resolution
+        self.decibels = decibels
+        self.pooling = pooling
+        self.too_short = too_short
+        self.n_jobs = n_jobs
+        self.memory = memory
+        self.verbose = verbose
+
+    def _learn(self, recordings: Batch, y: Any) -> None:
+        self.measures_ = select("measures", self.measures, MEASURES)
+        check_choice("decibels", self.decibels, [True, False])
+        # Events are not evenly spaced in time, so their frequencies are in cycles per event.
+        stated = None if self.description_.events else self.description_.dt
+        dt = agreed_dt(self.dt, stated)
+        self.dt_ = dt or 1.0
+        shortest = int(recordings.shapes[:, 2].min())
+        shortest = min(shortest, self.max_length_ or shortest)
+        self.bands_ = _choose_bands(self.bands, dt, shortest)
+        lowest = min(low or high / 2 for low, high in self.bands_.values())
+        if isinstance(self.resolution, str) and self.resolution == "auto":
+            cycle = 1 / (lowest * self.dt_)
+            self.segment_ = round(max(min(CYCLES * cycle, shortest), cycle))
+        else:
+            finest = check_positive("resolution", self.resolution, below=2 * lowest)
+            self.segment_ = round(1 / (finest * self.dt_))
+        self.resolution_ = 1 / (self.segment_ * self.dt_)
+
+    def _length_needed(self) -> tuple[int, str]:
+        return self.segment_, f"these bands at a resolution of {self.resolution_:.3g}"
+
+    def _columns(self) -> list[str]:
+        names = {
+            "power": [f"{band}_power{'_db' * self.decibels}" for band in self.bands_],
+            "relative_power": [f"{band}_relative_power" for band in self.bands_],
+            "peak_frequency": ["peak_frequency"],
+            "slope": ["spectral_slope"],
+        }
+        return [name for measure in self.measures_ for name in names[measure]]
+
+    def _measure_batch(self, windows: Floats) -> Floats:
+        rows = windows[:, 0]
+        power, n_segments = _welch(rows, self.segment_)
+        power[is_flat(rows)] = np.nan
+        edges = np.array(list(self.bands_.values())) / self.resolution_
+        whole = np.array([[edges.min(), edges.max()]])
+        shares = _shares_of_bins(np.vstack([edges, whole]), self.segment_)
+        sums = np.einsum("rk,bk->rb", power, shares)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            absolute, relative = sums[:, :-1], sums[:, :-1] / sums[:, -1:]
+            in_decibels = 10 * np.log10(np.where(absolute > 0, absolute, np.nan))
+        values = {"power": in_decibels if self.decibels else absolute, "relative_power": relative}
+        if {"peak_frequency", "slope"} & set(self.measures_):
+            # Removing the mean lowers the first bin, and the last has no negative twin.
+            bins = np.arange(2, (self.segment_ + 1) // 2)
+            bins = bins[shares[-1, bins] >= 0.5]
+            peak, values["slope"] = _peak_and_slope(power[:, bins], bins, n_segments)
+            values["peak_frequency"] = peak * self.resolution_
+        return np.column_stack([values[measure] for measure in self.measures_])
+
+
+def _choose_bands(bands: Any, dt: float | None, shortest: int) -> Bands:
+    nyquist = 0.5 / (dt or 1)
+    if isinstance(bands, str):
+        check_choice("bands", bands, ["auto", "eeg", "octaves"])
+        if bands == "octaves" or (bands == "auto" and not _suits_eeg(dt, shortest)):
+            count = int(np.clip(np.log2(shortest / (2 * CYCLES)), 1, MAX_OCTAVES))
+            bands = list(pairwise(nyquist / 2.0 ** np.arange(count, -1, -1)))
+        else:
+            held = {name: edges for name, edges in EEG_BANDS.items() if edges[1] <= nyquist}
+            bands = held or EEG_BANDS
+    is_named = isinstance(bands, Mapping)
+    pairs = list(bands.values() if is_named else bands) if np.iterable(bands) else []
+    if not pairs or not all(map(_is_band, pairs)):
+        raise ValueError(
+            'bands must be "auto", "eeg", "octaves", or pairs of a lower and an upper edge such as '
+            f'{{"alpha": (8, 13)}}, got {bands!r}.'
+        )
+    if (highest := max(high for _, high in pairs)) > nyquist * (1 + 1e-9):
+        way_out = "Lower the band." if dt else "Give dt, or pass Recordings that state their rate."
+        raise ValueError(
+            f"A band reaches {highest:g}, but the recordings hold frequencies up to {nyquist:g} "
+            f"only, which is half their rate. {way_out}"
+        )
+    names = map(str, bands) if is_named else (f"band{low:.4g}to{high:.4g}" for low, high in pairs)
+    return {name: (float(a), float(b)) for name, (a, b) in zip(names, pairs, strict=True)}
+
+
+def _suits_eeg(dt: float | None, shortest: int) -> bool:
+    has_rate = dt is not None and EEG_RATES[0] <= round(1 / dt) <= EEG_RATES[1]
+    return has_rate and shortest >= round(1 / (EEG_BANDS["delta"][0] * (dt or 1)))
+
+
+def _is_band(pair: Any) -> bool:
+    is_pair = np.shape(pair) == (2,) and all(isinstance(edge, Real) for edge in pair)
+    return is_pair and 0 <= pair[0] < pair[1]
+
+
+def _welch(rows: Floats, size: int) -> tuple[Floats, int]:
+    """The variance in each bin, from half-overlapping Hann segments, and their number."""
+    taper = np.hanning(size + 1)[:-1]
+    segments = sliding_window_view(rows, size, axis=1)[:, :: size - size // 2]
+    total = np.zeros((len(rows), size // 2 + 1))
+    for some in slices(segments.shape[1], VALUES_AT_ONCE // size):
+        part = segments[:, some]
+        total += periodogram(part - part.mean(axis=2, keepdims=True), taper).sum(axis=1)
+    total[:, 1 : (size + 1) // 2] *= 2
+    return total / (segments.shape[1] * size * (taper @ taper)), segments.shape[1]
+
+
+def _shares_of_bins(edges: Floats, size: int) -> Floats:
+    """How much of each bin lies in each band, so that adjoining bands add up exactly."""
+    bins = np.arange(size // 2 + 1)
+    starts, stops = np.maximum(bins - 0.5, 0), np.minimum(bins + 0.5, size / 2)
+    overlap = np.minimum(stops, edges[:, 1:]) - np.maximum(starts, edges[:, :1])
+    return np.maximum(overlap, 0) / (stops - starts)
+
+
+def _peak_and_slope(power: Floats, bins: Any, n_segments: int) -> tuple[Floats, Floats]:
+    """The strongest rhythm above a power law, in bins, and the exponent of that law."""
+    if len(bins) < 3:
+        return np.full(len(power), np.nan), np.full(len(power), np.nan)
+    power = np.maximum(power, np.finfo(float).tiny)
+    x, y, kept = np.log(bins), np.log(power), np.ones(power.shape)
+    for _ in range(FIT_ROUNDS + 1):
+        weights = kept / kept.sum(axis=1, keepdims=True)
+        dx, dy = (v - np.sum(weights * v, axis=1, keepdims=True) for v in (x, y))
+        slope = np.sum(weights * dx * dy, axis=1) / np.sum(weights * dx * dx, axis=1)
+        height = dy - slope[:, None] * dx
+        spread = np.sum(weights * np.abs(height), axis=1, keepdims=True)
+        kept = 1.0 - (height > PEAK_HEIGHT * spread + 1e-9)
+    # A bin of the background is chi-squared, with about two degrees of freedom a segment.
+    chance = chdtri(2 * n_segments, FALSE_PEAKS / len(bins)) / chdtri(2 * n_segments, 0.5)
+    height -= np.median(height, axis=1, keepdims=True)
+    # The background's own highest bin is its lowest frequency, which is no peak.
+    padded = np.pad(y, [(0, 0), (1, 1)], constant_values=np.inf)
+    is_peak = (y >= padded[:, :-2]) & (y >= padded[:, 2:])
+    is_rhythm = is_peak & (height > np.log(chance))
+    strongest = np.where(is_rhythm, y, -np.inf).argmax(axis=1)
+    best = np.where(is_rhythm.any(axis=1), strongest, height.argmax(axis=1))
+    inner, row = np.clip(best, 1, len(bins) - 2), np.arange(len(y))
+    offset, _ = parabola_vertex(*(y[row, inner + k] for k in (-1, 0, 1)), 1e-12)
+    return bins[best] + np.where(is_peak[row, best], offset, 0) + 0 * slope, slope

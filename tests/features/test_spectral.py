@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+from sklchaos import Recording
+from sklchaos.features import UndefinedMeasureWarning
+from sklchaos.features._spectral import SpectralFeatures
+
+TIME = np.arange(12_800) / 128
+NOISE = np.random.default_rng(0).normal(size=len(TIME))
+
+
+def measured(x, dt=1 / 128, **options):
+    features = SpectralFeatures(**options).set_output(transform="pandas")
+    return features.fit_transform([Recording(x, dt)]).iloc[0]
+
+
+def power_law(exponent):
+    spectrum = np.fft.rfft(NOISE)
+    return np.fft.irfft(spectrum * np.maximum(np.arange(len(spectrum)), 50) ** (exponent / 2))
+
+
+def test_band_powers_are_integrals_of_the_spectrum_of_scipy():
+    x = power_law(-1)
+    f, density = signal.welch(x, 128, nperseg=512)
+    for band, (low, high) in {"delta": (1, 4), "alpha": (8, 13), "gamma": (30, 45)}.items():
+        inside = (f >= low) & (f <= high)
+        assert measured(x)[f"{band}_power"] == pytest.approx(
+            np.trapezoid(density[inside], f[inside])
+        )
+
+
+def test_all_frequencies_together_hold_the_variance():
+    row = measured(3 * NOISE, bands=[(0, 1.3), (1.3, 64)])
+    assert row.filter(regex=r"\d_power").sum() == pytest.approx(9, rel=0.02)
+    assert row.filter(like="relative").sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("exponent", [0, -1, -2])
+@pytest.mark.parametrize("frequency", [5.6, 10.1])
+def test_a_rhythm_and_its_background_are_told_apart(exponent, frequency):
+    x = power_law(exponent)
+    row = measured(x + 0.3 * x.std() * np.sin(2 * np.pi * frequency * TIME))
+    assert row["peak_frequency"] == pytest.approx(frequency, abs=0.05)
+    assert row["spectral_slope"] == pytest.approx(exponent, abs=0.06)
+
+
+def test_the_peak_is_the_strongest_rhythm_and_not_the_sharpest():
+    x = power_law(-3)
+    waves = np.sin(2 * np.pi * 6 * TIME) + 0.4 * np.sin(2 * np.pi * 40 * TIME)
+    assert measured(x / x.std() + waves)["peak_frequency"] == pytest.approx(6, abs=0.05)
+
+
+def test_only_absolute_powers_follow_the_scale():
+    plain, scaled = measured(NOISE, decibels=True), measured(1e-6 * NOISE + 1, decibels=True)
+    np.testing.assert_allclose(scaled, plain - 120 * plain.index.str.endswith("db"), atol=1e-6)
+
+
+def test_automatic_bands_suit_the_rate():
+    assert "gamma_power" not in measured(NOISE, 1 / 64)
+    assert measured(NOISE, 1e-4).index[5] == "band2500to5000_power"
+    assert measured(NOISE, None).index[5] == "band0.25to0.5_power"
+
+
+def test_a_flat_series_has_no_spectrum():
+    with pytest.warns(UndefinedMeasureWarning):
+        assert measured(np.full(1000, 0.1)).isna().all()
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"bands": {"high": (60, 80)}}, "up to 64 only"),
+        ({"bands": "eeg", "dt": None}, "Give dt"),
+        ({"bands": (8, 13)}, "pairs of a lower and an upper edge"),
+        ({"bands": [(0.001, 1)]}, "too short"),
+    ],
+)
+def test_bands_that_cannot_be_measured_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        measured(NOISE, **options)
