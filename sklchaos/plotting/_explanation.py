@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.optional import require
+from sklchaos._core.series import Floats
 from sklchaos.plotting._base import BLUE, COLORS, add_note, label_axes
 
 
 class ExplanationDisplay:
     """A panel for each finding, with a dot for each subject and a bar for each class's median.
 
-    :meth:`sklchaos.Explanation.plot` makes it.
+    :meth:`sklchaos.Explanation.plot` and :meth:`sklchaos.Differences.plot_subjects` make it.
 
     Parameters
     ----------
@@ -24,6 +25,8 @@ class ExplanationDisplay:
         What each column is.
     is_number : bool, default=False
         Whether the target is a number, and not a class.
+    subjects : sequence, optional
+        The subject of each row. A line joins the rows of one subject.
 
     Examples
     --------
@@ -35,9 +38,15 @@ class ExplanationDisplay:
     """
 
     def __init__(
-        self, values: pd.DataFrame, titles: Sequence[str], is_number: bool = False
+        self,
+        values: pd.DataFrame,
+        titles: Sequence[str],
+        is_number: bool = False,
+        *,
+        subjects: Sequence[Any] | None = None,
     ) -> None:
         self.values, self.titles, self.is_number = values, titles, is_number
+        self.subjects = subjects
 
     def plot(self, ax: Any = None) -> Self:
         """Draw, and keep the list of axes as ``ax_`` and their figure as ``figure_``.
@@ -64,18 +73,30 @@ class ExplanationDisplay:
         ):
             panel.set_title(textwrap.fill(title, 34), size="small", parse_math=False)
             if self.is_number:
-                panel.plot(values.index, values, ".", color=BLUE, alpha=0.6)
-                label_axes(panel, "target", "")
+                places = values.index.to_numpy()
+                panel.plot(places, values, ".", color=BLUE, alpha=0.6)
+                label_axes(panel, str(values.index.name or "target"), "")
             else:
-                _draw_classes(panel, values)
+                places = _draw_classes(panel, values)
+            if self.subjects is not None:
+                _join_subjects(panel, places, values.to_numpy(), self.subjects)
         return self
 
 
-def _draw_classes(ax: Any, values: pd.Series) -> None:
-    classes, jitter = list(values.groupby(level=0)), np.random.default_rng(0)
-    for place, (_, own) in enumerate(classes):
-        spread = place + jitter.uniform(-0.2, 0.2, len(own))
-        ax.plot(spread, own, ".", color=COLORS[place % len(COLORS)], alpha=0.6)
+def _draw_classes(ax: Any, values: pd.Series) -> Floats:
+    """Return where each value was put along the axis of the classes."""
+    codes, labels = pd.factorize(values.index, sort=True)
+    places = codes + np.random.default_rng(0).uniform(-0.2, 0.2, len(values))
+    for place in range(len(labels)):
+        own = values[codes == place]
+        ax.plot(places[codes == place], own, ".", color=COLORS[place % len(COLORS)], alpha=0.6)
         ax.hlines(own.median(), place - 0.3, place + 0.3, color="black")
-    labels = [str(label) for label, _ in classes]
-    ax.set_xticks(range(len(labels)), labels, parse_math=False, rotation=90 * (len(labels) > 4))
+    words = [str(label) for label in labels]
+    ax.set_xticks(range(len(words)), words, parse_math=False, rotation=90 * (len(words) > 4))
+    return places
+
+
+def _join_subjects(ax: Any, places: Floats, values: Floats, subjects: Sequence[Any]) -> None:
+    points = pd.DataFrame({"x": places, "y": values, "subject": list(subjects)}).sort_values("x")
+    for _, own in points[points.duplicated("subject", keep=False)].groupby("subject"):
+        ax.plot(own["x"], own["y"], color="0.8", linewidth=0.6, zorder=1)

@@ -91,6 +91,44 @@ def test_a_regressor_names_a_covariate():
     assert first.startswith("The covariate age falls by")
 
 
+def test_what_is_only_age_is_no_finding_and_age_is_named():
+    age = 50 + 8 * noise(1, 40) + 16 * (Y == "patient")
+    X = noise(0, (40, 400)) * np.exp(age / 30)[:, None]
+    recordings = [Recording(x, covariates={"age": a}) for x, a in zip(X, age, strict=True)]
+    explanation = ChaosClassifier(n_estimators=5).fit(recordings, Y).explain()
+    assert explanation.findings["property"].tolist() == ["age"]
+    assert "after allowing for age" in explanation.summary
+    assert "Fz" in explained(X[:, None]).findings["channel"].tolist()
+
+
+def test_a_covariate_that_decides_the_class_is_owned_up_to():
+    X = [
+        Recording(x * (1 + i % 2), covariates={"site": i % 2}) for i, x in enumerate(noise()[:, 0])
+    ]
+    assert "cannot be told apart from site" in str(
+        ChaosClassifier(n_estimators=5).fit(X, Y).explain()
+    )
+
+
+def test_a_strong_rhythm_is_named_and_not_the_bands_whose_share_it_lowers():
+    X = lfilter([1], [1, -0.8], noise(0, (40, 1, 1000)))
+    frequencies = 10 + 0.5 * noise(1, (20, 1))
+    X[1::2, 0] += np.exp(1 + 0.2 * noise(2, (20, 1))) * np.sin(
+        np.arange(1000) * frequencies * np.pi / 50
+    )
+    findings = explained(X).findings
+    rhythms = findings[findings["property"].str.contains("power in the rhythm")]
+    assert rhythms["higher_in"].tolist() == ["patient"]
+    assert rhythms["time_scale"].iloc[0] == pytest.approx(0.1, rel=0.15)
+
+
+def test_few_pairs_show_a_large_effect_and_own_up_to_missing_a_small_one():
+    X, groups = noise(0, (12, 1, 2000)), np.arange(12) // 2
+    assert "too few to rule out a difference of" in str(explained(X, Y[:12], groups))
+    X[1::2] *= 3
+    assert explained(X, Y[:12], groups).findings["higher_in"][0] == "patient"
+
+
 def test_every_column_has_words():
     names = ChaosFeatures(families="all").fit(noise(0, (1, 2, 200))).columns_
     assert all("{" not in property_of(name).phrase for name in names)

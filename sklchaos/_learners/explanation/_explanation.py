@@ -1,15 +1,19 @@
 """The findings as a table, as sentences and as a picture."""
 
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from sklchaos._core.checks import check_integer
 from sklchaos._core.descriptions.description import Description
-from sklchaos._learners.explanation._search import MAX_FINDINGS, Evidence, Finding, centred
+from sklchaos._core.storage.stored import StoredModelWarning
+from sklchaos._inference import estimate
+from sklchaos._learners.explanation._naming import channel_names, place_of
+from sklchaos._learners.explanation._search import MAX_FINDINGS, Evidence, Finding, as_t
 
 COLUMNS = [
     "channel", "property", "time_scale", "higher_in", "lower_in", "kind", "effect", "low", "high",
@@ -80,26 +84,27 @@ def explain(
     evidence: Evidence, columns: pd.DataFrame, description: Description, n_findings: int
 ) -> Explanation:
     n_findings = check_integer("n_findings", n_findings, maximum=MAX_FINDINGS)
+    if evidence.covariates is None:
+        warnings.warn(
+            "This model was stored before a fix changed explain(). Its findings do not allow for "
+            "covariates, and their intervals may differ from those it gave. Fit it again.",
+            StoredModelWarning,
+            stacklevel=3,
+        )
     rows: list[list[Any]] = []
     values, titles = {}, []
-    channels = [
-        name for name in pd.unique(columns["channel"]) if name not in ("pairs", "covariates")
-    ]
-    channels = list(description.channel_names or channels)
+    channels = channel_names(columns, description)
     for finding in evidence.findings:
         column, described = columns.iloc[finding.column], finding.described
-        channel = column["channel"]
-        if described.pair:
-            channel = " and ".join(channels[c] if channels else f"ch{c}" for c in described.pair)
-        when, time_scale = _when(finding, column["scale"], description.dt)
+        channel, when, time_scale = place_of(described, column, channels, description.dt)
         where = f"the covariate {described.phrase}" if channel == "covariates" else ""
         title = where or f"{channel}: the {described.phrase}{when}"
         unit = None
         if column["family"] == "amplitude" and description.units:
             unit = description.units[channels.index(channel) if channel in channels else 0]
-        comparison, words = _compare(evidence, finding, f" {unit}" if unit else "")
+        comparison, words = _compare(evidence, finding, f" {unit}" if unit else "", not where)
         # The interval may hold no effect: a ratio of 1 or a difference of 0.
-        if len(rows) == n_findings or comparison[4] <= described.is_log:
+        if len(rows) == n_findings or not comparison[4] > described.is_log:
             continue
         text = f"{title[0].upper() + title[1:] if where else title} {words}."
         others = set(columns["channel"].iloc[finding.alike]) - {channel, "pairs", "covariates"}
@@ -112,60 +117,55 @@ def explain(
         values[column.name] = np.exp(finding.values) if described.is_log else finding.values
         titles.append(title)
     table = pd.DataFrame(values, pd.Index(evidence.y, name="target"))
-    summary = _summary(evidence, len(columns), len(rows))
+    summary = _summary(evidence, description.covariate_names, len(columns), len(rows))
     return Explanation(
         pd.DataFrame(rows, columns=COLUMNS), table, summary, titles, evidence.is_number
     )
 
 
-def _summary(evidence: Evidence, n_columns: int, n_findings: int) -> str:
+def _summary(evidence: Evidence, covariates: Sequence[str], n_columns: int, n_findings: int) -> str:
     count = len(np.unique(evidence.subjects))
     basis = f"{count:,} {'subjects' if evidence.is_grouped else 'recordings'}"
     basis += ", each compared with itself" * evidence.is_paired
-    if not n_findings:
-        return f"Nothing beats chance among {n_columns:,} columns of {basis}."
-    caveat = "" if evidence.is_grouped else " No groups were given, so each counts as a subject."
-    return f"From {basis}.{caveat} The intervals allow for a search of {n_columns:,} columns."
+    names, caveat = " and ".join(covariates), ""
+    if covariates and evidence.covariates is not None:
+        if evidence.covariates.size:
+            basis += f", after allowing for {names}"
+        else:
+            caveat = (
+                f" The target cannot be told apart from {names}, which may explain any finding."
+            )
+    if n_findings:
+        caveat += " No groups were given, so each counts as a subject." * (not evidence.is_grouped)
+        return f"From {basis}.{caveat} The intervals allow for a search of {n_columns:,} columns."
+    summary = f"Nothing beats chance among {n_columns:,} columns of {basis}.{caveat}"
+    if evidence.covariates is None:
+        return summary
+    if np.isnan(evidence.detectable):
+        return f"Nothing could be tested: {basis} are too few, or their columns do not vary."
+    size = f"a difference of {evidence.detectable:.2g} standard deviations"
+    if evidence.is_number and not evidence.is_paired:
+        size = f"a correlation of {evidence.detectable:.2g}"
+    return f"{summary} They are too few to rule out {size}."
 
 
-def _when(finding: Finding, scale: int, dt: float | None) -> tuple[str, float]:
-    """The words for a finding's time scale, and that scale as a number."""
-    dt = None if dt == 1 else dt  # as for strides or beats, which no clock counts
-    described, step = finding.described, dt or 1
-    unit = "s" if dt else "samples"
-    place = " from {:.0%} to {:.0%} of the recording".format(*described.part or (0, 1))
-    place *= described.part is not None
-    if described.periods:
-        low, high = (step * period for period in described.periods)
-        span = f"{low:.3g} to {high:.3g} {unit}" if np.isfinite(high) else f"over {low:.3g} {unit}"
-        hertz = f" ({1 / high:.3g} to {1 / low:.3g} Hz)" if dt else ""
-        return f" with a period of {span}{hertz}", 2 / (1 / low + 1 / high)
-    if not (samples := described.lag or scale):
-        return place, np.nan
-    unit = unit.removesuffix("s") if samples == 1 and not dt else unit
-    return f" at a time scale of {samples * step:.4g} {unit}{place}", samples * step
-
-
-def _compare(evidence: Evidence, finding: Finding, unit: str) -> tuple[list[Any], str]:
-    """Regress the finding on its class's indicator, or on the number, with a row for each cell."""
-    y, blocks = evidence.y, evidence.subjects * evidence.is_paired
+def _compare(
+    evidence: Evidence, finding: Finding, unit: str, is_adjusted: bool
+) -> tuple[list[Any], str]:
+    """Regress the finding on its class's indicator, or on the number, in the column's own units."""
+    y, found = (
+        evidence.y,
+        estimate(evidence.contrast(finding.cell, is_adjusted), finding.values[:, None]),
+    )
     if evidence.is_number:
-        x, sides = y / y.std(), ["high targets", "low targets"]
+        step, sides = y.std(), ["high targets", "low targets"]
     else:
         labels = np.unique(y).tolist()
         label = labels.pop(labels.index(y[finding.cell]))
-        x, sides = y == label, [label, labels[0] if len(labels) == 1 else "the others"]
-    x, values = centred(x.astype(float), blocks), centred(finding.values, blocks)
-    slope = x @ values / (x @ x)
-    freedom = max(len(y) - blocks.max() - 2, 1)
-    error = np.sqrt(np.sum((values - slope * x) ** 2) / freedom / (x @ x))
+        step, sides = 1.0, [label, labels[0] if len(labels) == 1 else "the others"]
     # The t value of the search's threshold makes the interval hold for a column that was picked.
-    searched = finding.threshold * np.sqrt(freedom / (1 - finding.threshold**2))
-    if evidence.is_paired:
-        # A subject's several cells are not independent.
-        scores = np.bincount(evidence.subjects, x * (values - slope * x))
-        error = max(error, np.sqrt(scores @ scores) / (x @ x))
-    margin = error * max(searched, stats.t.ppf(0.975, freedom))
+    searched = found.error[0] * as_t(finding.threshold, found.n[0])
+    slope, margin = step * found.coefficient[0], step * max(searched, found.margin[0])
     higher, lower = sides if slope > 0 else sides[::-1]
     numbers = abs(slope) + np.array([0, -margin, margin])
     is_log = finding.described.is_log

@@ -7,6 +7,8 @@ from typing import NamedTuple
 # How easily a reader can picture a property. Among columns that say the same, the plainest wins.
 PLAIN, FAIR, TECHNICAL = 1.0, 0.9, 0.75
 
+RHYTHM = "share of power in the rhythm"
+
 _PART = r"_part(?P<part>\d+)of(?P<of>\d+)"
 # The first pattern that matches the start of a name gives its phrase.
 _PHRASES = [
@@ -44,8 +46,8 @@ _PHRASES = [
     (r"spectrum_entropy", "irregularity (spectral entropy)", PLAIN),
     (r"spectrum_log_edge50", "median frequency", PLAIN),
     (r"spectrum_log_edge(?P<p>\d+)", "frequency below which {p}% of the power lies", FAIR),
-    (r"spectrum_log_power_period(?P<period>[\d.]+)", "share of power in the rhythm", 1.1),
-    (r"spectrum_log_power_band(?P<band>\d+)of(?P<of>\d+)", "share of power in the rhythm", 1.1),
+    (r"spectrum_log_power_period(?P<period>[\d.]+)", RHYTHM, 1.1),
+    (r"spectrum_log_power_band(?P<band>\d+)of(?P<of>\d+)", RHYTHM, 1.1),
     (r"spectrum_contrast_band(?P<band>\d+)of(?P<of>\d+)", "height of the spectral line", FAIR),
     (r"spectrum_autocorrelation_lag(?P<lag>\d+)", "autocorrelation", PLAIN),
     (r"spectrum_diff1_autocorrelation_lag(?P<lag>\d+)", "autocorrelation of the changes", FAIR),

@@ -1,0 +1,31 @@
+"""Tests of many columns at once, with the subject as the unit.
+
+A ``Contrast`` reduces each subject to one score and asks one question of those scores. ``estimate``
+answers it for every column, and ``correct`` allows for all the columns and contrasts together.
+"""
+
+from sklchaos._inference._contrasts import (
+    FEWEST_SUBJECTS,
+    Cells,
+    Contrast,
+    compare_classes,
+    follow_number,
+)
+from sklchaos._inference._correction import Corrected, correct
+from sklchaos._inference._effects import detectable_effect, effect_sizes
+from sklchaos._inference._regression import Estimates, estimate, is_testable
+
+__all__ = [
+    "FEWEST_SUBJECTS",
+    "Cells",
+    "Contrast",
+    "Corrected",
+    "Estimates",
+    "compare_classes",
+    "correct",
+    "detectable_effect",
+    "effect_sizes",
+    "estimate",
+    "follow_number",
+    "is_testable",
+]

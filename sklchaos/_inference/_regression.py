@@ -1,0 +1,144 @@
+"""Least squares with an error that does not assume equal spread.
+
+The variance is the HC2 sandwich. Each group's part of it has Bell and McCaffrey's degrees of
+freedom, and Satterthwaite's rule joins them. For two groups without covariates that is exactly
+Welch's test, and for pairs the paired t-test.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from sklchaos._core.parallel import slices
+from sklchaos._core.series import Floats, Indices
+from sklchaos._inference._contrasts import FEWEST_SUBJECTS, Contrast, Mask
+
+# Below this share of its size, what is left of a column is rounding residue.
+RESIDUE = 1e-9
+VALUES_AT_ONCE = 2**19
+
+
+class Model(NamedTuple):
+    """What the regression of any column on one design needs."""
+
+    present: Mask  # the contrast's subjects that have a value
+    basis: Floats  # orthonormal; the last column is what the nuisance leaves of x
+    x_size: float  # the length of that remainder
+    shares: Floats  # of each squared residual in the variance of the last coordinate
+    strata: Indices
+    freedoms: Floats  # of each stratum's part of the variance
+
+    def residuals(self, scores: Floats) -> Floats:
+        return scores - self.basis @ (self.basis.T @ scores)
+
+    def null_residuals(self, scores: Floats) -> Floats:
+        return scores - self.basis[:, :-1] @ (self.basis[:, :-1].T @ scores)
+
+
+class Estimates(NamedTuple):
+    """An entry for each column. All but ``n`` are NaN where there is no test."""
+
+    n: Floats
+    coefficient: Floats
+    error: Floats
+    freedom: Floats
+    spread: Floats  # of the residuals, in units of the coefficient
+    spread_error: Floats  # of its logarithm
+
+    @property
+    def t(self) -> Floats:
+        return self.coefficient / self.error
+
+    @property
+    def p_value(self) -> Floats:
+        return 2 * stdtr(self.freedom, -np.abs(self.t))
+
+    @property
+    def margin(self) -> Floats:
+        """Half the width of the coefficient's 95% interval."""
+        return self.error * stdtrit(self.freedom, 0.975)
+
+
+def estimate(contrast: Contrast, table: Floats) -> Estimates:
+    """Regress each column of ``table``, which has a row for each cell, on the subjects it has."""
+    blocks = slices(max(table.shape[1], 1), VALUES_AT_ONCE // len(table))
+    return Estimates(*np.hstack([_estimate(contrast, table[:, some]) for some in blocks]))
+
+
+def _estimate(contrast: Contrast, table: Floats) -> Floats:
+    scores = contrast.scores(table)
+    out = np.full((len(Estimates._fields), scores.shape[1]), np.nan)
+    out[0] = np.isfinite(scores).sum(axis=0)
+    for model, columns in models_of(contrast, scores):
+        values = scores[np.ix_(model.present, columns)]
+        size = np.abs(values).max(axis=0)
+        size[size == 0] = 1
+        with np.errstate(divide="ignore", invalid="ignore"):
+            coefficient, error, freedom, spread, spread_error = _fit(contrast, model, values / size)
+        fitted = np.array([coefficient * size, error * size, freedom, spread * size, spread_error])
+        out[1:, columns] = np.where(error * model.x_size > RESIDUE, fitted, np.nan)
+    return out
+
+
+def is_testable(contrast: Contrast) -> bool:
+    """Whether there are enough subjects, and the covariates leave something of the question."""
+    return _model(contrast, np.ones(len(contrast.x), bool)) is not None
+
+
+def models_of(contrast: Contrast, scores: Floats) -> Iterator[tuple[Model, Indices]]:
+    """A model for each set of columns that lack the same subjects, if those left allow a test."""
+    is_known = np.isfinite(scores)
+    kinds = np.zeros(scores.shape[1], np.intp)
+    if not is_known.all():
+        kinds = np.unique(np.packbits(is_known, axis=0), axis=1, return_inverse=True)[1].ravel()
+    for kind in np.unique(kinds):
+        columns = np.flatnonzero(kinds == kind)
+        if model := _model(contrast, is_known[:, columns[0]]):
+            yield model, columns
+
+
+def _model(contrast: Contrast, present: Mask) -> Model | None:
+    x, strata = contrast.x[present], contrast.strata[present]
+    n_strata = 1 if contrast.is_within or contrast.is_slope else 2
+    if np.bincount(strata, minlength=n_strata).min() < FEWEST_SUBJECTS:
+        return None
+    vectors, sizes, _ = np.linalg.svd(contrast.nuisance[present], full_matrices=False)
+    nuisance = vectors[:, sizes > RESIDUE]
+    rest = x - nuisance @ (nuisance.T @ x)
+    if (size := float(np.linalg.norm(rest))) <= RESIDUE * np.linalg.norm(x):
+        return None
+    basis = np.column_stack([nuisance, rest / size])
+    leverage = np.sum(basis**2, axis=1)
+    # A subject that is fitted exactly, as the only one of its site is, shows nothing of the noise.
+    is_exact = leverage > 1 - RESIDUE
+    if np.any(np.abs(basis[is_exact, -1]) > RESIDUE**0.5):
+        return None
+    shares = basis[:, -1] ** 2 / np.where(is_exact, np.inf, 1 - leverage)
+    freedoms = np.ones(2)
+    for stratum in range(n_strata):
+        own = shares * (strata == stratum)
+        squares = own**2 @ (1 - 2 * leverage) + np.sum((basis.T @ (own[:, None] * basis)) ** 2)
+        freedoms[stratum] = (own @ (1 - leverage)) ** 2 / squares
+    return Model(present, basis, size, shares, strata, freedoms)
+
+
+def _fit(contrast: Contrast, model: Model, scores: Floats) -> tuple[Floats, ...]:
+    squares, (n, rank) = model.residuals(scores) ** 2, model.basis.shape
+    parts = (model.shares * (model.strata == np.arange(2)[:, None])) @ squares
+    variance = parts.sum(axis=0)
+    freedom = variance**2 / (1 / model.freedoms @ parts**2)
+    spread, log_variance = np.sqrt(squares.sum(axis=0) / (n - rank)), _scatter(squares, n - rank)
+    if contrast.is_within:
+        spread /= model.x_size / np.sqrt(n)
+    elif contrast.is_slope:
+        spread /= model.x_size / np.sqrt(n - rank)
+        log_variance += _scatter(model.basis[:, -1:] ** 2, n - rank)
+    coefficient, error = model.basis[:, -1] @ scores, np.sqrt(variance)
+    return coefficient / model.x_size, error / model.x_size, freedom, spread, np.sqrt(log_variance)
+
+
+def _scatter(squares: Floats, freedom: int) -> Floats:
+    """The variance of a log standard deviation. Heavy tails raise it above that of normal data."""
+    return np.maximum(squares.var(axis=0) / squares.mean(axis=0) ** 2, 2) / (4 * freedom)
