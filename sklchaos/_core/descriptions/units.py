@@ -63,7 +63,7 @@ def split_unit(header: str) -> tuple[str, str | None]:
 
     The name ``eeg_uV`` stays whole, and has a unit too.
     """
-    for form in r"(.*[^\s_])[\s_]*[(\[]([^()\[\]]+)[)\]]\s*", r"(.+) (?:in|/) (\S+)":
+    for form in r"(.*[^\s_])[\s_]*[(\[（]([^()\[\]]+)[)\]）]\s*", r"(.+) (?:in|/) (\S+)":
         if (match := re.fullmatch(form, header[:200])) and is_unit(match[2].strip()):
             return match[1], match[2].strip()
     # After an underscore, one letter is more often an axis or a side than a unit.

@@ -35,7 +35,9 @@ def is_recording(path: PurePath) -> bool:
 
 def is_sidecar(path: PurePath) -> bool:
     """Whether the file describes recordings."""
-    return path.suffix == ".json" or entities(path).get("suffix") in SIDECARS
+    return path.suffix == ".json" or (
+        path.suffix == ".tsv" and entities(path).get("suffix") in SIDECARS
+    )
 
 
 def sidecar(path: object, suffix: str, options: ReadOptions) -> Words | None:

@@ -149,7 +149,7 @@ def as_source(path: Any) -> Any:
 def read_all(source: Any, options: ReadOptions) -> list[Reading]:
     """The recordings in a file, at the rate and in the units that the options ask for."""
     channels, events = (bids.sidecar(source, kind, options) for kind in ("channels", "events"))
-    names = [] if events is None else events.header
+    names = events.header if events and {"onset", "duration"} <= set(events.header) else []
     column = next((name for name in (options.target, "trial_type", "value") if name in names), None)
     readings = read_source(source, replace(options, needs_columns=False) if column else options)
     first = readings[0].recording

@@ -256,6 +256,21 @@ def test_a_hypnograms_date_counts(tmp_path):
         load(tmp_path)
 
 
+def test_a_pattern_or_the_annotations_may_label_the_epochs(tmp_path):
+    save_edf(tmp_path / "ill_ann.edf", events=EVENTS)
+    with pytest.raises(ValueError, match="annotations=False for the pattern"):
+        load(tmp_path, pattern="{label}_{group}")
+    assert set(load(tmp_path, pattern="{label}_{group}", annotations=False).y) == {"ill"}
+    check(load(tmp_path, pattern="{label}_{group}", annotations=True))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+def test_a_bids_like_name_does_not_hide_a_plain_table_of_events(tmp_path, suffix):
+    save_edf(tmp_path / "sub-01_eeg.edf")
+    (tmp_path / f"sub-01_events.{suffix}").write_text(SIDECARS["{}_annotations.csv"])
+    check(load(tmp_path))
+
+
 def test_a_duration_outranks_other_columns():
     events = pd.concat([EVENTS["onset"].rename("cue_onset") - 9, EVENTS], axis=1)
     assert load_epochs(NIGHT, 30, annotations=events.assign(cue_offset=1)).y.tolist() == STAGES

@@ -97,7 +97,7 @@ def test_a_word_for_a_gap_and_lines_below_the_samples(read):
     assert_array_equal(recording.signal[0], np.where(X[0] > 1, np.nan, X[0]))
 
 
-@pytest.mark.parametrize("cut", ["4", "4.0,", "4.0,-", "4.0,1.5e-"])
+@pytest.mark.parametrize("cut", ["4", "4\n", "4.0,", "4.0,-", "4.0,1.5e-"])
 def test_a_last_line_that_is_cut_short(read, cut):
     assert_array_equal(read(TIMED.to_csv(index=False) + cut).signal, X[:1])
 

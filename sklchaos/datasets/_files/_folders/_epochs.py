@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklchaos._core.descriptions.marks import is_bad
+from sklchaos._core.descriptions.marks import is_bad, marked_spans
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files._folders._facts import Options, Report, Row, leave_out
@@ -206,10 +206,8 @@ def _cut(
     is_labelled = (best >= options.min_share - (1.01 / length if options.during else 1e-9)) & (
         best > second
     )
-    bad = _split_bad(row, options)[1]
-    edges = np.column_stack([bad["onset"], bad["onset"] + bad["duration"].fillna(0)]) / dt
-    # A bad instant, such as a cut, spoils the epoch that reaches across it.
-    is_spoilt = _covered(np.rint(edges) + np.array([-1e-3, 1e-3]), starts, length) > 1.5e-3
+    bad = None if row.recording.annotations is None else _split_bad(row, options)[1]
+    is_spoilt = _covered(marked_spans(bad, dt, signal.shape[1]), starts, length) > 0
     has_gap = _has_gap(signal, starts, length)
     lost["unlabelled"] += int(np.sum((best == 0) & (annotated == 0)))
     lost["of dropped labels"] += int(np.sum((best == 0) & (annotated > 0)))
@@ -255,7 +253,7 @@ def _first_onset(edges: Floats, step: float, dt: float) -> float:
     )
 
 
-def _covered(spans: Floats, starts: Indices, length: int) -> Floats:
+def _covered(spans: Floats | Indices, starts: Indices, length: int) -> Floats:
     """How many samples of each epoch lie in any of the spans."""
     if not len(spans):
         return np.zeros(len(starts))

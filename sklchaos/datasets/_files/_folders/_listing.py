@@ -70,11 +70,10 @@ def without_bids_extras(files: Files, globs: Any) -> Files:
     """Of a BIDS study, the recordings. Their tables are read with them."""
     names = [name for name in files if bids.is_recording(name)]
     if not any(name.parent.name in bids.SIGNALS for name in names):
-        # Outside its folders, only the tables that no recording can be called are known.
-        described = {name.parent for name in names}
-        return {
-            n: p for n, p in files.items() if n.parent not in described or not bids.is_sidecar(n)
-        }
+        # Outside BIDS's folders, a table of events may have any form, and is paired by its name.
+        folders = {name.parent for name in names}
+        extras = {name for name in files if name.parent in folders and bids.is_sidecar(name)}
+        return {n: p for n, p in files.items() if n not in extras or n.stem.endswith("events")}
     asked = "".join(map(str, listed(globs)))
     return {
         name: path

@@ -18,7 +18,7 @@ from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files._folders._annotating import Annotator
 from sklchaos.datasets._files._folders._assemble import assemble
 from sklchaos.datasets._files._folders._channel_files import join_channels
-from sklchaos.datasets._files._folders._facts import Name, Options, Row
+from sklchaos.datasets._files._folders._facts import Name, Options, Row, leave_out
 from sklchaos.datasets._files._folders._labels import Classes
 from sklchaos.datasets._files._folders._study import Study
 from sklchaos.datasets._files._options import Channels, ReadOptions
@@ -176,6 +176,8 @@ def _data_set(study: Study) -> Dataset:
     if study.is_annotated:
         titles = dict.fromkeys(title for title, _ in study.annotator.notes.values())
         report["labels"] = first_few(titles, 2) or "the recordings' annotations"
+        if study.table.label.values:
+            leave_out(report, f"the labels in {study.table.label.source}, which target= chooses")
     elif options.background is not None:
         raise ValueError(
             "background= is given, but no annotations label the epochs. Pass annotations=."

@@ -45,6 +45,12 @@ class Resolver:
         is_unlabelled = self.is_annotated or options.target is False
         label = Fact() if is_unlabelled else attempt(self._labels, label, group)
         self.is_annotated |= not label and options.during is not None
+        if self.is_annotated and "label" in self.found and options.annotations is None:
+            doubt = (
+                "The labels may come from the pattern or from the annotations. Pass "
+                "annotations=False for the pattern, or annotations=True."
+            )
+            label, self.is_annotated = Fact(source="in doubt", doubt=doubt), False
         group = attempt(self._spelt, attempt(self._subjects, group, label, split), "subject")
         label = attempt(self._spelt, label, "class" if options.classes is None else "")
         self.index = Index(label, group, split)

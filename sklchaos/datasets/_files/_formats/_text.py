@@ -24,6 +24,7 @@ LINE = re.compile(r".*\n|.+")
 LOCAL_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
 # A comma that cannot be grouping thousands.
 DECIMAL_COMMA = re.compile(r"\d,(?!\d{3}(?![\deE]))\d|(?<!\d)0?,\d|\d{4},\d")
+CUT_NUMBER = re.compile(r"|[-+]|[-+\d.,]+[eE][-+]?")
 MAX_COUNT_LINES = 3
 # Below this many characters NumPy is done before pandas has started.
 SMALL = 50_000
@@ -55,15 +56,17 @@ def parse_text(text: str, options: ReadOptions) -> Table:
 
 def _without_cut_line(text: str, layout: Layout) -> str:
     """A logger that is stopped leaves a last line that lacks cells, or ends inside one."""
-    end = text.rfind("\n") + 1
-    if end == len(text) or text.count("\n", 0, end) <= layout.skip + 1:
-        return text
+    end = text.rfind("\n", 0, len(text) - 1) + 1
     cells = split_cells(text[end:], layout.separator)
-    is_short = any(layout.is_needed[len(cells) :]) or not cells
-    is_open = layout.is_needed[-1] and re.fullmatch(
-        r"|[-+]|[-+\d.,]+[eE][-+]?", "".join(cells[-1:])
+    is_short = has_content(text[end:]) and any(layout.is_needed[len(cells) :])
+    is_open = (
+        not text.endswith("\n")
+        and layout.is_needed[-1]
+        and CUT_NUMBER.fullmatch("".join(cells[-1:]))
     )
-    return text[:end] if is_short or is_open else text
+    return (
+        text[:end] if (is_short or is_open) and text.count("\n", 0, end) > layout.skip + 1 else text
+    )
 
 
 def _without_count(table: Table) -> Table:
