@@ -59,7 +59,7 @@ MAYBE_LABEL = word_set(
 )
 MARKER = word_set("event events marker markers trigger stim flag comment note notes group")
 TRIGGER = word_set("trigger triggers trig trg dtrig ttl")
-MAYBE_TRIGGER = word_set("status marker markers mark mrk mk event events stim sti sync")
+MAYBE_TRIGGER = word_set("status marker markers mark mrk mk event events stim sti sync annotations")
 CHANNEL = word_set(
     "channel chan ch sensor variable var signal axis lead electrode metric parameter"
 )
@@ -96,6 +96,7 @@ def ends_in(name: str, vocabulary: frozenset[str]) -> bool:
 def is_trigger_name(name: str) -> bool:
     """Whether the name is that of a trigger channel, such as ``Status`` or ``Event marker 2``."""
     core = {word for word in words(name) if not word.isdigit()} - CHANNEL - NUMBERING
+    core -= {"value", "int", "type"}
     return not TRIGGER.isdisjoint(core) or bool(core and core <= MAYBE_TRIGGER)
 
 

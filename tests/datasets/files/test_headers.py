@@ -84,6 +84,12 @@ def test_placeholders(read, placeholder):
     assert placeholder in read(text, missing=[]).signal
 
 
+def test_two_placeholders_in_one_column(read):
+    with pytest.warns(UserWarning, match="missing="):
+        signal = read(TIMED.assign(x=[-9999, -999, *X[0, 2:]]).to_csv(index=False)).signal
+    assert_array_equal(signal, [[np.nan, np.nan, *X[0, 2:]]])
+
+
 def test_a_signal_may_reach_999_or_be_clipped_there(read):
     clipped = np.minimum(np.rint(900 + 90 * X[0]), 999)
     assert_array_equal(read(TIMED.assign(x=clipped).to_csv(index=False)).signal[0], clipped)

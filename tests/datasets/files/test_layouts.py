@@ -31,6 +31,7 @@ LAYOUTS = [
     "{label}/{who}_{take}",
     "{label}/{who}{take}",
     "{label}/{who}/{take}/signal",
+    "{label}/{who}_{take}/signal",
     "study/{label}/csv/{who}/{take}",
     "{who}/r{i}",
     "{take}/r{i}",
@@ -173,6 +174,7 @@ def test_a_lone_group_column_may_be_the_class_or_the_subject(tmp_path):
         ("{label}/{who}/{name}.csv", ["ECG", "EDA"], {}),
         ("{label}/{who}/walk_{name}.csv", ["acc_x", "acc_y"], {}),
         ("{label}/{who}/{name}.csv", ["Cz", "P3"], {}),
+        ("{label}/{who}/{name}/walk.csv", ["ECG", "EDA"], {}),
         ("{label}/{who}/{name}.csv", ["hip", "knee"], {"pattern": "{channel}.csv"}),
     ],
 )
@@ -185,6 +187,7 @@ def test_a_file_for_each_channel(tmp_path, layout, names, options):
     data = ChaosDatasetLoader(tmp_path, **options).load()
     np.testing.assert_array_equal(data.X, X)
     assert (data.channel_names, data.groups.tolist()) == (names, ["ann", "bob", "cy"])
+    assert len(set(ChaosDatasetLoader(tmp_path, groups="file", **options).load().groups)) == 3
     write(tmp_path, layout.format(label="ill", who="ann", name=names[1]), text=text[:200])
     with pytest.raises(ValueError, match="cover different times"):
         ChaosDatasetLoader(tmp_path, **options).load()
@@ -192,6 +195,20 @@ def test_a_file_for_each_channel(tmp_path, layout, names, options):
     np.testing.assert_array_equal(chosen.X, X[:, 0])
 
 
-def test_patients_are_no_electrodes(tmp_path):
-    write(tmp_path, "ill/P3.csv", "ill/P4.csv", "well/C3.csv", "well/C4.csv")
-    assert ChaosDatasetLoader(tmp_path).load().X.shape == (4, 3)
+@pytest.mark.parametrize("names", [["P3", "P4", "C3"], ["af1", "af2"], ["ecg1", "ecg2"]])
+def test_numbered_files_are_no_channels(tmp_path, names):
+    write(tmp_path, *(f"{label}/{name}.csv" for label in ("ill", "well") for name in names))
+    assert ChaosDatasetLoader(tmp_path).load().X.shape == (2 * len(names), 3)
+
+
+def test_classes_are_no_channels(tmp_path):
+    write(tmp_path, "ann_x.csv", "ann_y.csv")
+    assert ChaosDatasetLoader(tmp_path, pattern="{group}_{label}").load().y.tolist() == ["x", "y"]
+
+
+def test_an_unknown_name_among_channels_is_asked_about(tmp_path):
+    write(tmp_path, "ECG.csv", "EDA.csv", "belt.csv")
+    with pytest.raises(ValueError, match=r"pattern='\{channel\}\.\*'"):
+        ChaosDatasetLoader(tmp_path).load()
+    data = ChaosDatasetLoader(tmp_path, pattern="{channel}.*").load()
+    assert data.channel_names == ["ECG", "EDA", "belt"]

@@ -54,7 +54,8 @@ def align_channels(rows: list[Row], channels: Channels) -> tuple[list[str] | Non
                 f"has {list(row.reading.all_channels)}. Choose those that all files have with "
                 "channels=[...], by name, or by position if only the names differ. Or make each "
                 'channel a row with channels="separate". If each file is one channel of a '
-                "recording, name that part of its path, as in pattern='*_{channel}'."
+                "recording, name that part of its path, as in pattern='*_{channel}'. If one "
+                "is no recording, choose the others with files=."
             )
     for row in [] if has_one_name else rows:
         row.recording = replace(

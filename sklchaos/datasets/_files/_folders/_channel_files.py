@@ -8,32 +8,40 @@ from typing import Any
 from sklchaos.datasets._files._folders._agreement import SAME_RATE
 from sklchaos.datasets._files._folders._facts import Name, Options, Row
 from sklchaos.datasets._files._folders._paths import MODALITY
-from sklchaos.datasets._files._reading import channel_positions, distinct
+from sklchaos.datasets._files._reading import channel_positions, distinct, first_few, naming
 from sklchaos.datasets._files._signals import mixed, with_channels
 
-ELECTRODE = r"(?:fp|af|f[ct]?|cp?|tp?|po?|o)(?:z|\d\d?)"
+ELECTRODE = r"(?:fp|af|f[ct]?|cp?|tp?|po?|o)"
 CHANNEL = re.compile(
-    rf"(?i)(?<![a-z\d])(?:(?:{MODALITY})(?:[ _-]?[xyz]|\d)?|(?:ch|chan|channel|lead)[ _-]?\d+"
-    rf"|[xyz]|{ELECTRODE})(?![a-z\d])"
+    rf"(?i)(?<![a-z\d])(?:(?:{MODALITY})(?:[ _-]?[xyz])?|(?:ch|chan|channel|lead)[ _-]?\d+"
+    rf"|[xyz]|{ELECTRODE}(?:z|\d\d?))(?![a-z\d])"
 )
 
 
-def channel_of_each(names: list[Name], found: Any, options: Options) -> dict[Name, str]:
-    """The channel in each file's path, if a pattern has ``found`` it or files differ only in it."""
-    if found is not None or options.is_separate:
-        return dict(zip(names, found or (), strict=False))
+def channel_of_each(names: list[Name], owners: list[Any]) -> dict[Name, str]:
+    """The channel in each path, if files of one label and subject differ in nothing else."""
     channels, sets = {}, defaultdict(set)
-    for name in names:
-        if not (matches := CHANNEL.findall(name.name.rpartition(".")[0])):
-            return {}
-        channels[name] = matches[-1]
-        sets[_recording(name, matches[-1])].add(matches[-1])
+    for name, owner in zip(names, owners, strict=True):
+        folders = [part for part in name.parts[:-1] if re.fullmatch(f"(?i){MODALITY}", part)]
+        if matches := CHANNEL.findall(name.name.rpartition(".")[0]) or folders:
+            channels[name] = matches[-1]
+            sets[recording_of(name, matches[-1]), owner].add(matches[-1].lower())
+    found = max(sets.values(), key=len, default=set())
     # P3 and P4 may be two electrodes or two patients, and so may C1 and P1.
-    is_plain = any(not re.fullmatch(r"(?i)[a-z]\d+", channel) for channel in channels.values())
-    return channels if is_plain and max(map(len, sets.values())) > 1 else {}
+    sites = [re.fullmatch(rf"({ELECTRODE})\d+", channel) for channel in found]
+    if len(found) < 2 or (all(sites) and len({site and site[1] for site in sites}) < 3):
+        return {}
+    if others := [name for name in names if name not in channels]:
+        raise ValueError(
+            f"The files named {first_few(sorted(found))} seem to be channels of one recording, and "
+            f"{others[0]} may be another. Name that part of the paths, as in "
+            "pattern='{channel}.*' or pattern='*_{channel}', or choose with files=. "
+            'channels="separate" makes each a row.'
+        )
+    return channels
 
 
-def _recording(name: Name, channel: str) -> Name:
+def recording_of(name: Name, channel: str) -> Name:
     """The path with a star for the channel."""
     return Name("*".join(str(name.with_suffix("")).rsplit(channel, 1)))
 
@@ -42,7 +50,7 @@ def join_channels(rows: list[Row], channels: dict[Name, str], options: Options) 
     """One row for all the files of a recording."""
     together = defaultdict(list)
     for row in rows:
-        key = _recording(row.file, channels[row.file]), row.reading.part, row.label, row.group
+        key = recording_of(row.file, channels[row.file]), row.reading.part, row.label, row.group
         together[key].append(row)
     return [_joined(key[0], files, channels, options) for key, files in together.items()]
 
@@ -54,10 +62,8 @@ def _joined(name: Name, rows: list[Row], channels: dict[Name, str], options: Opt
         for place, own in enumerate(row.recording.channel_names)
     ]
     names = distinct([title for *_, title in described])
-    try:
+    with naming(name):
         wanted = channel_positions(names, None if options.is_separate else options.channels)
-    except ValueError as error:
-        raise ValueError(f"Cannot read {name}: {error}") from error
     used = list({id(described[i][0]): described[i][0] for i in wanted}.values())
     first, step = used[0], used[0].recording.dt or 1
     for row in used[1:]:

@@ -34,7 +34,7 @@ UNZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, Runtim
 TABLE_NAME = re.compile(
     r"(?i)(labels?|targets|metadata|manifest|participants|subjects)\.(csv|tsv|txt|xlsx|parquet)"
 )
-NOTES = re.compile(r"(?i).*(notes?|log|protocol|changes|info|description)\.txt")
+NOTES = re.compile(r"(?i).*(notes?|log|protocol|changes|info|description)\.(txt|csv)")
 # MNE reads the later parts of a long FIF recording with the first.
 LATER_PART = re.compile(r".*_split-0*(?:[2-9]|[1-9]\d+)_.*\.fif|(.+)-\d+\.fif")
 
@@ -109,12 +109,9 @@ def select_recordings(files: Files, globs: Any) -> tuple[list[Name], list[Name]]
             [name for name in files.keys() - set(known) if name not in segments], chosen, records
         )
         kinds = Counter((format_of(name), len(name.parts)) for name in chosen)
-        odd = [
-            n
-            for n in chosen
-            if NOTES.fullmatch(n.name) or 2 * kinds[format_of(n), len(n.parts)] < len(chosen)
-        ]
-        prose = [name for name in odd if name.suffix.lower() == ".txt" and _is_prose(files[name])]
+        odd = {n for n in chosen if 2 * kinds[format_of(n), len(n.parts)] < len(chosen)}
+        named = (n for n in chosen if NOTES.fullmatch(n.name) or (n in odd and n.suffix == ".txt"))
+        prose = [name for name in named if _is_prose(files[name])]
     seen: dict[Name, Name] = {}
     for name in (name for name in chosen if name not in prose):
         stem = without_format(name) if format_of(name) in SUFFIXES else name

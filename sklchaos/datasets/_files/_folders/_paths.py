@@ -25,7 +25,10 @@ SUBJECT_IN_NAME = (
     r"(?<![^\W_])(?:sub-[^\W_]+(?=_[a-z]+-)"
     r"|(?:sub-(?=\w)[A-Za-z]*\d*|(?i:subject|subj|participant)[ _-]?\d+)(?![^\W_]))"
 )
-MODALITY = "ecg|ekg|eda|gsr|resp|ppg|bvp|emg|eog|eeg|temp|hr|spo2|abp|accel|acc|gyro|gyr|mag"
+MODALITY = (
+    "ecg|ekg|eda|gsr|ppg|bvp|emg|eog|eeg|hr|spo2|abp|pleth|resp|respiration|temp|temperature"
+    "|acc|accel|accelerometer|gyr|gyro|gyroscope|mag|magnetometer"
+)
 # Folders that divide a subject's recordings, or only store them.
 OCCASION = re.compile(
     r"(?i)(?:ses|session|day|night|visit|week|trial|take|run|rep|block|batch|part|fold|ch|channel"
@@ -155,6 +158,10 @@ def subject_folders(levels: dict[int, Level], names: Sequence[Name], labels: Seq
 
 def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> bool:
     if _all_match(OCCASION, level):
+        return False
+    # ann_day1 and ann_day2, or 101L and 101R, may be one person.
+    cores = [re.sub(r"[ _-][^ _-]+$|(?<=\d)[^\W\d]+$", "", folder) for folder in level]
+    if 1 < len(set(cores)) < len(set(level)) and not (labels and is_same_partition(cores, labels)):
         return False
     if labels and is_nested(level, labels):
         # One folder a class is the class again, unless it has a folder of its own above.

@@ -1,7 +1,7 @@
 """Each source proposes labels, subjects or a split. Here they are accepted, or put in doubt."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sklchaos.datasets._files import _bids as bids
 from sklchaos.datasets._files._folders import _paths as paths
@@ -28,10 +28,13 @@ def _either(what: str, first: Fact, second: Fact) -> Doubt:
 
 
 class Resolver:
-    """Settles the files of a table, or the ``rows`` that were read from them."""
+    """Settles the files of a table, or the ``rows`` that were read from them.
 
-    def __init__(self, table: Listed, options: Options, rows: Sequence[Row] = ()) -> None:
-        self.table, self.options, self.rows = table, options, rows
+    ``wholes`` names the recording of each file that is only one of its channels.
+    """
+
+    def __init__(self, table: Listed, options: Options, rows: Sequence[Row], wholes: Any) -> None:
+        self.table, self.options, self.rows, self.wholes = table, options, rows, wholes
         self.names = [row.file for row in rows] or table.names
         self.levels = paths.all_levels(self.names)
         self.found = paths.search_pattern(self.names, options.pattern)
@@ -144,7 +147,7 @@ class Resolver:
                     f"All rows come from one file, as {rows[0].name} does, and so would be one "
                     "group. Pass groups= with the column that tells them apart."
                 )
-            files = Fact(list(map(str, self.names)), "each file, as asked")
+            files = Fact([str(self.wholes.get(n, n)) for n in self.names], "each file, as asked")
             return given.filled_from(archive or files)
         if given.doubt or (given and not self.table.may_be_cohort) or "group" in self.found:
             return given.filled_from(inside)

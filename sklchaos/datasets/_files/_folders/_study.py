@@ -14,7 +14,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from sklchaos.datasets._files._folders._annotating import Annotator
-from sklchaos.datasets._files._folders._channel_files import channel_of_each
+from sklchaos.datasets._files._folders._channel_files import channel_of_each, recording_of
 from sklchaos.datasets._files._folders._events import lists_events
 from sklchaos.datasets._files._folders._facts import Name, Options, Report, Row, leave_out
 from sklchaos.datasets._files._folders._label_table import Listed, find_table, read_table
@@ -69,8 +69,15 @@ class Study:
                 self.table = read_table(names, words, options, title)
         elif options.covariates:
             raise ValueError("covariates names columns of a table of labels. Pass it as table=.")
-        found = self._resolve().found
-        self.channels = channel_of_each(self.table.names, found.get("channel"), options)
+        found, listed = self._resolve().found, self.table.names
+        if "channel" in found:
+            self.channels = dict(zip(listed, found["channel"], strict=True))
+        elif not options.is_separate:
+            facts = self.index[: 1 if options.groups == "file" else 2]
+            owners = zip(*(fact.values or [None] * len(listed) for fact in facts), strict=True)
+            self.channels = channel_of_each(listed, list(owners))
+        if self.channels:
+            self._resolve()
         self.reading = self._read_options()
         self.annotator = Annotator(names, options, self.reading)
         if options.epoch is not None and options.annotations is not False:
@@ -134,7 +141,8 @@ class Study:
         return frame.assign(**{name: cells for name, cells in more.items() if cells is not None})
 
     def _resolve(self) -> Resolver:
-        resolver = Resolver(self.table, self.options, self.rows)
+        wholes = {name: recording_of(name, channel) for name, channel in self.channels.items()}
+        resolver = Resolver(self.table, self.options, self.rows, wholes)
         self.index, self.is_annotated = resolver.index, resolver.is_annotated
         return resolver
 

@@ -124,7 +124,8 @@ class _Edf:
         for record in range(first, last, step):
             signals = self.records(record, min(step, last - record)).signals
             place = (record - first) * each
-            values[:, place : place + step * each] = [signals[row].data for row in rows]
+            for out, row in zip(values, rows, strict=True):
+                out[place : place + step * each] = signals[row].data
         return values[:, start - first * each : stop - first * each]
 
     def stamps(self) -> list[tuple[str, str, str]]:

@@ -30,7 +30,7 @@ WIDE = 10
 MANY_COLUMNS = 20
 # What loggers and archives write for a missing sample: nines, the end of a type's range, or a fill.
 PLACEHOLDER = re.compile(
-    r"-99(\.9+|\.0)|-?999+\.(0|9+|25)|-(32768|32767|8888|2147483648)\.0|.*e\+(2|3|30)\d"
+    r"-99\.(0|9+)|-?[1-9]?999+\.(0|9+|25)|-?(32767|32768|65535|8888|2147483648)\.0|.*e\+[23]\d+"
 )
 
 
@@ -146,19 +146,18 @@ def _with_gaps(signal: Floats, options: ReadOptions) -> Floats:
         numbers = pd.to_numeric(pd.Series(listed(options.missing), dtype=object), errors="coerce")
         return np.where(np.isin(signal, numbers), np.nan, signal)
     for values in signal if signal.shape[1] >= MIN_ROWS else []:
-        for end in np.fmin.reduce(values), np.fmax.reduce(values):
-            if not PLACEHOLDER.fullmatch(str(end)):
-                continue
-            rest = values[(values != end) & np.isfinite(values)]
+        if not any(PLACEHOLDER.fullmatch(str(f.reduce(values))) for f in (np.fmin, np.fmax)):
+            continue
+        levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+        is_mark = np.array([bool(PLACEHOLDER.fullmatch(str(level))) for level in levels])
+        rest = levels[~is_mark]
+        for mark, count in zip(levels[is_mark], counts[is_mark], strict=True):
             # A signal that merely reaches such a value, or is clipped at it, also comes close.
-            if not len(rest) or np.abs(rest - end).min() > np.ptp(rest) / (
-                1 if np.sum(values == end) < 2 else 4
-            ):
-                values[values == end] = np.nan
-                message = (
-                    f"{end:g} is taken for a missing sample. Pass missing={end:.17g} to confirm it"
-                )
-                warnings.warn(f"{message}, or missing=[] to keep it.", stacklevel=2)
+            if len(rest) and max(rest[0] - mark, mark - rest[-1]) <= np.ptp(rest) / min(count, 4):
+                continue
+            values[values == mark] = np.nan
+            advice = f"Pass missing={float(mark)} to confirm it, or missing=[] to keep it."
+            warnings.warn(f"{mark:g} is taken for a missing sample. {advice}", stacklevel=2)
     return signal
 
 

@@ -171,10 +171,13 @@ def _check_advance(clock: Column, table: Table) -> None:
     if wrong.any():
         row = int(wrong.argmax())
         fault = "does not advance" if np.isfinite(times[row]) else "is missing"
+        above = table.lines[row] - (row > 0)
         raise ValueError(
             f"line {table.lines[row]}: the time in column {clock.header or 1!r} {fault}. Mend or "
             "sort the rows, give each recording a file of its own, or pass time_column=None and "
             "choose the signals with channels=[...]."
+            + f" If line {above} belongs to the header, pass skip_rows={above}."
+            * (row < 2)
         )
 
 
