@@ -58,13 +58,14 @@ MAYBE_LABEL = word_set(
     "gesture task fault rhythm type description annotation"
 )
 MARKER = word_set("event events marker markers trigger stim flag comment note notes group")
-TRIGGER = word_set("trigger triggers trig trg dtrig ttl")
+TRIGGER = word_set("trigger triggers trig trg dtrig ttl din")
 MAYBE_TRIGGER = word_set("status marker markers mark mrk mk event events stim sti sync annotations")
 CHANNEL = word_set(
     "channel chan ch sensor variable var signal axis lead electrode metric parameter"
 )
 RATE = re.compile(
-    r"(fs|sr|srate|sfreq|sampl(e|ing)? ?(rate|freq|frequency)|abtastrate)( in)?( hz)?|rate hz"
+    r"(fs|fsample|sr|srate|sfreq|sampl(e|ing)? ?(rate|freq|frequency)|abtastrate)"
+    r"( in)?( hz)?|rate hz"
 )
 
 _BRACKETS = re.compile(r"(.*?)[\s_]*[(\[{]([^()\[\]{}]*)[)\]}]")

@@ -9,6 +9,8 @@ import numpy as np
 from sklchaos._core.checks import check_choice, check_integer, check_positive
 
 MAX_BYTES = 2**31
+# Two statements of a rate agree if they are within this share of each other.
+CLOCK_ERROR = 0.02
 DAY = 86400.0
 TIME_UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": DAY}
 
@@ -41,6 +43,7 @@ class ReadOptions:
     max_bytes: int = MAX_BYTES
     groups: str | None = None  # the column of subjects
     needs_columns: bool = True  # a file without the column of target or groups is refused
+    is_listed: bool = False  # dt is from a table of labels, and the file may contradict it
     wants_annotations: bool = True
 
     def __post_init__(self) -> None:

@@ -17,7 +17,7 @@ from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.resampling import resampling_ratio
 from sklchaos.datasets._files import _bids as bids
 from sklchaos.datasets._files._formats import check_unpacked_size, read_source
-from sklchaos.datasets._files._options import MAX_BYTES, Channels, ReadOptions
+from sklchaos.datasets._files._options import CLOCK_ERROR, MAX_BYTES, Channels, ReadOptions
 from sklchaos.datasets._files._reading import Reading, first_few, naming
 from sklchaos.datasets._files._signals import FileSignal, mixed, resampled, samples
 
@@ -226,7 +226,13 @@ def _settle(reading: Reading, options: ReadOptions) -> Reading:
     """Apply ``dt``, ``resample_to`` and ``units``, and place the annotations on the samples."""
     recording = reading.recording
     dt, events = options.dt or recording.dt, recording.annotations
-    reading = reading._replace(file_dt=dt, timing="dt=" if options.dt else reading.timing)
+    if options.is_listed and dt and recording.dt and abs(dt / recording.dt - 1) > CLOCK_ERROR:
+        raise ValueError(
+            f"the table of labels gives it {1 / dt:g} Hz, and {reading.timing} "
+            f"{1 / recording.dt:g} Hz. Mend or rename the table's column, or pass dt=."
+        )
+    timing = "the table" if options.is_listed else "dt=" if options.dt else reading.timing
+    reading = reading._replace(file_dt=dt, timing=timing)
     if options.units is not None:
         recording = in_units(recording, options.units)
     if events is not None:

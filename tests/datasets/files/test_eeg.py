@@ -86,7 +86,8 @@ def test_bids_participants_bad_channels_and_bad_spans(tmp_path, lazy):
     assert (first.bad_spans.tolist(), first.covariates) == ([[1400, 1500]], {"age": 31})
     assert_allclose(data.X[0], EEG * 1e6 * [[1], [np.nan], [1]], atol=0.01)
     assert read_recording(tmp_path / first.file).bad_channels == ("Cz",)
-    assert len(load_files(tmp_path, channels="Cz").y) == 2
+    with pytest.warns(UserWarning, match="Only bad channels are left of sub-01"):
+        assert len(load_files(tmp_path, channels="Cz").y) == 2
 
 
 def test_bids_epochs(tmp_path):

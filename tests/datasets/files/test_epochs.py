@@ -291,3 +291,11 @@ def test_a_bad_span_spoils_its_epoch_unless_it_is_a_class(tmp_path):
     assert list(labelled(data)) == [0, 30, 120, 150]
     save_csv(tmp_path / "a.csv", label=np.repeat(["good", "bad"], 900))
     assert load(tmp_path, 90).y.tolist() == ["good", "bad"]
+
+
+def test_a_recording_without_the_condition_is_named():
+    others = [Recording(TIME, 0.1, annotations=EVENTS.replace("N2", name)) for name in ("n2", "R")]
+    with pytest.raises(ValueError, match="may be one condition"):
+        load_epochs([NIGHT, others[0]], 30, during="N2")
+    with pytest.warns(UserWarning, match="in recording 1"):
+        assert len(load_epochs([NIGHT, others[1]], 30, during="N2").y) == 2

@@ -29,6 +29,8 @@ def read(tmp_path):
     [
         ("left,left,right,right\nacc,gyr,acc,gyr\n", {}, SIDES),
         ("left,,right,\nacc,gyr,acc,gyr\ng,deg/s,g,deg/s\n", {}, SIDES),
+        ("a,b,c,d\n40,40,40,40\n", {}, list("abcd")),
+        ("a,b,c,d\ngain,9,9,9\n", {"skip_rows": 2}, list("abcd")),
         ("x,y,x,y\n", {}, ["x", "y", "x.1", "y.1"]),
         ("a,b,c,d\nSmp,Avg,Max,Min\n", {"header_lines": 1}, list("abcd")),
         (
@@ -86,13 +88,14 @@ def test_placeholders(read, placeholder):
 
 def test_two_placeholders_in_one_column(read):
     with pytest.warns(UserWarning, match="missing="):
-        signal = read(TIMED.assign(x=[-9999, -999, *X[0, 2:]]).to_csv(index=False)).signal
+        signal = read(TIMED.assign(x=[-9999, -998, *X[0, 2:]]).to_csv(index=False)).signal
     assert_array_equal(signal, [[np.nan, np.nan, *X[0, 2:]]])
 
 
 def test_a_signal_may_reach_999_or_be_clipped_there(read):
     clipped = np.minimum(np.rint(900 + 90 * X[0]), 999)
-    assert_array_equal(read(TIMED.assign(x=clipped).to_csv(index=False)).signal[0], clipped)
+    for x in clipped, 999 + np.arange(40) % 4, 32767 * (X[0] > 0):
+        assert_array_equal(read(TIMED.assign(x=x).to_csv(index=False)).signal[0], x)
 
 
 def test_a_word_for_a_gap_and_lines_below_the_samples(read):

@@ -1,6 +1,7 @@
 """Random studies in random layouts load right, or do so with an option that the refusal gives."""
 
 import ast
+import datetime
 import re
 from collections import Counter
 from itertools import product
@@ -212,3 +213,41 @@ def test_an_unknown_name_among_channels_is_asked_about(tmp_path):
         ChaosDatasetLoader(tmp_path).load()
     data = ChaosDatasetLoader(tmp_path, pattern="{channel}.*").load()
     assert data.channel_names == ["ECG", "EDA", "belt"]
+
+
+def test_an_edited_scan_renames_the_channels(tmp_path):
+    write(tmp_path, "ann_ECG.csv", "bob_EDA.csv")
+    write(tmp_path, "ann_EDA.csv", "bob_ECG.csv", text="x\n7.5\n1.5\n2.5\n")
+    table = ChaosDatasetLoader(tmp_path).scan().assign(channel=["heart", "skin", "skin", "heart"])
+    data = ChaosDatasetLoader(tmp_path, table=table).load()
+    assert (data.channel_names, data.X[:, :, 0].tolist()) == (["heart", "skin"], [[0.5, 7.5]] * 2)
+    with pytest.raises(ValueError, match="differ in their label"):
+        ChaosDatasetLoader(tmp_path, table=table.assign(label=list("abbb"))).load()
+
+
+def test_channels_that_start_apart_are_refused(tmp_path):
+    edfio = pytest.importorskip("edfio")
+    for name, hour in ("ECG", 9), ("EDA", 11):
+        edf = edfio.Edf([edfio.EdfSignal(np.arange(9.0), 1)], starttime=datetime.time(hour))
+        edf.write(tmp_path / f"{name}.edf")
+        write(tmp_path, f"{name}.csv", text=f"14954373{hour:02}.000000\n4.000000\n0.5\n0.25\n")
+    for files in "*.edf", "*.csv":
+        with pytest.raises(ValueError, match="cover different times"):
+            ChaosDatasetLoader(tmp_path, files=files).load()
+
+
+@pytest.mark.parametrize(
+    ("names", "table", "message"),
+    [
+        (["ann/pre", "ann/post", "bob/pre"], "", "pattern='{group}/{label}'"),
+        (["1.1/a", "1.10/a"], "", "may be one class"),
+        (["a", "b"], "file,label,fs\na,0,250\nb,1,250\n", "250 Hz, and column 't .s.' 2 Hz"),
+        (["a", "b"], "file,label\na,0.5\nb,-999\n", "b.csv has no label"),
+        (list("abc"), "file,group,task\na,ill,x\nb,ill,y\nc,well,x\n", "or target='group'"),
+    ],
+)
+def test_doubtful_studies_are_refused(tmp_path, names, table, message):
+    write(tmp_path, *(f"{name}.csv" for name in names), text="t (s),x\n0,5\n0.5,9\n1,7\n")
+    write(tmp_path, *["labels.csv"] * bool(table), text=table)
+    with pytest.raises(ValueError, match=message):
+        ChaosDatasetLoader(tmp_path).load()

@@ -177,8 +177,30 @@ def test_a_ramp_that_may_be_a_clock_is_refused(tmp_path, name, ramp):
         ("Sample interval: 4", None),
         ("Sampling period: 24 h", None),
         ("Range: FS=2", None),
+        ("Video sampling rate: 30 Hz\nAnalog rate: 1000 Hz", None),
+        ("Sampling rate: 1000 Hz, downsampled to 250 Hz", None),
+        ("Sampling rate: 250 Hz\nLow pass: 40 Hz", 0.004),
     ],
 )
 def test_rate_in_a_title(tmp_path, line, dt):
     (tmp_path / "a.txt").write_text(f"{line}\n\nx\n5.0\n3.0\n4.0\n1.0\n")
     assert read_recording(tmp_path / "a.txt").dt == (dt and pytest.approx(dt))
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"time": COUNT / 2, "time_unit": "ms"},
+        {"dt": 0.5, "tunits": "ms"},
+        {"fs": 2, "fs_unit": "kHz"},
+    ],
+)
+def test_a_unit_beside_the_times_or_the_rate(tmp_path, beside):
+    np.savez(tmp_path / "a.npz", x=NOISE, **beside)
+    assert read_recording(tmp_path / "a.npz").dt == 0.0005
+
+
+def test_the_unit_of_time_in_a_title(tmp_path):
+    path = write(tmp_path, COUNT / 2, "time")
+    path.write_text("# Time unit: ms\n" + path.read_text())
+    assert read_recording(path).dt == 0.0005

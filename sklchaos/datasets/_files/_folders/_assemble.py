@@ -35,6 +35,9 @@ def assemble(
         leave_out(report, f"{first_few(dead)}, whose channels are all bad")
         if not rows:
             raise ValueError("The chosen channels are marked bad in every recording.")
+        warnings.warn(
+            f"Only bad channels are left of {first_few(dead)}. They are left out.", stacklevel=4
+        )
     rows = rows if is_annotated else _keep_classes(rows, options, report)
     if options.is_separate:
         names, (rows, units) = None, agreement.separate_channels(rows)

@@ -9,7 +9,7 @@ from sklchaos.datasets._files._folders._agreement import SAME_RATE
 from sklchaos.datasets._files._folders._facts import Name, Options, Row
 from sklchaos.datasets._files._folders._paths import MODALITY
 from sklchaos.datasets._files._reading import channel_positions, distinct, first_few, naming
-from sklchaos.datasets._files._signals import mixed, with_channels
+from sklchaos.datasets._files._signals import mixed
 
 ELECTRODE = r"(?:fp|af|f[ct]?|cp?|tp?|po?|o)"
 CHANNEL = re.compile(
@@ -46,13 +46,28 @@ def recording_of(name: Name, channel: str) -> Name:
     return Name("*".join(str(name.with_suffix("")).rsplit(channel, 1)))
 
 
-def join_channels(rows: list[Row], channels: dict[Name, str], options: Options) -> list[Row]:
-    """One row for all the files of a recording."""
+def join_channels(
+    rows: list[Row], wholes: dict[Name, Name], channels: dict[Name, str], options: Options
+) -> list[Row]:
+    """One row for all the files that have the same name in ``wholes``."""
     together = defaultdict(list)
     for row in rows:
-        key = recording_of(row.file, channels[row.file]), row.reading.part, row.label, row.group
-        together[key].append(row)
-    return [_joined(key[0], files, channels, options) for key, files in together.items()]
+        together[wholes[row.file], row.reading.part].append(row)
+    return [_joined(name, files, channels, options) for (name, _), files in together.items()]
+
+
+def _difference(first: Row, row: Row) -> str | None:
+    """Why two files cannot be channels of one recording."""
+    a, b, step = first.reading, row.reading, first.recording.dt or 1
+    short, long = sorted(one.recording.signal.shape[1] for one in (first, row))
+    if (first.label, first.group, first.split) != (row.label, row.group, row.split):
+        return "differ in their label, subject or split. Give them the same"
+    if abs((row.recording.dt or 1) / step - 1) * long > 1 or row.recording.times is not None:
+        return "differ in sampling. Pass resample_to=, or choose some with channels=[...]"
+    shift = max(abs(a.start - b.start), abs(a.time_of_day - b.time_of_day))
+    if shift > step or short + 1 < (1 - SAME_RATE) * long:
+        return "cover different times. Choose some with channels=[...]"
+    return None
 
 
 def _joined(name: Name, rows: list[Row], channels: dict[Name, str], options: Options) -> Row:
@@ -64,37 +79,26 @@ def _joined(name: Name, rows: list[Row], channels: dict[Name, str], options: Opt
     names = distinct([title for *_, title in described])
     with naming(name):
         wanted = channel_positions(names, None if options.is_separate else options.channels)
-    used = list({id(described[i][0]): described[i][0] for i in wanted}.values())
-    first, step = used[0], used[0].recording.dt or 1
-    for row in used[1:]:
-        lengths = [one.recording.signal.shape[1] for one in (first, row)]
-        if (
-            abs((row.recording.dt or 1) / step - 1) * max(lengths) > 1
-            or row.recording.times is not None
-        ):
-            fault = "differ in sampling. Pass resample_to=, or choose some with channels=[...]"
-        elif abs(row.reading.start - first.reading.start) > step or min(lengths) + 1 < (
-            1 - SAME_RATE
-        ) * max(lengths):
-            fault = "cover different times. Choose some with channels=[...]"
-        else:
-            continue
-        raise ValueError(
-            f"{first.file} and {row.file} seem to be channels of one recording, and {fault}. "
-            'channels="separate" makes each a row.'
-        )
-    units = [(row.recording.units or [None] * (place + 1))[place] for row, place, _ in described]
-    kept = [i for i, (row, *_) in enumerate(described) if any(row is one for one in used)]
-    signal = mixed([row.recording.signal for row in rows if any(row is one for one in used)])
-    events = next((r.recording.annotations for r in rows if r.has_annotations), None)
-    whole = replace(
+    files = {described[place][0].file for place in wanted}
+    first, *others = used = [row for row in rows if row.file in files]
+    for row in others:
+        if fault := _difference(first, row):
+            raise ValueError(
+                f"{first.file} and {row.file} seem to be channels of one recording, and {fault}. "
+                'channels="separate" makes each a row.'
+            )
+    kept = [place for place, (row, *_) in enumerate(described) if row.file in files]
+    units = [row.recording.units and row.recording.units[i] for row, i, _ in described]
+    recording = replace(
         first.recording,
-        signal=signal,
-        channel_names=[names[i] for i in kept],
-        units=[units[i] for i in kept],
-        annotations=events,
+        signal=mixed([row.recording.signal for row in used], list(map(kept.index, wanted))),
+        channel_names=[names[place] for place in wanted],
+        units=[units[place] or None for place in wanted],
+        annotations=next(
+            (row.recording.annotations for row in rows if row.has_annotations),
+            first.recording.annotations,
+        ),
     )
-    recording = with_channels(whole, [kept.index(i) for i in wanted])
     return replace(
         first, file=name, recording=recording, reading=first.reading._replace(all_channels=names)
     )

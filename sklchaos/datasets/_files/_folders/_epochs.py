@@ -12,7 +12,12 @@ from sklchaos._core.descriptions.marks import is_bad, marked_spans
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files._folders._facts import Options, Report, Row, leave_out
-from sklchaos.datasets._files._folders._labels import check_spellings, class_of, merge_labels
+from sklchaos.datasets._files._folders._labels import (
+    check_spellings,
+    class_of,
+    merge_labels,
+    spelling_key,
+)
 from sklchaos.datasets._files._reading import event_table, first_few, naming
 from sklchaos.datasets._files._signals import may_have_gaps, samples
 
@@ -44,6 +49,10 @@ def cut_epochs(rows: list[Row], options: Options, report: Report, is_annotated: 
         raise ValueError(
             f"during names {absent[0]!r}, and the annotations are {first_few(labels, 30)}."
         )
+    keys = set(map(spelling_key, options.conditions))
+    check_spellings(
+        (n for n in labels if spelling_key(n) in keys and len(n) > 1), "condition", options.aliases
+    )
     merged = merge_labels(options.conditions or labels, options.classes if is_annotated else None)
     if options.classes is None:
         # WFDB's symbols differ by their case.
@@ -60,9 +69,17 @@ def cut_epochs(rows: list[Row], options: Options, report: Report, is_annotated: 
     if not epochs:
         raise ValueError(
             f"No epoch of {options.epoch:g} s has a label ({reasons or 'none fits'}). epoch is in "
-            "seconds. Shorten it, lower min_share, or start the epochs at each event with "
-            f"during={list(merged)[:9]}."
+            "seconds, as the annotations' times are. Shorten it, or lower min_share."
+            + f" during={list(merged)[:9]} starts epochs at each event."
+            * (not options.during)
         )
+    used = {row.name for row in epochs}
+    if empty := list(dict.fromkeys(row.name for row in rows if row.name not in used)):
+        leave_out(report, f"{first_few(empty)}, which gave no epoch")
+        if options.during:
+            warnings.warn(
+                f"No epoch fits during {options.conditions} in {first_few(empty)}.", stacklevel=4
+            )
     if options.classes is None and lost["unlabelled"] and len({row.label for row in epochs}) == 1:
         message = f"All labelled epochs are {epochs[0].label!r}. Pass background= to name the rest."
         warnings.warn(message, stacklevel=4)

@@ -18,6 +18,7 @@ from sklchaos.datasets._files._reading import first_few, listed, position_of
 
 FILE = headers.word_set("file filename filepath fname path record recording")
 GROUP = frozenset({"group"})
+EMPTY = re.compile(r"|n/a|-99+(\.0+)?")
 # The part of a name that may be a subject. It counts only where a table lists it as one.
 PERSON = re.compile(rf"(?i)(?<![a-z])(?:{SUBJECT}|[sp]\d+)(?!\d)")
 # The label is looked for under these names, the first that the table has.
@@ -39,6 +40,7 @@ class Listed(NamedTuple):
     rates: np.ndarray | None = None
     covariates: tuple[tuple[str, np.ndarray], ...] = ()
     may_be_cohort: bool = False  # the subjects' column is only called "group"
+    channel: Fact = Fact()
 
     @property
     def is_scan(self) -> bool:
@@ -85,7 +87,7 @@ def read_table(names: list[Name], words: Words, options: Options, title: str) ->
             raise Doubt(f"More than one column of {title} may hold the {option}. Pass {choices}.")
         if not places:
             return Fact()
-        cells = [None if cell in ("", "n/a") else cell for cell in clean(words, places[0])]
+        cells = [None if EMPTY.fullmatch(cell) else cell for cell in clean(words, places[0])]
         name = header[places[0]]
         return Fact(cells, f"column {name!r} of {title}", f"{option}={name!r}")
 
@@ -127,6 +129,7 @@ def read_table(names: list[Name], words: Words, options: Options, title: str) ->
         _numbers(words, header[rates[0]], 0) if rates else None,
         tuple((name, _numbers(words, name)) for name in listed(options.covariates)),
         may_be_cohort,
+        fact(_chosen(header, "channel") * ("group_source" in header), "channels", Words.column),
     )
 
 
@@ -209,7 +212,7 @@ def _says_more(header: str) -> bool:
 
 def _subject_cells(words: Words, place: int) -> list[str]:
     """A spreadsheet may have turned subject 7 into 7.0."""
-    return [re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in words.column(place)]
+    return [re.sub(r"(?i)^(?:(\d+)\.0|unknown|[-?])$", r"\1", cell) for cell in words.column(place)]
 
 
 def _label_cells(words: Words, place: int) -> list[str]:
@@ -228,4 +231,6 @@ def _numbers(words: Words, name: str, above: float = -np.inf) -> np.ndarray:
         raise ValueError(
             column.fault or f"the column {name!r} must hold numbers. Code a category as 0 and 1."
         )
-    return column.values
+    return np.where(
+        [bool(EMPTY.fullmatch(f"{value:g}")) for value in column.values], np.nan, column.values
+    )

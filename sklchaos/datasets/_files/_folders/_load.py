@@ -195,7 +195,7 @@ def _data_set(study: Study) -> Dataset:
                 study.root.resolve().stem if isinstance(study.root, Path) else "frame"
             )
     if study.channels:
-        rows = join_channels(rows, study.channels, options)
+        rows = join_channels(rows, study.wholes, study.channels, options)
     return assemble(rows, options, study.reading, report, study.is_annotated, place)
 
 

@@ -129,6 +129,16 @@ def class_level(levels: dict[int, Level], groups: Sequence[str | None] | None) -
     return depth
 
 
+def check_files_are_no_classes(level: Fact, names: Sequence[Name]) -> None:
+    """Stop at ``ann/pre.csv`` and ``ann/post.csv``, where the folders are the subjects."""
+    stems = {without_format(name).name.lower() for name in names}
+    if len(stems) > 1 and stems <= CLASS_WORDS and not _names_classes(list(level.values)):
+        raise Doubt(
+            f"The classes may be {level.source} or the files ({first_few(sorted(stems), 3)}). Pass "
+            f"{level.option} or pattern='{{group}}/{{label}}'."
+        )
+
+
 def _as_subjects(depth: int, level: Level) -> Fact:
     return Fact([f or None for f in level], f"the folders at level {depth}", f"groups={depth}")
 

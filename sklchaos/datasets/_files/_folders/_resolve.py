@@ -132,6 +132,8 @@ class Resolver:
             return tasks if tasks.varies else Fact()
         depth = paths.class_level(self.levels, group.values if group.is_complete else None)
         level = Fact() if depth is None else self._take_level(depth)
+        if level and not self.levels and not group:
+            paths.check_files_are_no_classes(level, self.names)
         if level and inside.varies and not is_same_partition(inside.values, level.values):
             raise _either("labels", level, inside)
         return level
@@ -166,6 +168,11 @@ class Resolver:
         for other in named, inside:
             if chosen and other.varies and not is_nested(other.values, chosen.values):
                 raise _either("subjects", chosen, other)
+        if given and is_shared and len(set(given.values)) < paths.MIN_SUBJECTS:
+            raise Doubt(
+                f"The {given.source} has few values, and may hold the subjects or the classes. "
+                "Pass groups='group' or target='group', or rename it."
+            )
         # A header's code that never repeats may be the number of the recording.
         codes = Fact([row.recording.group for row in rows], "the patient's code in the headers")
         repeats = codes.varies and len(set(codes.values)) < len(set(self.names))

@@ -46,7 +46,9 @@ class Study:
             self.files = list_files(root, scratch, reading.max_bytes)
         self.is_alone = any(path is root for path in self.files.values())
         self.table, self.index, self.is_annotated = Listed(list(self.files)), Index(), False
+        # For files that are one channel each: its name, and that of the whole recording.
         self.channels: dict[Name, str] = {}
+        self.wholes: dict[Name, Name] = {}
         self.rows: list[Row] = []
         self.report: Report = {}
 
@@ -69,15 +71,7 @@ class Study:
                 self.table = read_table(names, words, options, title)
         elif options.covariates:
             raise ValueError("covariates names columns of a table of labels. Pass it as table=.")
-        found, listed = self._resolve().found, self.table.names
-        if "channel" in found:
-            self.channels = dict(zip(listed, found["channel"], strict=True))
-        elif not options.is_separate:
-            facts = self.index[: 1 if options.groups == "file" else 2]
-            owners = zip(*(fact.values or [None] * len(listed) for fact in facts), strict=True)
-            self.channels = channel_of_each(listed, list(owners))
-        if self.channels:
-            self._resolve()
+        self._find_channels(self._resolve().found)
         self.reading = self._read_options()
         self.annotator = Annotator(names, options, self.reading)
         if options.epoch is not None and options.annotations is not False:
@@ -140,9 +134,27 @@ class Study:
         more |= dict(self.table.covariates)
         return frame.assign(**{name: cells for name, cells in more.items() if cells is not None})
 
+    def _find_channels(self, found: dict[str, list[str]]) -> None:
+        names, given = self.table.names, self.table.channel
+        if "channel" in found:
+            self.channels = dict(zip(names, found["channel"], strict=True))
+        elif not self.options.is_separate:
+            facts = self.index[: 1 if self.options.groups == "file" else 2]
+            owners = zip(*(fact.values or [None] * len(names) for fact in facts), strict=True)
+            self.channels = channel_of_each(names, list(owners))
+        self.wholes = {name: recording_of(name, part) for name, part in self.channels.items()}
+        if given and not self.options.is_separate:
+            if not (self.wholes and given.is_complete):
+                raise ValueError(
+                    "The table's column 'channel' needs a name for each file, and paths that show "
+                    "which files belong together. Pass a pattern such as '*_{channel}' too."
+                )
+            self.channels = dict(zip(names, given.values, strict=True))
+        if self.wholes:
+            self._resolve()
+
     def _resolve(self) -> Resolver:
-        wholes = {name: recording_of(name, channel) for name, channel in self.channels.items()}
-        resolver = Resolver(self.table, self.options, self.rows, wholes)
+        resolver = Resolver(self.table, self.options, self.rows, self.wholes)
         self.index, self.is_annotated = resolver.index, resolver.is_annotated
         return resolver
 
@@ -208,7 +220,11 @@ class Study:
 
     def _options_of(self, number: int) -> ReadOptions:
         rate = np.nan if self.table.rates is None or self.reading.dt else self.table.rates[number]
-        return self.reading if np.isnan(rate) else replace(self.reading, dt=1 / float(rate))
+        return (
+            self.reading
+            if np.isnan(rate)
+            else replace(self.reading, dt=1 / float(rate), is_listed=True)
+        )
 
     def _rows_of(self, number: int) -> list[Row]:
         name = self.table.names[number]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sklchaos._core.descriptions.units import unit_factor
 from sklchaos.datasets._files import _headers as headers
 from sklchaos.datasets._files._formats._cases import numbered_case
 from sklchaos.datasets._files._formats._containers import (
@@ -77,7 +78,7 @@ def read_arrays(path: Path, options: ReadOptions) -> list[Reading]:
     timed = [(title, t) for title, t in zip(titles, times, strict=True) if len(t) == length]
     if timed and options.time_column is not None:
         title, values = timed[0]
-        stated = _text(arrays.get(f"{clocks[0]}/@units"))
+        stated = _text(arrays.get(f"{clocks[0]}/@units")) or _unit_of(near, title, "time", "t")
         columns.insert(0, Column(title, values.astype(np.float64), unit=stated or ""))
         options = replace(options, time_column=0)
     table = Table(columns, range(1, length + 1), _rate(near))
@@ -219,8 +220,18 @@ def _described(
 def _rate(near: Arrays) -> float | None:
     for name, values in reversed(near.items()):
         if values.size == 1 and values.dtype.kind in "iuf" and 1e-300 < values.item() < np.inf:
+            number = float(values.item())
             if headers.is_rate_name(name) or name.lower() == "rate":
-                return float(values.item())
-            if name.lower() == "dt" and values.item() < 1:  # a step of 4 may be in any unit
-                return 1 / float(values.item())
+                return number * (unit_factor(_unit_of(near, name) or "Hz", "Hz") or 0) or None
+            if name.lower() in ("dt", "isi") and (unit := _unit_of(near, name, "time", "t")):
+                seconds = headers.seconds_per_unit(f"({unit})")
+                return 1 / (number * seconds) if seconds else None
+            if name.lower() == "dt" and number < 1:  # a step of 4 may be in any unit
+                return 1 / number
     return None
+
+
+def _unit_of(near: Arrays, *names: str) -> str | None:
+    """The text of a variable such as ``fs_unit`` or ``timeUnits``."""
+    form = re.compile(rf"(?i)({'|'.join(map(re.escape, names))})_?units?")
+    return next((_text(values) for name, values in near.items() if form.fullmatch(name)), None)

@@ -13,7 +13,7 @@ from sklchaos.datasets._files._formats._biosignals import (
 from sklchaos.datasets._files._formats._cases import sktime_cases, ucr_cases
 from sklchaos.datasets._files._formats._content import format_of, read_as_text
 from sklchaos.datasets._files._formats._frames import frame_table, read_parquet, sheet_text
-from sklchaos.datasets._files._formats._instruments import plain_export
+from sklchaos.datasets._files._formats._instruments import plain_export, stated_start
 from sklchaos.datasets._files._formats._text import parse_text
 from sklchaos.datasets._files._formats._wav import read_wav
 from sklchaos.datasets._files._options import ReadOptions
@@ -46,4 +46,5 @@ def read_source(source: Any, options: ReadOptions) -> list[Reading]:
     if suffix == ".ts" and (cases := sktime_cases(text, options)):
         return cases
     table = parse_text(plain_export(text), options)
-    return ucr_cases(table, source, options) or table_readings(table, options)
+    readings = ucr_cases(table, source, options) or table_readings(table, options)
+    return [one._replace(start=stated_start(text) or one.start) for one in readings]

@@ -19,9 +19,20 @@ STATED = re.compile(
     r"|sampl\w*[ _]?(?:interval|period)|^\W*(?:dt|interval))[\W_]*?(?P<before>k?Hz|[mµμun]?s)?\W*?"
     r"(?P<number>\d*\.?\d+(?:,(?!\d{3}\b)\d+)?(?:e[-+]?\d+)?)(?![.,]?\d)[ \t,;]*(?P<after>[\w/]*)"
 )
+OTHER_RATE = re.compile(r"(?i)(?<!heart )(?:rate|sampled (?:to|at))\W+(\d+(?:\.\d+)?) ?(k?)Hz")
+TIME_UNIT = re.compile(r"(?i)\btime[ _]?units?\W+(\w+)")
 
 
-def stated_rate(line: str) -> float | None:
+def only_rate(lines: list[str], has_decimal_commas: bool) -> float | None:
+    """The sampling rate that a title states, unless it has another, or 1.000 may be a thousand."""
+    stating = [line for line in lines if _stated_rate(line)]
+    rates = set(map(_stated_rate, stating))
+    others = {float(n) * (1000 if k else 1) for line in lines for n, k in OTHER_RATE.findall(line)}
+    is_grouped = has_decimal_commas and any(re.search(r"\d\.\d{3}\b", line) for line in stating)
+    return rates.pop() if len(rates) == 1 and others <= rates and not is_grouped else None
+
+
+def _stated_rate(line: str) -> float | None:
     """The sampling rate in hertz, if the line states it."""
     match = STATED.search(line[:200])
     if match is None:
@@ -35,6 +46,11 @@ def stated_rate(line: str) -> float | None:
         # A "sampling period" of 24 h is how long the sampling went on.
         rate = 1 / step if step and (step < 1 or "period" not in match[0].lower()) else 0
     return float(f"{rate:.12g}") if 0 < rate < 1e300 else None
+
+
+def stated_start(text: str) -> float:
+    """The seconds since 1970 that a wristband writes above its samples, or else 0."""
+    return float(text[:10]) if WRISTBAND.match(text[:400]) else 0.0
 
 
 def plain_export(text: str) -> str:

@@ -73,9 +73,10 @@ def _without_count(table: Table) -> Table:
     """Some programs write the number of samples above them, and perhaps the rate or the width."""
     length = len(table.lines)
     head = np.array([column.values[:MAX_COUNT_LINES] for column in table.columns]).T
+    head[np.isinf(head)] = np.nan
     for rows in range(1, MAX_COUNT_LINES + 1 if length >= MIN_ROWS else 0):
         places = np.nonzero(head[:rows] == length - rows)[1]
-        if not len(places) or (head[:rows] != np.rint(head[:rows])).any():
+        if not len(places) or (head[:rows] % 1 > 0).any():
             continue
         rest = table.columns[places[0]].values[rows:]
         if np.nanmean(rest != np.rint(rest)) > 0.5:

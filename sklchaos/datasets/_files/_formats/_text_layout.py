@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from sklchaos._core.descriptions.units import is_unit
-from sklchaos.datasets._files._formats._instruments import stated_rate
+from sklchaos.datasets._files._formats._instruments import TIME_UNIT, only_rate
 from sklchaos.datasets._files._formats._text_cells import (
     VALUE,
     find_separator,
@@ -137,7 +137,12 @@ def _locate(
         # Rows of empty cells at the top of the table are gaps; blank lines are only spacing.
         below = head[above[-1].number if above else 0 :]
         skip = next((n - 1 for n, text in below if text.strip() and not is_comment(text)), skip)
-    rate = next(filter(None, (stated_rate(row.text) for row in head[:skip])), None)
+    title = [row.text for row in head[:skip]]
+    rate = only_rate(title, has_decimal_commas=separator == ";")
+    if unit := next(filter(None, map(TIME_UNIT.search, title)), None):
+        units = [
+            own or unit[1] * is_time_name(name) for name, own in zip(names, units, strict=True)
+        ]
     is_numeric = [is_value(cells[0]) and not is_moment(cells[0]) for cells in columns]
     is_needed = [any(map(VALUE.fullmatch, cells)) for cells in columns]
     return Layout(separator, skip, names, units, is_numeric, is_needed, rate)
@@ -154,7 +159,11 @@ def _joined(rows: list[list[str]]) -> list[str]:
     """One name a column. In an upper row, a name reaches over the empty cells after it."""
     *upper, last = rows
     spread = [pd.Series(row).where(list(map(bool, row))).ffill().fillna("") for row in upper]
-    return [" ".join(filter(None, cells)) for cells in zip(*spread, last, strict=True)]
+    columns = enumerate(zip(*spread, last, strict=True))
+    return [
+        " ".join(filter(None, cells)) * bool(cells[-1] or any(row[i] for row in upper))
+        for i, cells in columns
+    ]
 
 
 def _names_and_units(
@@ -173,6 +182,8 @@ def _names_and_units(
     if not block:
         return None
     lines, units = list(block), [""] * width
+    while len(lines) > 1 and _holds_settings(block[lines[-1]]):
+        lines.pop()
     if len(lines) > 1 and _are_units(block[lines[-1]], block[lines[-2]]):
         units = block[lines.pop()]
     elif len(lines) > 1 and width > 1 and not any(block[lines[-1]][1:]):
@@ -196,6 +207,12 @@ def _names_and_units(
         f"the columns' names may be in several lines. Pass {choices}. A list of lines joins them, "
         "and unit_line= names a line of units."
     )
+
+
+def _holds_settings(cells: list[str]) -> bool:
+    """Whether a row repeats a number, as one of gains, ranges or counts does."""
+    numbers = [cell for cell in cells if STARTS_WITH_NUMBER.match(cell)]
+    return len(set(numbers)) == 1 < len(numbers)
 
 
 def _are_units(cells: list[str], above: list[str]) -> bool:

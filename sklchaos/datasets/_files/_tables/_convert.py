@@ -30,7 +30,7 @@ WIDE = 10
 MANY_COLUMNS = 20
 # What loggers and archives write for a missing sample: nines, the end of a type's range, or a fill.
 PLACEHOLDER = re.compile(
-    r"-99\.(0|9+)|-?[1-9]?999+\.(0|9+|25)|-?(32767|32768|65535|8888|2147483648)\.0|.*e\+[23]\d+"
+    r"-99\.(0|9+)|-99+\d\.0|-?[1-9]?999+\.(0|9+|25)|-?(32767|32768|65535|8888|2147483648)\.0|.*e\+[23]\d+"
 )
 
 
@@ -153,7 +153,9 @@ def _with_gaps(signal: Floats, options: ReadOptions) -> Floats:
         rest = levels[~is_mark]
         for mark, count in zip(levels[is_mark], counts[is_mark], strict=True):
             # A signal that merely reaches such a value, or is clipped at it, also comes close.
-            if len(rest) and max(rest[0] - mark, mark - rest[-1]) <= np.ptp(rest) / min(count, 4):
+            near = max(abs(mark) / 10, np.ptp(rest) / min(count, 4)) if len(rest) else 0
+            is_far = max(rest[0] - mark, mark - rest[-1]) > near if len(rest) else len(levels) == 1
+            if not is_far or (mark > 0 and 0 < len(rest) < 3):  # a square wave has two levels
                 continue
             values[values == mark] = np.nan
             advice = f"Pass missing={float(mark)} to confirm it, or missing=[] to keep it."

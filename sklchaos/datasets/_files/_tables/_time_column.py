@@ -10,14 +10,11 @@ import numpy as np
 from sklchaos._core.descriptions.grid import REPEATED_SHARE, Grid, fit_grid, spread_repeats
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files import _headers as headers
-from sklchaos.datasets._files._options import DAY, TIME_UNITS, ReadOptions
+from sklchaos.datasets._files._options import CLOCK_ERROR, DAY, TIME_UNITS, ReadOptions
 from sklchaos.datasets._files._tables import _ramps as ramps
 from sklchaos.datasets._files._tables._dates import parse_moments
 from sklchaos.datasets._files._tables._roles import Roles
 from sklchaos.datasets._files._tables._table import Column, Table
-
-# A rate in the header and one from the times agree if they are within this share of each other.
-CLOCK_ERROR = 0.02
 
 
 class Timing(NamedTuple):
