@@ -2,6 +2,7 @@
 
 from sklchaos._core.descriptions.description import Description, DescriptionWarning
 from sklchaos._core.storage.stored import StoredModelWarning
+from sklchaos._core.subjects import LeakageWarning
 from sklchaos._version import __version__
 from sklchaos.classifiers import (
     ChaosClassifier,
@@ -30,6 +31,7 @@ from sklchaos.features import (
     RecurrenceNetworkFeatures,
     RQAFeatures,
     SingularSpectrumFeatures,
+    SpectralFeatures,
     TSFreshFeatures,
     VisibilityFeatures,
     WindowFeatures,
@@ -74,6 +76,7 @@ __all__ = [
     "GapFiller",
     "HRVFeatures",
     "LSTMClassifier",
+    "LeakageWarning",
     "LyapunovFeatures",
     "MLPClassifier",
     "MicrostateFeatures",
@@ -90,6 +93,7 @@ __all__ = [
     "SegmentRegressor",
     "Segmenter",
     "SingularSpectrumFeatures",
+    "SpectralFeatures",
     "StoredModelWarning",
     "TSFreshFeatures",
     "Timeline",

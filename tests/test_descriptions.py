@@ -173,8 +173,8 @@ def test_extra_channels_case_and_raw_containers():
     for X in (raw, [raw], first):
         assert_allclose(features.transform(X), features.transform(record()[:1]))
     raw.info["bads"] = ["CZ"]
-    with pytest.raises(ValueError, match="no channel 'Cz'"):
-        features.transform(raw)
+    with pytest.warns(UserWarning, match="bad channel"):
+        assert np.isnan(features.transform(raw)).tolist() == [[False, False, True, True]]
 
 
 def test_scikit_learn_splits_epochs():
@@ -198,7 +198,10 @@ def test_a_converted_rate_leaves_no_mark_on_the_spectrum():
 
 @pytest.mark.parametrize(
     "change, message",
-    [({"dt": 1.0}, "too far apart"), *((c, m) for m, c in SPOILT.items() if "low" not in m)],
+    [
+        ({"dt": 1.0}, "sampled at 1 Hz, and others at 100"),
+        *((c, m) for m, c in SPOILT.items() if "low" not in m),
+    ],
 )
 def test_training_recordings_must_agree(change, message):
     first, second, *_ = record()
@@ -215,8 +218,8 @@ def test_series_of_events_are_never_resampled(tmp_path):
         table.to_csv(tmp_path / name, index=False)
     data = ChaosDatasetLoader(tmp_path).load()
     assert_array_equal(Sizes().fit_transform(data.recordings), Sizes().fit_transform(data.X))
-    with pytest.raises(ValueError, match=r"uneven time steps.*dt=1.*resample_to"):
-        Sizes().fit([read_recording(path) for path in tmp_path.rglob("*.csv")])
+    apart = [read_recording(path) for path in sorted(tmp_path.rglob("*.csv"))]
+    assert_array_equal(Sizes().fit_transform(apart), Sizes().fit_transform(data.X))
 
 
 def test_what_cannot_be_checked_is_pointed_out():
@@ -234,7 +237,7 @@ def test_steps_take_their_rate_from_the_description():
     steps = make_pipeline(Resampler(new_dt=1 / 50), BandpassFilter(low=1, high=12))
     given = make_pipeline(Resampler(1 / 100, 1 / 50), BandpassFilter(1 / 50, 1, 12))
     output = steps.fit_transform(record())
-    assert type(output) is np.ndarray
+    assert [recording.dt for recording in output] == [1 / 50] * len(y)
     assert_array_equal(output, given.fit_transform(np.array([r.signal for r in record()])))
     assert_allclose(steps.transform(record(64))[..., 20:-20], output[..., 20:-20], atol=1)
     with pytest.raises(ValueError, match=r"dt=0\.002 was given, but the recordings state dt=0\.01"):
@@ -261,9 +264,7 @@ def test_recordings_of_one_channel_stand_in_for_a_table():
 
 
 def test_compare_gives_every_library_one_rate_and_unit():
-    same = [replace(r, group=None) for r in record()[:1] * 24]
-    X = [record(200, "mV")[0] if label else r for r, label in zip(same, y, strict=True)]
-    X = [replace(r, group=None) for r in X]
+    X = [(record(200, "mV") if label else record())[row] for row, label in enumerate(y)]
     rounded = FunctionTransformer(lambda X: np.round(np.std(X, axis=2), -1))
     foreign = make_pipeline(rounded, LogisticRegression())
     assert compare(foreign, X, y, cv=2, verbose=False).summary()["accuracy"].max() == 0.5

@@ -35,7 +35,9 @@ CNN = CNNClassifier((2,), epochs=1)
 MODELS = {
     "network": CNN,
     "after steps": make_pipeline(AmplitudeScaler(), Segmenter(16), CNN),
-    "after features": make_pipeline(Sizes(), MLPClassifier((2,), epochs=1)),
+    "after features": make_pipeline(
+        Sizes().set_output(transform="pandas"), MLPClassifier((2,), epochs=1)
+    ),
     "segments": SegmentClassifier(make_pipeline(AmplitudeScaler(), CNN), Segmenter(32)),
     "search": GridSearchCV(CNN, {"dropout": [0.1]}, cv=2),
     "stack": StackingClassifier([("cnn", CNN)], cv=2),

@@ -1,8 +1,8 @@
 """The one internal form of recordings, and how it is cut into pieces of bounded size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from math import prod
 from typing import Any, NamedTuple
@@ -12,10 +12,12 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_length
-from sklchaos._core.descriptions.context import Context, attach
+from sklchaos._core.descriptions.context import Context
 from sklchaos._core.descriptions.description import Description
-from sklchaos._core.descriptions.recording import Recording, RecordingList
-from sklchaos._core.windows import LazyWindows, materialize  # noqa: F401
+from sklchaos._core.descriptions.marks import clean_runs, longest
+from sklchaos._core.descriptions.recording import Recording, default_names
+from sklchaos._core.descriptions.recording_list import RecordingList
+from sklchaos._core.windows import Spans, each_window, some_windows, window_of
 
 # Work is cut into pieces of about this many values, so that windows are never all copied at once.
 PIECE_VALUES = 2**16
@@ -60,6 +62,13 @@ class Batch:
         return self.context.groups
 
     @property
+    def groups_or_files(self) -> NDArray[Any] | None:
+        """What an inner split keeps together: where subjects are unknown, at least each file."""
+        files = self.context.files
+        has_files = files is not None and not pd.isna(files).any()
+        return files if self.groups is None and has_files else self.groups
+
+    @property
     def covariates(self) -> pd.DataFrame | None:
         return self.context.covariates
 
@@ -97,22 +106,55 @@ class Batch:
         items = []
         for item in self:
             start = max(0, (len(item) - most) // 2)
-            kept, is_lazy = slice(start, start + most), isinstance(item, LazyWindows)
-            items.append(item.only(kept) if is_lazy else item[kept])
+            items.append(some_windows(item, slice(start, start + most)))
         return Batch(items, self.rank, replace(self.context, spans=None))
+
+    def as_rows(self, chosen: Sequence[Any] | None = None) -> "Batch":
+        """Each window, or the ``chosen`` ones of each recording, as a row. None is copied."""
+        chosen = chosen or [range(len(item)) for item in self]
+        items = [
+            some_windows(item, slice(w, w + 1))
+            for item, some in zip(self, chosen, strict=True)
+            for w in some
+        ]
+        rows = np.repeat(np.arange(len(self)), [len(some) for some in chosen])
+        context = replace(self.context, spans=None).take(rows)
+        if context.sources:
+            spans = self.context.spans or [Spans.unknown(len(item)) for item in self]
+            starts = [
+                span.starts[w] for span, some in zip(spans, chosen, strict=True) for w in some
+            ]
+            context = replace(context, sources=list(map(_from_sample, context.sources, starts)))
+        return Batch(items, 3, context)
+
+    def clean_parts(self) -> "Batch":
+        """Each marked row as its longest clean stretch, with any missing channel flat."""
+        if self.context.marked is None:
+            return self
+        items = list(self.items)
+        for row in np.flatnonzero(self.context.marked):
+            start, stop = 0, items[row].shape[2]
+            if not self.windowed:
+                start, stop = longest(clean_runs(window_of(items[row])))
+            if start == stop:
+                raise ValueError(f"{self.context.name(row)} is all marked bad. Leave it out.")
+            clean = partial(_zero_filled, part=slice(start, stop))
+            items[row] = each_window(items[row], clean, (self.n_channels, stop - start))
+        return Batch(items, self.rank, replace(self.context, marked=None))
 
     def with_context(self, **changes: Any) -> "Batch":
         return replace(self, context=replace(self.context, **changes))
 
     def group_codes(self, groups: ArrayLike | None = None) -> NDArray[np.intp] | None:
         """Number the given ``groups``, or else the recordings' own. None if there are neither."""
-        return group_codes(self.groups if groups is None else groups, len(self))
+        return group_codes(self.groups_or_files if groups is None else groups, len(self))
 
     def require_length(self, needed: int, reason: str, way_out: str = "") -> None:
         """Refuse the shortest recording, by name, if it has fewer samples than ``needed``."""
         index = int(self.shapes[:, 2].argmin())
         _, channels, length = self.items[index].shape
-        subject = f"Each window of recording {index}" if self.windowed else f"Recording {index}"
+        subject = self.context.name(index)
+        subject = f"Each window of r{subject[1:]}" if self.windowed else subject
         if channels > length:
             subject += f", read as {channels} channels because time is the last axis,"
         check_length(length, needed, reason, subject, way_out)
@@ -154,37 +196,70 @@ class Batch:
         """Recordings of one shape as an array, like ``Dataset.X``. Windows are never copied."""
         if self.stacked or self.windowed or np.ptp(self.shapes, axis=0).any():
             return self
-        return replace(self, items=self[0][None] if len(self) == 1 else np.stack(self.items))
+        return replace(self, items=self[0][:][None] if len(self) == 1 else np.array(self.items))
 
     def plain(self) -> Any:
-        """The array or the list that any estimator takes, with the context attached."""
-        return attach(self.restore(self.items), self.context)
+        """What this library's estimators take: Recordings if the input was described."""
+        return self.as_recordings() if self.context.is_described else self.bare()
+
+    def bare(self) -> Any:
+        """The samples alone, as an array or a list of arrays."""
+        drop: tuple[Any, ...] = (0,) * (4 - self.rank)
+        if self.stacked:
+            return self.items[(slice(None), *drop)]
+        return [item[drop] if drop else item for item in self.items]
 
     def as_recordings(self) -> RecordingList:
-        """Each row as a Recording, which keeps its context when others pick rows."""
-        known, table = self.description, self.covariates
-        groups = [None] * len(self) if self.groups is None else self.groups
-        covariates = [None] * len(self) if table is None else table.to_dict("records")
-        return RecordingList(
-            Recording(
-                item[0],
-                known.dt,
-                known.channel_names,
-                units=known.units,
-                group=group,
-                covariates=row,
-            )
-            for item, group, row in zip(self, groups, covariates, strict=True)
-        )
+        """Each row as a Recording, with all that is known of it. No sample is copied."""
+        known, context, count = self.description, self.context, len(self)
+        names = known.channel_names or default_names(self.n_channels)
+        units = known.units and list(known.units)
+        blank = Recording(np.empty((self.n_channels, 0)), known.dt, names, units=units)
+        groups, files = ([None] * count if v is None else v for v in (self.groups, context.files))
+        table = self.covariates
+        covariates = [{}] * count if table is None else table.to_dict("records")
+        recordings = RecordingList(channel_axis=self.rank == 3)
+        for row, item in enumerate(self):
+            # All of this has been checked, and checking it again would triple the time.
+            recording = object.__new__(Recording)
+            fields = vars(recording)
+            fields.update(vars(blank), group=groups[row], file=files[row])
+            fields.update(channel_names=list(names), covariates=dict(covariates[row]))
+            if not self.windowed:
+                fields["signal"] = window_of(item)
+            else:
+                spans = context.spans[row] if context.spans else Spans.unknown(len(item))
+                fields.update(signal=item, spans=spans)
+            if context.sources:
+                fields.update(_kept_of(context.sources[row], recording))
+            recordings.append(recording)
+        return recordings
 
     def restore(self, items: Any, rank: int | None = None) -> Any:
-        """Give new ``(windows, channels, time)`` items the input's form, or the given rank."""
-        drop: tuple[Any, ...] = (0,) * (4 - (rank or self.rank))
-        if self.stacked and not isinstance(items, np.ndarray):
-            items = np.stack(items) if len({item.shape for item in items}) == 1 else items
-        if isinstance(items, np.ndarray):
-            return items[(slice(None), *drop)]
-        return [item[drop] if drop else item for item in items]
+        """Give new ``(windows, channels, time)`` items the input's form, or the given rank.
+
+        Described input stays a batch, which the step then describes.
+        """
+        output = Batch(items, rank or self.rank, self.context)
+        if self.context.is_described:
+            return output
+        if self.stacked and not output.stacked and len({item.shape for item in items}) == 1:
+            output = replace(output, items=np.stack(items))
+        return output.bare()
+
+
+def _kept_of(source: Recording, output: Recording) -> dict[str, Any]:
+    """The annotations, event times and bad channels of ``source``, as they apply to ``output``."""
+    kept: dict[str, Any] = {"annotations": source.annotations}
+    if source.times is not None:
+        length = None if output.spans else output.signal.shape[-1]
+        kept.update(times=source.times[:length], dt=source.dt)
+    elif source.annotations is not None and output.dt and output.dt != source.dt:
+        samples = np.rint(source.annotations["onset"] / output.dt)
+        kept["annotations"] = source.annotations.assign(sample=samples.astype("Int64"))
+    if source.bad_channels:
+        kept["bad_channels"] = source.bad_channels
+    return kept
 
 
 def group_codes(groups: Any, n_rows: int) -> NDArray[np.intp] | None:
@@ -200,6 +275,18 @@ def group_codes(groups: Any, n_rows: int) -> NDArray[np.intp] | None:
             "split. Fill in the missing values: give every row a group, or none."
         )
     return codes
+
+
+def _from_sample(source: Recording, start: Any) -> Recording:
+    """``source`` as seen by a window that begins at ``start``, which its annotations do not fit."""
+    if source.annotations is None and source.times is None:
+        return source
+    times = None if source.times is None or np.isnan(start) else source.times[start:]
+    return replace(source, annotations=None, times=times)
+
+
+def _zero_filled(values: NDArray[Any], part: slice) -> NDArray[Any]:
+    return np.nan_to_num(values[..., part])
 
 
 def _layout(item: Any) -> tuple[Any, ...]:

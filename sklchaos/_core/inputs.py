@@ -1,21 +1,29 @@
 """The shape contract: check any accepted input, and bring it to one form and one description."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import as_strided
-from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from sklchaos._core.batch import Batch, LazyWindows
-from sklchaos._core.descriptions.context import Context, attached
-from sklchaos._core.descriptions.description import Description, same_rate
+from sklchaos._core.batch import Batch
+from sklchaos._core.descriptions.context import Context
+from sklchaos._core.descriptions.description import Description, is_named
+from sklchaos._core.descriptions.lazy import LazySignal
 from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.descriptions.sources import as_recording, is_from_mne, mne_recordings, unpack
-from sklchaos._core.matching import match_batch, match_rows
-from sklchaos._core.series import Floats
+from sklchaos._core.descriptions.sources import (
+    as_recording,
+    is_described,
+    is_from_mne,
+    mne_recordings,
+    unpack,
+)
+from sklchaos._core.finite import Marks, require_finite
+from sklchaos._core.matching import match_rows, trust_bare, with_missing_channels
+from sklchaos._core.series import Floats, channels_first
+from sklchaos._core.subjects import subjects_and_files
+from sklchaos._core.windows import LazyWindows, as_one_window
 
 SHAPES = (
     "X is (recordings, time), (recordings, channels, time), (recordings, windows, channels, time) "
@@ -28,43 +36,36 @@ def check_batch(
     allow_nan: bool = False,
     wanted: Description | None = None,
     coarsest_dt: float | None = None,
+    marks: Marks = "refuse",
 ) -> Batch:
     """Check ``X`` against the shape contract, and copy only what must be converted.
 
     It is brought to the ``wanted`` description, or else to one that all its recordings share.
-    Up to ``coarsest_dt``, a rate below the wanted one is raised and not refused.
+    Up to ``coarsest_dt``, a rate below the wanted one is raised and not refused. What is marked
+    bad becomes NaN. Where NaN is not allowed, ``marks`` says whether to refuse such a recording,
+    to keep its gaps all the same, or to take its longest clean stretch.
     """
     if isinstance(X, Batch):
         return X
-    if hasattr(X, "recordings") and hasattr(X, "y"):
+    if hasattr(X, "y") and hasattr(X, "recordings"):
         raise ValueError("X is a whole Dataset. Pass data.recordings, and data.y as the labels.")
     X = mne_recordings(X) if is_from_mne(X) else [X] if isinstance(X, Recording) else X
-    context = attached(X)
-    if context is None and _is_ragged(X):
-        recordings = _from_list([as_recording(item) for item in X], wanted, coarsest_dt)
-    else:
-        recordings = _from_list(X, None, None) if _is_ragged(X) else _from_array(X)
-        recordings = match_batch(recordings, context, wanted, coarsest_dt)
-    if not allow_nan:
-        _require_finite(recordings)
-    return recordings
+    recordings = _from_list(X, wanted, coarsest_dt) if _is_ragged(X) else _from_array(X, wanted)
+    if allow_nan:
+        return recordings
+    return require_finite(recordings.clean_parts() if marks == "longest" else recordings, marks)
 
 
 def check_one(
     x: Any, description: Description | None = None, allow_nan: bool = False
 ) -> tuple[Floats, Description]:
     """One recording as ``(channels, time)``, brought to ``description``. Never write to it."""
-    if not (isinstance(x, Recording) or is_from_mne(x) or hasattr(x, "columns")):
-        values = x if isinstance(x, pd.Series) else _numbers(x)
-        if values.ndim == 2 and values.shape[1] == 1:
-            values = values[:, 0]
-        if values.ndim not in (1, 2) or (values.ndim == 2 and len(values) > values.shape[1]):
-            raise ValueError(
-                "Expected one series, or an array of shape (channels, time), got shape "
-                f"{values.shape}. Time is the last axis: transpose a (time, channels) array."
-            )
-        x = values
+    x = x[0] if isinstance(x, list) and len(x) == 1 and is_described(x[0]) else x
+    if not (is_described(x) or hasattr(x, "columns") or isinstance(x, pd.Series)):
+        x = channels_first(_numbers(x))
     recordings = check_batch([x], allow_nan, description)
+    if recordings.windowed:
+        raise ValueError("This recording is cut into windows. Pass it whole.")
     return np.require(recordings[0][0], np.float64, ["C", "W", "A"]), recordings.description
 
 
@@ -73,39 +74,37 @@ def _is_ragged(X: Any) -> bool:
     object_column = getattr(X, "ndim", None) == 1 and getattr(X, "dtype", None) == np.dtype(object)
     if not (object_column or isinstance(X, list | tuple)) or len(X) == 0:
         return False
+    if isinstance(next(iter(X)), Recording):
+        return True
     if all(isinstance(item, list | tuple) for item in X):
         return object_column or len({np.shape(item) for item in X}) > 1
     return not any(np.isscalar(item) for item in X)
 
 
 def _numbers(values: Any) -> Any:
+    if type(values) in (np.ndarray, np.memmap) and values.dtype.kind in "fiu":
+        return values
+    if isinstance(values, LazyWindows | LazySignal):
+        return values
     if np.ma.is_masked(values):
         values = values.astype(np.float64).filled(np.nan)
-    if isinstance(values, LazyWindows) or (
-        type(values) is np.ndarray and values.dtype.kind in "fiu"
-    ):
-        return values
     values = check_array(
         values, ensure_2d=False, allow_nd=True, ensure_all_finite=False, ensure_min_samples=0
     )
     return values if values.dtype.kind in "fiu" else values.astype(np.float64)
 
 
-def _with_all_axes(values: Any, rank: int) -> Any:
-    """Insert the missing window and channel axes."""
+def _check_rank(rank: int) -> None:
     if rank not in (2, 3, 4):
         raise ValueError(
             f"Got input with {rank} dimension(s). {SHAPES} Reshape your data: a single series x "
             "goes in as [x]."
         )
-    if rank == 4:
-        return values
-    return values[..., None, None, :] if rank == 2 else values[..., None, :, :]
 
 
-def _from_array(X: Any) -> Batch:
-    values = _numbers(X)
-    recordings = Batch(_with_all_axes(values, values.ndim), values.ndim)
+def _from_array(X: Any, wanted: Description | None) -> Batch:
+    values = np.asarray(_numbers(X))
+    _check_rank(values.ndim)
     if values.size == 0:
         what = "feature(s)" if len(values) else "sample(s)"
         raise ValueError(
@@ -117,28 +116,33 @@ def _from_array(X: Any) -> Batch:
             "(n_features = 1). A single series x goes in as [x]. In an sktime pipeline, wrap this "
             "step in sklchaos.sktime.SktimeTransformer."
         )
-    return recordings
+    groups, files = subjects_and_files(X)
+    context = Context(trust_bare(wanted), groups, files=files)
+    if groups is not None or files is not None:
+        context = replace(context, is_described=True)
+    return Batch(values[(slice(None), *[None] * (4 - values.ndim))], values.ndim, context)
 
 
-def _from_list(X: Sequence[Any], wanted: Description | None, coarsest_dt: float | None) -> Batch:
-    samples, descriptions = zip(*map(unpack, X), strict=True)
-    arrays = [_numbers(values) for values in samples]
-    rank = max(array.ndim for array in arrays) + 1
-    items = [_with_all_axes(array, array.ndim + 1) for array in arrays]
-    for index, (array, item) in enumerate(zip(arrays, items, strict=True)):
-        if 0 in item.shape:
-            raise ValueError(f"Recording {index} is empty. Leave it out.")
-        if (array.ndim == 3) != (rank == 4):
-            raise ValueError(f"Recording {index} has no windows but others do. Segment them all.")
-    described = [isinstance(item, Recording) for item in X]
+def _from_list(X: Any, wanted: Description | None, coarsest_dt: float | None) -> Batch:
+    given = [item if isinstance(item, Recording) else as_recording(item) for item in X]
+    described = [isinstance(item, Recording) for item in given]
     if any(described) and not all(described):
         raise ValueError(
             f"Recording {described.index(False)} is bare and others are described. Make each a "
             "Recording, with its dt and channel names."
         )
-    items, description = match_rows(items, descriptions, all(described), wanted, coarsest_dt)
-    if all(described):
-        _refuse_resampled_events(X, description.dt)
+    rows = with_missing_channels(given, wanted) if described[0] else given
+    samples, descriptions = zip(*map(_unpacked, rows, range(len(rows))), strict=True)
+    rank = max(values.ndim for values in samples) + 1
+    _check_rank(rank)
+    for index, values in enumerate(samples):
+        if 0 in values.shape or values.ndim == 0:
+            raise ValueError(f"Recording {index} is empty. Leave it out.")
+        if (values.ndim == 3) != (rank == 4):
+            raise ValueError(f"Recording {index} has no windows but others do. Segment them all.")
+    samples = tuple(values[None] if values.ndim == 1 else values for values in samples)
+    signals, description = match_rows(rows, samples, descriptions, wanted, coarsest_dt)
+    items = signals if rank == 4 else list(map(as_one_window, signals))
     for index, item in enumerate(items):
         if item.shape[1] != items[0].shape[1]:
             raise ValueError(
@@ -146,55 +150,18 @@ def _from_list(X: Sequence[Any], wanted: Description | None, coarsest_dt: float 
                 f"{items[0].shape[1]}. Keep the same channels in all. An array is "
                 "(channels, time), a DataFrame (time, channels)."
             )
-    if not all(described):
-        return Batch(items, rank, Context(description))
+    if not described[0]:
+        says = any(d.dt or is_named(d.channel_names) for d in set(descriptions))
+        return Batch(items, rank, Context(description, is_described=says))
     # One channel needs no axis, as in Dataset.X.
-    return Batch(items, 2 if items[0].shape[1] == 1 else 3, _context_of(X, description))
+    is_flat = rank == 3 and items[0].shape[1] == 1 and not getattr(X, "channel_axis", False)
+    return Batch(items, rank - is_flat, Context.of(rows, description))
 
 
-def _refuse_resampled_events(recordings: Sequence[Recording], dt: float | None) -> None:
-    for index, recording in enumerate(recordings):
-        if recording.times is not None and recording.dt and dt and not same_rate(recording.dt, dt):
-            raise ValueError(
-                f"Recording {index} has uneven time steps, usually {recording.dt:g} where {dt:g} "
-                "is needed. If its rows are events, such as beats or strides, read all files with "
-                f"dt=1. If they sample a signal, read it with resample_to={dt:g}."
-            )
-
-
-def _context_of(recordings: Sequence[Recording], description: Description) -> Context:
-    groups = np.fromiter((recording.group for recording in recordings), object, len(recordings))
-    covariates = [recording.covariates for recording in recordings]
-    return Context(
-        description,
-        None if pd.isna(groups).all() else groups,
-        pd.DataFrame(covariates, dtype=np.float64) if any(covariates) else None,
-        from_recordings=True,
-    )
-
-
-def _require_finite(recordings: Batch) -> None:
-    arrays = [recordings.items] if recordings.stacked else recordings.items
-    if all(map(_overlaps_on_finite_memory, arrays)):
-        return
-    for first, values in recordings.pieces():
-        if not _is_finite(values):
-            index = first + np.argmin(np.isfinite(values).all(axis=(1, 2, 3)))
-            raise ValueError(
-                f"Recording {index} contains NaN or infinity. Fill the gaps with GapFiller, or "
-                'keep the windows without any with Segmenter(window, gaps="skip"). Recordings of '
-                "unequal length go in a list, without padding."
-            )
-
-
-def _is_finite(values: NDArray[Any]) -> bool:
-    # The extremes show NaN and infinity without a mask as large as the values.
-    return bool(np.isfinite([values.min(), values.max()]).all())
-
-
-def _overlaps_on_finite_memory(view: Any) -> bool:
-    """A short cut for overlapping windows: the memory under them is read once, not once each."""
-    if not isinstance(view, np.ndarray) or any(s < 0 or s % view.itemsize for s in view.strides):
-        return False
-    span = int(np.dot(np.subtract(view.shape, 1), view.strides)) // view.itemsize + 1
-    return span < view.size and _is_finite(as_strided(view, (span,), (view.itemsize,)))
+def _unpacked(item: Any, row: int) -> tuple[Any, Description]:
+    try:
+        values, description = unpack(item)
+    except ValueError as error:
+        name = item.name(row) if isinstance(item, Recording) else f"Recording {row}"
+        raise ValueError(f"{name}: {error}") from None
+    return _numbers(values), description

@@ -8,14 +8,15 @@ import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.registry import CPUDispatcher
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
+
+from sklchaos._core.numba_extras import add_extras
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,28 +40,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         compiled = numba.njit(cache=bool(folder), **_OPTIONS, **options)(function)
     finally:
         numba.config.CACHE_DIR = setting
-    if (
-        type(compiled) is CPUDispatcher
-        and get_origin(function.__annotations__.get("return")) is tuple
-    ):
-        compiled.__class__ = _TupleKernel
+    add_extras(compiled)
     return compiled
-
-
-class _TupleKernel(CPUDispatcher):
-    """Numba turns a Ctrl-C into a SystemError while it builds a tuple of arrays.
-
-    A search or a cross-validation would take that for one failed fit, and go on.
-    """
-
-    def __call__(self, *args: Any) -> Any:
-        try:
-            return super().__call__(*args)
-        except SystemError as error:
-            cause: BaseException = error
-            while isinstance(cause, SystemError) and cause.__cause__:
-                cause = cause.__cause__
-            raise cause from None
 
 
 def also_in_kernels(function: Function) -> Function:
@@ -79,8 +60,8 @@ class _CompilationNotice(event.Listener):
     paused_for = None
 
     def on_start(self, started: Any) -> None:
-        dispatcher = started.data["dispatcher"]
-        if not dispatcher.__module__.startswith("sklchaos."):
+        dispatcher = started.data.get("dispatcher")
+        if not getattr(dispatcher, "__module__", "").startswith("sklchaos."):
             return
         if gc.isenabled():
             self.paused_for = dispatcher
@@ -92,7 +73,7 @@ class _CompilationNotice(event.Listener):
             )
 
     def on_end(self, ended: Any) -> None:
-        if ended.data["dispatcher"] is self.paused_for:
+        if self.paused_for is not None and ended.data.get("dispatcher") is self.paused_for:
             self.paused_for = None
             gc.enable()
 
@@ -134,7 +115,7 @@ def _imported_code_checksum(module: str) -> int:
 
 
 def _is_compiled(value: Any) -> bool:
-    is_numbas = type(value).__module__.startswith("numba") or isinstance(value, _TupleKernel)
+    is_numbas = any(kind.__module__.startswith("numba") for kind in type(value).__mro__)
     return callable(value) and (is_numbas or getattr(value, "in_kernels", False) is True)
 
 

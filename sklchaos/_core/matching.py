@@ -3,76 +3,162 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from sklchaos._core.batch import Batch
-from sklchaos._core.descriptions.context import Context
+import numpy as np
+
 from sklchaos._core.descriptions.description import (
+    RATE_SHORTFALL,
     Conversion,
     Description,
     DescriptionWarning,
     common_description,
+    completed,
     conversion,
+    folded,
+    is_named,
     left_open,
     rate_of,
     same_rate,
 )
+from sklchaos._core.descriptions.lazy import map_samples
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.sources import describe
 from sklchaos._core.descriptions.units import unit_factor
+from sklchaos._core.windows import each_window
+
+# Recordings from two devices share the lower rate. A few slow ones among many are a slip, and so
+# is a rate this many times below the highest, or below that of most recordings.
+LEAST_SLOW_SHARE, MAX_RATE_SPREAD, MAX_USUAL_LOSS = 0.25, 10, 4
 
 
 def match_rows(
-    items: list[Any],
+    X: Sequence[Any],
+    signals: Sequence[Any],
     descriptions: Sequence[Description],
-    are_recordings: bool,
     wanted: Description | None,
     coarsest_dt: float | None,
 ) -> tuple[list[Any], Description]:
-    """Convert each item from its own description to the ``wanted`` one, or to a common one.
+    """Convert each signal from its own description to the ``wanted`` one, or to a common one.
 
     A Recording must state whatever is wanted. An array or a DataFrame cannot, and is trusted.
     """
+    are_recordings = isinstance(X[0], Recording)
     if not are_recordings:
         descriptions = _what_all_state(descriptions) if wanted is None else descriptions
     first_rows: dict[Description, int] = {}
-    for row, description in enumerate(descriptions):
-        first_rows.setdefault(description, row)
+    keys = [first_rows.setdefault(description, row) for row, description in enumerate(descriptions)]
+    if wanted is None:
+        _check_rates(X, descriptions, first_rows, coarsest_dt)
     target = common_description(first_rows) if wanted is None else wanted
-    conversions = {d: conversion(d, target, row, coarsest_dt) for d, row in first_rows.items()}
+    conversions = {row: conversion(d, target, row, coarsest_dt) for d, row in first_rows.items()}
     for description, row in first_rows.items():
         if are_recordings and (lacking := left_open(description, target)):
             raise ValueError(
-                f"Recording {row} does not state its {' and '.join(lacking)}, so it cannot be "
+                f"{X[row].name(row)} does not state its {' and '.join(lacking)}, so it cannot be "
                 f"matched to {_in_words(target, lacking)}. Say it where the recording is read or "
                 f"made, or add it: dataclasses.replace(recording, {lacking[0]}=...)."
             )
+        if signals[row].ndim == 3:
+            _refuse_resampled_windows(conversions[row])
     if wanted is not None:
         _warn_of_unchecked(first_rows, wanted)
         _refuse_mixtures(first_rows, wanted)
-    return [conversions[d](item) for d, item in zip(descriptions, items, strict=True)], target
+        target = (
+            completed(wanted, descriptions[0])
+            if len(set(map(_stated, first_rows))) == 1
+            else wanted
+        )
+    signals = list(signals)
+    changing = {key for key, convert in conversions.items() if convert != Conversion()}
+    for row, key in enumerate(keys if changing else ()):
+        signals[row] = conversions[key](signals[row], are_recordings and X[row].is_marked)
+    return signals, target
 
 
-def match_batch(
-    recordings: Batch,
-    context: Context | None,
-    wanted: Description | None,
-    coarsest_dt: float | None,
-) -> Batch:
-    """Convert an array, or the output of an earlier step, which has one description for all."""
-    context = context or Context()
-    if wanted is None:
-        return replace(recordings, context=context)
-    convert = conversion(context.description, wanted, 0, coarsest_dt)
-    if lacking := left_open(context.description, wanted):
+def with_missing_channels(recordings: Sequence[Recording], wanted: Description | None) -> Any:
+    """Give each recording a row of NaN for the channels that it marks bad and others have."""
+    if not any(recording.bad_channels for recording in recordings):
+        return recordings
+    fullest = sorted(map(describe, recordings), key=lambda d: -len(d.channel_names or ()))
+    units: dict[str, str | None] = {}
+    for known in fullest if wanted is None or not is_named(wanted.channel_names) else [wanted]:
+        for c, name in enumerate(known.channel_names or ()):
+            units.setdefault(name, known.units[c] if known.units else None)
+    return [_padded(recording, units) for recording in recordings]
+
+
+def _padded(recording: Recording, units: dict[str, str | None]) -> Recording:
+    own = recording.channel_names
+    absent = set(map(folded, recording.bad_channels)) - set(map(folded, own))
+    names = [name for name in units if name in own or folded(name) in absent]
+    if set(names) <= set(own):
+        return recording
+    names += [name for name in own if name not in units]
+    units = units | dict(zip(own, recording.units or [None] * len(own), strict=True))
+    spread = partial(_spread, rows=[names.index(name) for name in own], count=len(names))
+    if recording.spans is None:
+        signal = map_samples(recording.signal, spread, len(names))
+    else:
+        signal = each_window(recording.signal, spread, (len(names), recording.signal.shape[2]))
+    in_order = recording.units and [units[name] for name in names]
+    return replace(recording, signal=signal, channel_names=names, units=in_order)
+
+
+def _spread(values: Any, start: int = 0, *, rows: list[int], count: int) -> Any:
+    spread = np.full((*values.shape[:-2], count, values.shape[-1]), np.nan)
+    spread[..., rows, :] = np.ma.filled(values, np.nan)
+    return spread
+
+
+def trust_bare(wanted: Description | None) -> Description:
+    """The description of an array, which is taken to be like what ``fit`` saw."""
+    if wanted is not None and (lacking := left_open(Description(), wanted)):
         _warn_of_bare_input(wanted, lacking)
-    if convert.steps and recordings.windowed:
+    return wanted or Description()
+
+
+def _check_rates(
+    X: Sequence[Any],
+    descriptions: Sequence[Description],
+    first_rows: dict[Description, int],
+    coarsest_dt: float | None,
+) -> None:
+    """All go to the lowest rate. Refuse that where it would cost the others what they show."""
+    stated = [description.dt for description in first_rows if description.dt]
+    if not stated or max(stated) <= RATE_SHORTFALL * max(min(stated), coarsest_dt or 0):
+        return
+    steps = np.array([description.dt or np.nan for description in descriptions])
+    row, usual = int(np.nanargmax(steps)), float(np.nanmedian(steps))
+    slow = np.mean(steps * RATE_SHORTFALL >= steps[row])
+    name = X[row].name(row) if isinstance(X[row], Recording) else f"Recording {row}"
+    facts = f"{name} is sampled at {rate_of(steps[row])}, and others at {rate_of(min(stated))}"
+    way = f"Resampler(new_dt={steps[row]:.6g}) as the first step, or the loader's resample_to"
+    too_far = steps[row] > min(MAX_RATE_SPREAD * min(stated), MAX_USUAL_LOSS * usual)
+    if too_far or slow < LEAST_SLOW_SHARE:
         raise ValueError(
-            f"These windows were cut at {rate_of(convert.steps[0])}, and those in fit at "
+            f"{facts}. A rate that they share would remove all above {rate_of(2 * steps[row])} "
+            f"from the others. Check its dt, leave it out, or accept that loss with {way}."
+        )
+    warnings.warn(
+        f"{facts}. All are brought to the lowest rate, so nothing above {rate_of(2 * steps[row])} "
+        f"is measured. To choose a rate, use {way}.",
+        stacklevel=2,
+    )
+
+
+def _refuse_resampled_windows(convert: Conversion) -> None:
+    if convert.steps:
+        raise ValueError(
+            f"These windows were cut at {rate_of(convert.steps[0])}, and others at "
             f"{rate_of(convert.steps[1])}. Cut them with the fitted segmenter, as a pipeline does."
         )
-    items = recordings.items
-    if convert != Conversion():
-        items = convert(items) if recordings.stacked else [convert(item) for item in items]
-    return Batch(items, recordings.rank, replace(context, description=wanted))
+
+
+def _stated(description: Description) -> tuple[bool, ...]:
+    names, dt, units = description.channel_names, description.dt, description.units
+    return is_named(names), dt is None, units is None, bool(description.events)
 
 
 def _what_all_state(descriptions: Sequence[Description]) -> Sequence[Description]:

@@ -1,5 +1,6 @@
 """Change of sampling interval, shared by the file readers and the pipeline step."""
 
+import math
 from fractions import Fraction
 from functools import lru_cache
 
@@ -20,6 +21,10 @@ def resampling_ratio(dt: float, new_dt: float) -> Fraction:
         )
     fraction = Fraction(min(ratio, 1 / ratio)).limit_denominator(MAX_FACTOR)
     return fraction if ratio <= 1 else 1 / fraction
+
+
+def resampled_length(length: int, dt: float, new_dt: float) -> int:
+    return length if length == 1 else math.ceil(length * resampling_ratio(dt, new_dt))
 
 
 def resample(

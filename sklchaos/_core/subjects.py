@@ -1,11 +1,29 @@
 """Who each row is from: in a table's index, and where a score needs to know."""
 
+import hashlib
+import inspect
+import warnings
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 Labels = NDArray[Any] | None
+
+
+class LeakageWarning(UserWarning):
+    """A model is scored on subjects that it was trained on, so the score is too good for new ones.
+
+    Examples
+    --------
+    For a model that is meant for the very people it was trained on:
+
+    >>> import warnings
+    >>> from sklchaos import LeakageWarning
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", LeakageWarning)
+    """
 
 
 def row_index(groups: Labels, files: Labels) -> pd.MultiIndex | None:
@@ -34,7 +52,46 @@ def require_subjects(groups: Labels, files: Labels, purpose: str = "A score") ->
             f"{purpose} needs to know which recordings are of one subject, and nothing states it "
             f"for files such as {files[~pd.isna(files)][0]!r}. If a subject "
             "has several files, the result would look better than it is. Say who is who with the "
-            "loader's groups= (a pattern, a table or a level of folders) or table= (from "
-            'loader.scan()), or with groups="file" if each file is another subject. For '
-            "recordings that you have at hand, pass groups= here, with one entry for each."
+            "loader's pattern= (as in '{group}_*'), groups= (a column or a level of folders) or "
+            'table= (from loader.scan()), or with groups="file" if each file is another subject. '
+            "For recordings that you have at hand, pass groups= here, with one entry for each."
         )
+
+
+def fingerprints(groups: Labels) -> NDArray[np.uint64] | None:
+    """A hash of each subject, by which a model knows them again without storing their names."""
+    if groups is None:
+        return None
+    names = {str(group) for group in groups[~pd.isna(groups)].tolist()}
+    hashes = (hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
+    return np.sort(np.frombuffer(b"".join(hashes), "<u8"))
+
+
+def warn_if_scored_on_training_subjects(trained: NDArray[np.uint64] | None, groups: Labels) -> None:
+    """To predict for a known subject is sound, and only a score of it misleads."""
+    if trained is None or groups is None or not _is_being_scored():
+        return
+    tested: Any = fingerprints(groups)
+    if np.isin(tested, trained).any():
+        warnings.warn(
+            "This model is scored on subjects that it was trained on, so the score can be high "
+            "even for labels that mean nothing. Split by subject: use compare(), or give "
+            "scikit-learn groups= and a splitter such as StratifiedGroupKFold.",
+            LeakageWarning,
+            stacklevel=2,
+        )
+
+
+def _is_being_scored() -> bool:
+    """Scorers call ``predict`` as users do, so only the caller tells them apart."""
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        name, module = frame.f_code.co_name, str(frame.f_globals.get("__name__"))
+        if name in ("fit", "fit_transform"):
+            return False
+        if name == "score" or module.startswith(_SCORING_MODULES):
+            return True
+    return False
+
+
+_SCORING_MODULES = "sklearn.metrics.", "sklearn.model_selection._validation"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import prod
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,12 @@ class Spans(NamedTuple):
             return cls(starts, range(starts.start + window, starts.stop + window, starts.step), dt)
         return cls(starts, np.add(starts, window), dt)
 
+    @classmethod
+    def unknown(cls, count: int) -> "Spans":
+        """Stands for windows that were cut elsewhere."""
+        nowhere: Any = np.broadcast_to(np.nan, count)
+        return cls(nowhere, nowhere, None)
+
 
 def window_starts(length: int, window: int, step: int, tail: bool = False) -> Any:
     """The first samples of the whole windows, as a range.
@@ -45,6 +52,12 @@ def window_starts(length: int, window: int, step: int, tail: bool = False) -> An
 def covering_starts(length: int, window: int, count: int) -> NDArray[np.intp]:
     """The first samples of ``count`` windows, spread evenly from one end to the other."""
     return np.arange(count) * max(length - window, 0) // max(count - 1, 1)
+
+
+def equal_parts(length: int, most: int) -> NDArray[np.intp]:
+    """The starts and stops of as few parts of at most ``most`` samples as hold the series."""
+    count = -(-length // most)
+    return sliding_window_view(np.arange(count + 1) * length // count, 2)
 
 
 def cut_windows(signal: Any, starts: Starts, window: int) -> Any:
@@ -130,6 +143,25 @@ def window_of(windows: Any, index: int = 0) -> Any:
         return windows[index]
     start, signal = int(windows.index[index]), reader.signal
     return signal if reader.window == signal.shape[1] else signal.part(start, start + reader.window)
+
+
+def some_windows(windows: Any, which: slice, samples: slice = slice(None)) -> Any:
+    """``windows[which, :, samples]``, which stay lazy if they are."""
+    if not isinstance(windows, LazyWindows):
+        return windows[which, :, samples]
+    some, kept = windows.only(which), range(windows.shape[2])[samples]
+    if len(kept) == some.shape[2]:
+        return some
+    if isinstance(some.source, _Reader) and some.function is np.asarray:
+        return cut_windows(some.source.signal, some.index + kept.start, len(kept))
+    return each_window(some, itemgetter((..., samples)), (some.shape[1], len(kept)))
+
+
+def is_on_disk(windows: Any) -> bool:
+    """Whether these windows are those of a lazy signal, so that looking at them is not free."""
+    while isinstance(windows, LazyWindows):
+        windows = windows.source
+    return isinstance(windows, _Reader)
 
 
 def each_window(windows: Any, function: Callable[[Any], Any], shape: tuple[int, int]) -> Any:

@@ -44,6 +44,7 @@ class BankEstimator(RecordingsMixin, BaseEstimator):
     random_state: Any
     verbose: bool
     _uses_covariates = True
+    _marks = "gaps"
     _least_share: ClassVar = LEAST_SHARE_OF_TRAINING
     __metadata_request__fit: ClassVar = {"groups": True}
 
@@ -213,8 +214,7 @@ class BankEstimator(RecordingsMixin, BaseEstimator):
         features, verbose = self.features_, self.verbose and n_parts == 1
         features.n_jobs, features.memory, features.verbose = self.n_jobs, self.memory, verbose
         # Shorter recordings lack the slow scales. That is expected, and the scaler fills them in.
-        with warnings.catch_warnings(action="ignore", category=UndefinedMeasureWarning):
-            table = features.transform(stretches)
+        table, _ = features._pooled_table(stretches)
         if stretches.covariates is None:
             return table
         return np.hstack([table, stretches.covariates.to_numpy(np.float64)])

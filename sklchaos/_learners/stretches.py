@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from sklchaos._core.batch import Batch, LazyWindows
+from sklchaos._core.batch import Batch
 from sklchaos._core.lengths import harmless_length
 from sklchaos._core.series import Floats, Indices
+from sklchaos._core.windows import covering_starts, some_windows
 from sklchaos.features._bank import SAMPLES_PER_SCALE
 
 # The training recordings count as short below this percentile, which an outlier does not move.
@@ -49,7 +50,7 @@ class Extent:
         for row, item in enumerate(recordings):
             axes = zip(item.shape[::2], self.most, strict=True)
             for windows, samples in product(*(_cover(*axis, limit) for axis in axes)):
-                items.append(_view(item, windows, samples))
+                items.append(some_windows(item, windows, samples))
                 owners.append(row)
         rows = np.array(owners)
         return Batch(items, recordings.rank, recordings.context.take(rows)), rows
@@ -57,11 +58,4 @@ class Extent:
 
 def _cover(length: int, most: int, limit: int) -> list[slice]:
     count = min(-(-length // most), limit)
-    starts = np.arange(count) * max(length - most, 0) // max(count - 1, 1)
-    return [slice(start, start + most) for start in starts]
-
-
-def _view(item: np.ndarray | LazyWindows, windows: slice, samples: slice) -> object:
-    if isinstance(item, np.ndarray):
-        return item[windows, :, samples]
-    return LazyWindows(item, np.arange(len(item))[windows], lambda values: values[..., samples])
+    return [slice(start, start + most) for start in covering_starts(length, most, count)]

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
-from sklchaos._core.batch import Batch, group_codes
-from sklchaos._core.descriptions.context import attached
+from sklchaos._core.batch import group_codes
+from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.inputs import check_batch
 from sklchaos._learners.wrapped import parts_of, steps_of, takes_recordings
@@ -31,30 +32,35 @@ def fit_by_subject(estimator: Any, X: Any, y: NDArray[Any], groups: Any, **optio
     if groups is not None:
         options |= dict.fromkeys(fit_keywords(estimator, "groups"), groups)
         _group_inner_folds(estimator, y, groups)
+        X = with_groups(X, groups) if _needs_them_in_rows(estimator, X) else X
     # With routing on, a pipeline would refuse keywords of the form step__name.
     with config_context(enable_metadata_routing=False):
-        return estimator.fit(described_for(estimator, X, groups), y, **options)
+        return estimator.fit(X, y, **options)
 
 
-def described_for(estimator: Any, X: Any, groups: Any = None) -> Any:
-    """``X``, or Recordings where a search or a stack would pick rows and lose their context."""
-    first = steps_of(estimator)[0][1]
-    if isinstance(first, RecordingsMixin) or not takes_recordings(first):
+def with_groups(X: Any, groups: Any) -> RecordingList:
+    """``X`` as Recordings of these groups."""
+    labels = np.fromiter(groups, object, len(groups))
+    if isinstance(X, RecordingList) and labels.tolist() == [recording.group for recording in X]:
         return X
-    is_described = (context := attached(X)) is not None and context.from_recordings
-    uses_groups = any(hasattr(p, "fit") and _takes(p, "groups") for p in parts_of(first)[1:])
-    if not is_described and (groups is None or not uses_groups):
-        return X
-    recordings: Batch = check_batch(X, allow_nan=True)
-    if groups is not None:
-        recordings = recordings.with_context(groups=np.asarray(groups))
-    return X if recordings.windowed else recordings.as_recordings()
+    return check_batch(X, allow_nan=True).with_context(groups=labels).as_recordings()
+
+
+def _needs_them_in_rows(estimator: Any, X: Any) -> bool:
+    """Arrays stay arrays, unless a search or a stack hides one of our models from any keyword."""
+    if isinstance(X, RecordingList) or not takes_recordings(estimator):
+        return isinstance(X, RecordingList)
+    wrappers = (step for _, step in steps_of(estimator) if not isinstance(step, RecordingsMixin))
+    inner = (part for step in wrappers for part in parts_of(step)[1:])
+    return any(isinstance(part, RecordingsMixin) and _takes(part, "groups") for part in inner)
 
 
 def _takes(step: Any, name: str) -> bool:
+    if has_fit_parameter(step, name):
+        return True
     # A search has groups among its **params, and hands them to its splitter.
-    splits_by_group = hasattr(step, "refit") and "Group" in type(getattr(step, "cv", 0)).__name__
-    return has_fit_parameter(step, name) or (name == "groups" and splits_by_group)
+    is_search = name == "groups" and hasattr(step, "refit") and hasattr(step, "cv")
+    return is_search and bool(get_routing_for_object(step.cv).consumes("split", [name]))
 
 
 def _group_inner_folds(estimator: Any, y: NDArray[Any], groups: Any) -> None:

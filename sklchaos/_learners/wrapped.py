@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
+from sklchaos._core.batch import Batch
 from sklchaos._core.estimators import RecordingsMixin
 
 
@@ -71,3 +73,28 @@ def known_labels(estimator: Any, classes: NDArray[Any]) -> NDArray[Any]:
 def relabel(labels: Any, old: NDArray[Any], new: NDArray[Any]) -> Any:
     """Turn ``labels`` from the sorted ``old`` into the ``new``, on their way in or out."""
     return labels if old is new else new[np.searchsorted(old, np.ravel(labels))]
+
+
+def input_for(estimator: Any, recordings: Batch) -> Any:
+    """Checked recordings in the form that ``estimator`` reads: Recordings only for our own."""
+    first = steps_of(estimator)[0][1]
+    if takes_recordings(first):
+        return recordings.plain()
+    recordings = recordings.stack()
+    if not recordings.stacked and is_from("sktime", first):
+        return as_panel(recordings)
+    is_aeons = not recordings.stacked and is_from("aeon", first)
+    return [item[0] for item in recordings] if is_aeons else recordings.bare()
+
+
+def as_panel(recordings: Batch) -> Any:
+    """``(recordings, channels, time)`` as sktime takes it, or frames if the lengths differ."""
+    if recordings.windowed:
+        raise ValueError(
+            "sktime has no form for windows. Use SegmentClassifier or SegmentRegressor, which give "
+            "an estimator each window as a row."
+        )
+    recordings = recordings.stack()
+    if recordings.stacked:
+        return np.asarray(recordings.items[:, 0], np.float64)
+    return [pd.DataFrame(np.asarray(item[0], np.float64).T) for item in recordings]

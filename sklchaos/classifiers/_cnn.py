@@ -200,4 +200,4 @@ class CNN2DClassifier(Convolutional):
                     f"Recording {row} has images of shape {images.shape[1:]}, but this network "
                     f"takes {shape}. RecurrencePlot gives images of one size."
                 )
-        return [images[:, None] for images in recordings], recordings.groups
+        return [images[:, None] for images in recordings], recordings.groups_or_files

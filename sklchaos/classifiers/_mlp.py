@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from sklchaos._core.checks import check_choice
-from sklchaos._core.descriptions.context import Context, attached
+from sklchaos._core.subjects import subjects_and_files
 from sklchaos.classifiers._network import NetworkClassifier, check_widths
 
 
@@ -17,7 +17,7 @@ class MLPClassifier(NetworkClassifier):
 
     Unlike scikit-learn's, it scales its input, has dropout and an activation per layer, and
     accepts the NaN that marks an undefined measure, reading it as the column's mean.
-    Needs ``sklchaos[deep]``.
+    It reads the subjects from the index of a pandas table. Needs ``sklchaos[deep]``.
 
     Parameters
     ----------
@@ -76,7 +76,8 @@ class MLPClassifier(NetworkClassifier):
 
     def _examples(self, X: Any, reset: bool) -> Any:
         table = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
-        return table[:, None], (attached(X) or Context()).groups
+        subjects, files = subjects_and_files(X)
+        return table[:, None], files if subjects is None else subjects
 
     def _layers(self, torch_layers: Any, shape: tuple[int, ...]) -> list[Any]:
         hidden = check_widths("hidden", self.hidden)

@@ -26,7 +26,7 @@ class SeriesNetwork(RecordingsMixin, NetworkClassifier):
             recordings.require_length(self.window_, "readout='flatten'")
         else:
             recordings.require_length(*least_length(self.window_))
-        return [_cover(windows, self.window_) for windows in recordings], recordings.groups
+        return [_cover(windows, self.window_) for windows in recordings], recordings.groups_or_files
 
     def _head(self, torch_layers: Any, width: int) -> list[Any]:
         """Dropout and dense layers, from the ``width`` values read out to the logits."""

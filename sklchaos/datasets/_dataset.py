@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sklchaos._core.descriptions.recording import Recording, RecordingList
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.recording_list import RecordingList
 
 Integers = NDArray[np.intp]
 

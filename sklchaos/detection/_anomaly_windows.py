@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from sklchaos._core.batch import Batch, LazyWindows
-from sklchaos._core.descriptions.context import Spans
+from sklchaos._core.batch import Batch
 from sklchaos._core.series import Indices
+from sklchaos._core.windows import LazyWindows, Spans
 
 MIN_WINDOW, MAX_AUTO_WINDOW = 16, 8192
 # Few recordings are cut into this many times the fewest windows that could set a threshold.

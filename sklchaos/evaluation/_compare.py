@@ -18,7 +18,13 @@ from sklchaos._core.storage.digest import digest
 from sklchaos._core.storage.disk import store_folder
 from sklchaos.evaluation._comparison import Comparison
 from sklchaos.evaluation._folds import make_folds
-from sklchaos.evaluation._inputs import Task, are_regressors, name_datasets, name_estimators
+from sklchaos.evaluation._inputs import (
+    Task,
+    are_regressors,
+    coarsest_dt_of,
+    name_datasets,
+    name_estimators,
+)
 from sklchaos.evaluation._journal import load_outcome, outcome_path, store_outcome
 from sklchaos.evaluation._trial import Outcome, run_trial
 
@@ -64,7 +70,8 @@ def compare(
         The labels or numeric targets of ``X``.
     groups : array of shape (recordings,), optional
         What must stay on one side of each split of ``X``, such as the patient. The default is the
-        Recordings' groups.
+        Recordings' groups, or the level ``subject`` of a table's index. Identical rows also stay
+        on one side.
     cv : int, splitter or list of (train, test), default=5
         The number of stratified folds, which follow the groups if there are any and are no more
         than them. Other folds are refused if they put a group on both sides.
@@ -106,7 +113,7 @@ def compare(
     models = name_estimators(estimators)
     numeric = are_regressors(models.values())
     scorers = _name_scorers(DEFAULT_SCORING[numeric] if scoring is None else scoring)
-    data = name_datasets(datasets, y, groups, numeric)
+    data = name_datasets(datasets, y, groups, numeric, coarsest_dt_of(models.values()))
     trials: dict[Key, tuple[Any, ...]] = {}
     sizes: dict[Key, dict[str, int]] = {}
     for dataset, task in data.items():

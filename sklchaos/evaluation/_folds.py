@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.model_selection import (
     GroupKFold,
@@ -17,6 +16,7 @@ from sklearn.model_selection import (
 from sklearn.utils import check_random_state
 
 from sklchaos._core.checks import check_integer
+from sklchaos.evaluation._copies import joined_by_copies
 from sklchaos.evaluation._inputs import Task
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
@@ -26,8 +26,6 @@ def make_folds(task: Task, cv: Any, n_repeats: int, random_state: Any) -> list[F
     """Return the training and test rows of each fold, refusing folds that leak."""
     y, groups = task.y, task.groups
     n_repeats, rows = check_integer("n_repeats", n_repeats), np.arange(len(y))
-    if groups is not None and pd.isna(groups).any():
-        raise ValueError("groups has missing values. Give every row a group.")
     if isinstance(cv, Integral):
         is_generator = isinstance(random_state, np.random.Generator)
         rng = check_random_state(random_state.integers(2**31) if is_generator else random_state)
@@ -40,6 +38,8 @@ def make_folds(task: Task, cv: Any, n_repeats: int, random_state: Any) -> list[F
     if not folds:
         raise ValueError("cv gave no folds. A generator is used up by one data set: pass a list.")
     _refuse_leaks(folds, rows if groups is None else groups)
+    if task.copies is not None:
+        folds = _without_tested_copies(folds, task.copies)
     if task.class_names is not None:
         _check_classes(folds, y)
     return folds
@@ -49,6 +49,7 @@ def _shuffled(task: Task, n_splits: int, rng: Any) -> Any:
     """Folds that follow the groups, and are stratified if there are classes."""
     y, groups, is_numeric = task.y, task.groups, task.class_names is None
     check_integer("cv", n_splits, minimum=2)
+    groups = groups if task.copies is None else joined_by_copies(groups, task.copies)
     n_groups = len(y) if groups is None else len(np.unique(groups))
     if n_groups == len(y):
         by_row = KFold if is_numeric else StratifiedKFold
@@ -69,6 +70,18 @@ def _refuse_leaks(folds: list[Fold], groups: NDArray[Any]) -> None:
                 "scores. Use an integer cv or a splitter such as StratifiedGroupKFold. To ignore "
                 "the groups on purpose, pass (data.X, data.y) alone."
             )
+
+
+def _without_tested_copies(folds: list[Fold], copies: NDArray[np.intp]) -> list[Fold]:
+    """Given folds keep their test rows, and train on no copy of one."""
+    kept = [(train[~np.isin(copies[train], copies[test])], test) for train, test in folds]
+    if dropped := sum(len(old[0]) - len(new[0]) for old, new in zip(folds, kept, strict=True)):
+        warnings.warn(
+            f"{dropped} training row(s) of the folds in cv are copies of rows that their fold "
+            "tests, and are left out of its training.",
+            stacklevel=4,
+        )
+    return kept
 
 
 def _check_classes(folds: list[Fold], y: NDArray[Any]) -> None:

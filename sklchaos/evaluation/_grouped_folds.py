@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.model_selection import PredefinedSplit
-from sklearn.utils import check_consistent_length, column_or_1d
 
 from sklchaos.evaluation._folds import make_folds
 from sklchaos.evaluation._inputs import as_task, is_source
@@ -41,9 +40,8 @@ def grouped_folds(
     >>> folds.get_n_splits()
     2
     """
-    task = as_task(data if is_source(data) else (np.zeros(len(data)), data), numeric=None)
-    task = task if groups is None else task._replace(groups=column_or_1d(groups))
-    check_consistent_length(task.y, task.groups)
+    data = data if is_source(data) else (np.zeros(len(data)), data, groups)
+    task = as_task(data, numeric=None, groups=groups)
     test_fold = np.empty(len(task.y), dtype=int)
     for number, (_, test) in enumerate(make_folds(task, n_splits, 1, random_state)):
         test_fold[test] = number

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -12,11 +13,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
-from sklchaos._core.descriptions.context import Context, attached
-from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.descriptions.sources import is_from_mne
+from sklchaos._core.descriptions.sources import is_described
+from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.inputs import check_batch
-from sklchaos._learners.wrapped import is_from
+from sklchaos._core.series import Indices
+from sklchaos._core.subjects import Labels, require_subjects, subjects_and_files
+from sklchaos._learners.wrapped import is_from, steps_of
+from sklchaos.evaluation._copies import find_copies, refuse_two_labels
 
 
 class Task(NamedTuple):
@@ -26,7 +29,7 @@ class Task(NamedTuple):
     y: NDArray[Any]
     groups: NDArray[Any] | None
     class_names: list[Any] | None
-    context: Context | None
+    copies: Indices | None  # for each row, the first that is identical to it
 
 
 def are_regressors(estimators: Iterable[Any]) -> bool:
@@ -61,7 +64,9 @@ def name_estimators(estimators: Any) -> dict[str, Any]:
     return named
 
 
-def name_datasets(datasets: Any, y: Any, groups: Any, numeric: bool) -> dict[str, Task]:
+def name_datasets(
+    datasets: Any, y: Any, groups: Any, numeric: bool, coarsest_dt: float
+) -> dict[str, Task]:
     """Load the data sets, and return them by name."""
     if y is not None:
         datasets = (datasets, y, groups)
@@ -75,19 +80,24 @@ def name_datasets(datasets: Any, y: Any, groups: Any, numeric: bool) -> dict[str
         datasets = _by_name((_dataset_name(item), item) for item in items)
     if not datasets:
         raise ValueError("There is no data set to compare on.")
-    return {str(name): as_task(item, numeric) for name, item in datasets.items()}
+    return {str(name): as_task(item, numeric, coarsest_dt) for name, item in datasets.items()}
 
 
 def is_source(data: Any) -> bool:
     """Whether ``data`` is a loader or a loader's result."""
-    return hasattr(data, "load") or (hasattr(data, "X") and hasattr(data, "y"))
+    return hasattr(data, "load") or (
+        hasattr(data, "y") and (hasattr(data, "recordings") or hasattr(data, "X"))
+    )
 
 
-def as_task(data: Any, numeric: bool | None) -> Task:
+def as_task(
+    data: Any, numeric: bool | None, coarsest_dt: float | None = None, groups: Any = None
+) -> Task:
     """Read a loader, its result, ``(X, y)`` or ``(X, y, groups)``. None lets ``y`` decide."""
     data = data.load() if hasattr(data, "load") else data
     if is_source(data):
-        X, y, groups = data.X, data.y, getattr(data, "groups", None)
+        X = data.recordings if hasattr(data, "recordings") else data.X
+        y, groups = data.y, getattr(data, "groups", None) if groups is None else groups
     elif isinstance(data, tuple) and len(data) in (2, 3):
         X, y, groups = (*data, None)[:3]
     else:
@@ -95,30 +105,44 @@ def as_task(data: Any, numeric: bool | None) -> Task:
             "A data set is a ChaosDatasetLoader, its result, or a tuple (X, y) or (X, y, groups), "
             f"got {type(data).__name__}. With X alone, pass y as the next argument."
         )
-    X, context = _in_one_description(X, getattr(data, "recordings", None))
-    if groups is None and context is not None and context.groups is not None:
-        groups = context.groups.tolist()
+    X, own_groups, files = _in_one_description(X, coarsest_dt)
+    groups = own_groups.tolist() if groups is None and own_groups is not None else groups
     check_consistent_length(X, y, groups)
     y, groups = column_or_1d(y), None if groups is None else column_or_1d(groups)
+    require_subjects(groups, files)
+    if groups is None and "subject" in list(getattr(X, "columns", ())):
+        raise ValueError(
+            'X has a column "subject", which would be taken for a feature. Move it to the index: '
+            'X.set_index("subject").'
+        )
+    if groups is not None and pd.isna(groups).any():
+        raise ValueError("groups has missing values. Give every row a group.")
+    if (copies := find_copies(X)) is not None:
+        refuse_two_labels(copies, y, X)
     if numeric or (numeric is None and type_of_target(y) == "continuous"):
-        return Task(X, check_array(y, ensure_2d=False, input_name="y"), groups, None, context)
+        return Task(X, check_array(y, ensure_2d=False, input_name="y"), groups, None, copies)
     check_classification_targets(y)
     classes, first = np.unique(y, return_index=True)
     names, codes = getattr(data, "target_names", None), np.asarray(getattr(data, "codes", y))
     if names is not None and codes.dtype.kind in "iu":
-        return Task(X, y, groups, [names[code] for code in codes[first]], context)
-    return Task(X, y, groups, classes.tolist(), context)
+        return Task(X, y, groups, [names[code] for code in codes[first]], copies)
+    return Task(X, y, groups, classes.tolist(), copies)
 
 
-def _in_one_description(X: Any, recordings: Any) -> tuple[Any, Context | None]:
-    """Plain samples for any library, with one order of channels, one rate and one unit."""
-    first = X[0] if isinstance(X, list | tuple) and X else X
-    if recordings is None and not (isinstance(first, Recording) or is_from_mne(first)):
-        return X, attached(X)
-    matched = check_batch(X if recordings is None else recordings, allow_nan=True)
-    if recordings is not None and len({recording.dt for recording in recordings}) == 1:
-        return X, matched.context
-    return matched.stack().plain(), matched.context
+def _in_one_description(X: Any, coarsest_dt: float | None) -> tuple[Any, Labels, Labels]:
+    """``X`` with one order of channels, one rate and one unit, and its subjects and files."""
+    if not is_described(X[0] if isinstance(X, list | tuple) and X else X):
+        return X, *subjects_and_files(X)
+    matched = check_batch(X, allow_nan=True, coarsest_dt=coarsest_dt)
+    return matched.as_recordings(), matched.groups, matched.context.files
+
+
+def coarsest_dt_of(estimators: Iterable[Any]) -> float:
+    """The lowest rate that holds all that the first step of each estimator keeps."""
+    firsts = [steps_of(estimator)[0][1] for estimator in estimators]
+    firsts = [step for step in firsts if not isinstance(step, DummyClassifier | DummyRegressor)]
+    needs = (isinstance(step, RecordingsMixin) and step._coarsest_dt() for step in firsts)
+    return min((need or 0 for need in needs), default=0)
 
 
 def _estimator_name(estimator: Any) -> str:

@@ -4,17 +4,25 @@ import time
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import confusion_matrix
 from sklearn.utils import _safe_indexing
 from sklearn.utils.metaestimators import available_if
 
-from sklchaos._core.descriptions.context import attach
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.inputs import check_batch
-from sklchaos._learners.subjects import described_for, fit_by_subject
-from sklchaos._learners.wrapped import is_from, known_labels, relabel, steps_of, takes_recordings
+from sklchaos._learners.subjects import fit_by_subject, with_groups
+from sklchaos._learners.wrapped import (
+    input_for,
+    is_from,
+    known_labels,
+    relabel,
+    steps_of,
+    takes_recordings,
+)
 from sklchaos.evaluation._folds import Fold
 from sklchaos.evaluation._inputs import Task
 
@@ -27,7 +35,7 @@ def run_trial(estimator: Any, task: Task, fold: Fold, scorers: dict[str, Any]) -
     (train, test), y = fold, task.y
     try:
         model = clone(estimator)
-        X_train, X_test = _rows(task, train, model), described_for(model, _rows(task, test, model))
+        X_train, X_test = _rows(task, train, model), _rows(task, test, model)
         classes = np.unique(y[train])
         known = classes if task.class_names is None else known_labels(model, classes)
         groups = None if task.groups is None else task.groups[train]
@@ -58,14 +66,19 @@ def run_trial(estimator: Any, task: Task, fold: Fold, scorers: dict[str, Any]) -
 def _rows(task: Task, rows: NDArray[np.intp], estimator: Any) -> Any:
     """The given rows, in the form that the estimator reads."""
     some, first = _safe_indexing(task.X, rows), steps_of(estimator)[0][1]
-    if takes_recordings(first) and task.context is not None:
-        return attach(some, task.context.take(rows))
-    if isinstance(some, list) and (is_from("sktime", first) or is_from("aeon", first)):
-        signals = [item[0] for item in check_batch(some, allow_nan=True)]
-        if is_from("aeon", first):
-            return signals
-        return some if hasattr(some[0], "columns") else [pd.DataFrame(x.T) for x in signals]
-    return some
+    if isinstance(estimator, DummyClassifier | DummyRegressor):
+        return rows[:, None]  # it reads no sample, so none need be read from disk
+    if not isinstance(some, list):
+        return some
+    if isinstance(some[0], Recording):
+        some = RecordingList(some, channel_axis=task.X.channel_axis)
+        if takes_recordings(first):
+            return some if task.groups is None else with_groups(some, task.groups[rows])
+    elif not (
+        is_from("aeon", first) or (is_from("sktime", first) and not hasattr(some[0], "columns"))
+    ):
+        return some
+    return input_for(estimator, check_batch(some, allow_nan=True))
 
 
 class _Tested(BaseEstimator):

@@ -13,6 +13,7 @@ from sklchaos.features._microstates import MicrostateFeatures
 from sklchaos.features._nonlinearity import NonlinearityFeatures
 from sklchaos.features._rqa import RQAFeatures
 from sklchaos.features._singular_spectrum import SingularSpectrumFeatures
+from sklchaos.features._spectral import SpectralFeatures
 from sklchaos.features._tsfresh import TSFreshFeatures
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "RQAFeatures",
     "RecurrenceNetworkFeatures",
     "SingularSpectrumFeatures",
+    "SpectralFeatures",
     "TSFreshFeatures",
     "UndefinedMeasureWarning",
     "VisibilityFeatures",

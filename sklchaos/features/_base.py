@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
@@ -16,13 +18,15 @@ from tqdm.auto import tqdm
 
 from sklchaos._core.batch import Batch, Piece
 from sklchaos._core.checks import check_choice
-from sklchaos._core.descriptions.context import Context, attach
+from sklchaos._core.descriptions.description import DescriptionWarning, is_named
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.lengths import harmless_length, least_length, strata_of
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
+from sklchaos._core.subjects import row_index
 from sklchaos._core.window_times import window_times
 from sklchaos.features._cache import cache_folder, load_row, row_path, store_row
+from sklchaos.features._marked import around_gaps, with_channel_names
 from sklchaos.features._pooling import Pool, check_pooling
 from sklchaos.measures._signal import excerpt
 
@@ -39,7 +43,14 @@ class UndefinedMeasureWarning(UserWarning):
     """
 
 
-class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
+class _Output(TransformerMixin):
+    """scikit-learn does not say which output is asked for, but wraps ``transform`` to give it."""
+
+    def transform(self, X: Any) -> Any:
+        return X
+
+
+class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
     """Base of the transformers that turn recordings into a named table. Subclass it for your own.
 
     It supplies shapes, descriptions, channels, pooling, workers and the cache. A subclass defines:
@@ -77,6 +88,7 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
     memory: Any = None
     verbose: bool = False
     _shortest_trained = 0
+    _marks = "gaps"
     # Threads suit measures that spend their time in kernels; others say "processes".
     _prefer = "threads"
 
@@ -101,21 +113,37 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
             typical = np.flatnonzero(lengths >= np.median(lengths) / 2)
             recordings, y = recordings.take(typical), y if y is None else np.asarray(y)[typical]
         self.max_windows_, self.max_length_ = self._choose_limits(recordings, y)
-        self._learn(recordings, y)
+        self._learn(recordings.clean_parts(), y)
         # With a target, a model follows, which knows only such lengths as these.
         self._shortest_trained = 0 if y is None else int(recordings.shapes[:, 2].min())
         self._long_enough(recordings)
         return self
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Any) -> Any:
         """Return one row of features per recording.
+
+        With pandas output, the index holds each row's subject and file where they are known.
 
         Parameters
         ----------
         X : array or list
             Recordings, in any form of :doc:`/guide/shapes`.
         """
-        recordings = self._check(X, reset=False).middle_windows(vars(self).get("max_windows_"))
+        recordings = self._check(X, reset=False)
+        table, undefined = self._pooled_table(recordings)
+        if undefined:
+            warnings.warn(
+                f"{type(self).__name__}: {undefined} of {recordings.shapes[:, 0].sum()} windows "
+                "have an undefined measure, as a flat or short window or a bad channel does. It "
+                "is NaN, and pooling skips it.",
+                UndefinedMeasureWarning,
+                stacklevel=3,
+            )
+        return self._indexed(table, recordings)
+
+    def _pooled_table(self, recordings: Batch) -> tuple[Floats, int]:
+        """A row for each of the checked recordings, and how many windows have a NaN."""
+        recordings = recordings.middle_windows(vars(self).get("max_windows_"))
         kept = self._long_enough(recordings)
         # In order of length, recordings share the calls that measure them.
         order = np.flatnonzero(kept)[recordings.shapes[kept, 2].argsort(kind="stable")]
@@ -128,24 +156,21 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
                 if folder
                 else np.vstack([*self._rows(measured)])
             )
-        if undefined := int(rows[:, -1].sum()):
-            warnings.warn(
-                f"{type(self).__name__}: {undefined} of {recordings.shapes[:, 0].sum()} windows "
-                "have an undefined measure, as a flat or short window does. It is NaN, and "
-                "pooling skips it.",
-                UndefinedMeasureWarning,
-                stacklevel=3,
-            )
         if is_in_order:
             table = np.ascontiguousarray(rows[:, :-1])
         else:
             width = rows.shape[1] - 1 or len(self.get_feature_names_out())
             table = np.full((len(kept), width), np.nan)
             table[order] = rows[:, :-1].reshape(-1, width)
-        # A network that follows holds out whole subjects.
-        return (
-            table if recordings.groups is None else attach(table, Context(groups=recordings.groups))
-        )
+        return table, int(rows[:, -1].sum())
+
+    def _indexed(self, table: Floats, recordings: Batch) -> Any:
+        """The table with subjects and files in its index, if pandas output is asked for."""
+        groups, files = recordings.groups, recordings.context.files
+        if groups is None and files is None:
+            return table
+        output = _Output.transform(self, table)
+        return output.set_axis(row_index(groups, files)) if hasattr(output, "index") else table
 
     def transform_windows(self, X: Any, dt: float | None = None) -> pd.DataFrame:
         """Return the features of every window, unpooled, to follow them along a recording.
@@ -153,8 +178,8 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : array or list
-            Windows, as a :class:`~sklchaos.Segmenter` returns them. A recording that is not cut
-            is one window.
+            Windows, as a :class:`~sklchaos.Segmenter` returns them for Recordings. A recording
+            that is not cut is one window.
         dt : float, optional
             Time between samples. Recordings state their own; otherwise it is 1.
 
@@ -163,7 +188,8 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         DataFrame
             A row for each window: the number of its ``recording``, the times of its ``start`` and
             ``end``, and the features. The times are in seconds where the rate is known, and else
-            in samples. They are NaN for windows that did not come straight from a segmenter.
+            in samples. A bare array of windows does not say where they were cut, so its times are
+            NaN. The index holds the subjects and files, where they are known.
         """
         recordings = self._check(X, reset=False)
         kept, names = self._long_enough(recordings), self._window_columns()
@@ -174,11 +200,24 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
             values[np.repeat(kept, counts)] = np.vstack(
                 [t.reshape(-1, len(names)) for _, t in tables]
             )
-        table = pd.DataFrame(values, columns=names, copy=False)
-        return pd.concat([window_times(recordings, dt), table], axis=1)
+        table = pd.DataFrame(values, columns=self._named(names), copy=False)
+        table = pd.concat([window_times(recordings, dt), table], axis=1)
+        if table["start"].isna().all():
+            warnings.warn(
+                "An array does not say where its windows were cut, so start and end are NaN. Give "
+                "the segmenter Recordings: [Recording(x) for x in X].",
+                DescriptionWarning,
+                stacklevel=2,
+            )
+        known = replace(recordings.context, covariates=None, spans=None, sources=None)
+        known = known.take(table["recording"].to_numpy())
+        index = row_index(known.groups, known.files)
+        return table if index is None else table.set_axis(index)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Name the columns: ``det``, or ``ch1_det_std`` with several channels and statistics.
+        """Name the columns: ``det``, or ``Fz_det_std`` with several channels and statistics.
+
+        Channels without names are ``ch0``, ``ch1`` and so on.
 
         Parameters
         ----------
@@ -186,7 +225,7 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
             Accepted for pipelines.
         """
         check_is_fitted(self)
-        names = self._window_columns()
+        names = self._named(self._window_columns())
         if not isinstance(self.pooling, str):
             names = [f"{name}_{statistic}" for name in names for statistic in self.pooling]
         return np.array(names, dtype=object)
@@ -236,6 +275,12 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
             return [f"ch{c}_{name}" for c in range(self.n_channels_in_) for name in names]
         return list(names)
 
+    def _named(self, columns: list[str]) -> list[str]:
+        names = self._channel_labels(self.description_.channel_names, self.n_channels_in_)
+        if len(names) == 1 or not is_named(names):
+            return columns
+        return [with_channel_names(column, names) for column in columns]
+
     def _long_enough(self, recordings: Batch) -> NDArray[np.bool_]:
         """Mark the recordings that can be measured. The others are refused, unless NaN will do."""
         needed, reason = max(self._length_needed(), least_length(self._shortest_trained))
@@ -259,15 +304,32 @@ class WindowFeatures(RecordingsMixin, TransformerMixin, BaseEstimator):
         table = np.asarray(self._measure_batch(windows), dtype=np.float64)
         return piece.first, table.reshape(n_recordings, n_windows, -1)
 
+    def _measure_marked(self, piece: Piece, columns: list[str]) -> tuple[int, Floats]:
+        """As ``_measure_piece``, where some windows may have NaN for what is marked bad."""
+        if all(np.isfinite(values).all() for values in piece.values):
+            return self._measure_piece(piece)
+
+        def measure(window: Floats) -> Floats:
+            return self._measure_piece(Piece(0, window[None, None]))[1][0, 0]
+
+        def row(window: Floats) -> Floats:
+            if np.isfinite(window).all():
+                return measure(window)
+            return around_gaps(window, measure, columns, self._length_needed()[0])
+
+        recordings = (values.reshape(-1, *values.shape[-2:]) for values in piece.values)
+        return piece.first, np.array([list(map(row, windows)) for windows in recordings])
+
     def _tables(self, recordings: Batch) -> Iterator[tuple[int, Floats]]:
         """Yield each piece's first row and its ``(recordings, windows, columns)``, in order."""
         # Few recordings are still spread over all the workers.
         pieces = self._pieces(recordings, -(-len(recordings) // effective_n_jobs(self.n_jobs)))
         total, name = int(recordings.shapes[:, 0].sum()), type(self).__name__
+        measure: Any = self._measure_piece
+        if recordings.context.marked is not None:
+            measure = partial(self._measure_marked, columns=self._window_columns())
         with tqdm(total=total, desc=name, unit="window", disable=not self.verbose) as progress:
-            for first, table in parallel_map(
-                self._measure_piece, pieces, self.n_jobs, self._prefer
-            ):
+            for first, table in parallel_map(measure, pieces, self.n_jobs, self._prefer):
                 progress.update(table.shape[0] * table.shape[1])
                 yield first, table
 

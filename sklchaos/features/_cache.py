@@ -6,6 +6,7 @@ fitted state, and the recording. So a stale row is never found.
 
 import hashlib
 import io
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from sklchaos._core.storage.disk import read_entry, store_folder, write_entry
 # These change how a row is computed, checked or returned, never its value.
 _IRRELEVANT = {
     "n_jobs", "verbose", "memory", "too_short", "n_features_in_", "_table_columns",
-    "_shortest_trained", "_sklearn_output_config", "_metadata_request", "_parent_callback_ctx",
+    "_shortest_trained", "_subjects_in_fit", "_numbers_channels",
+    "_sklearn_output_config", "_metadata_request", "_parent_callback_ctx",
 }  # fmt: skip
 
 
@@ -30,7 +32,15 @@ def cache_folder(transformer: Any) -> Path | None:
     state = sorted(item for item in vars(transformer).items() if item[0] not in _IRRELEVANT)
     key = digest(type(transformer), state)
     name = type(transformer).__name__
-    return None if key is None else store_folder(transformer.memory, f"{name}-{key[:32]}")
+    if key is None:
+        warnings.warn(
+            f"{name} keeps no rows in its memory: its code or a parameter may read from outside, "
+            "such as a file or the clock, so a stored row could be stale. Read such things "
+            "beforehand, and pass them as values.",
+            stacklevel=5,
+        )
+        return None
+    return store_folder(transformer.memory, f"{name}-{key[:32]}")
 
 
 def row_path(folder: Path, recording: Any) -> Path:

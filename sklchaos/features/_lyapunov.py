@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_positive, integer_or_auto
-from sklchaos._core.series import Floats, embedding_span, standardize
+from sklchaos._core.series import Floats, agreed_dt, embedding_span, standardize
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._lyapunov import (
     METHODS,
@@ -35,15 +35,16 @@ class LyapunovFeatures(WindowFeatures):
     - ``fit_quality``: the share of its variance that a line explains, from its start to 80% of its
       rise. It is near 1 for chaos.
 
-    Slopes are in nats per unit of ``dt``. For nats per stride, set ``dt=1 / period``.
+    Slopes are in nats per second for Recordings, and otherwise per unit of ``dt``. For nats per
+    stride from an array, set ``dt=1 / period``.
 
     Parameters
     ----------
     dimension, delay : int or "auto", default="auto"
         The embedding of the curve. ``"auto"`` learns one pair in ``fit`` for a single channel, and
         takes several joint channels as they are.
-    dt : float, default=1.0
-        The sampling interval.
+    dt : float, optional
+        Time between samples. Recordings state their own; otherwise it is 1.
     period : int or "auto", default="auto"
         The samples in a cycle, such as a stride. It is the unit of the three ranges below, and the
         Theiler window. ``"auto"`` learns it from the autocorrelation, and shortens it until the
@@ -81,7 +82,7 @@ class LyapunovFeatures(WindowFeatures):
         dimension: int | str = "auto",
         delay: int | str = "auto",
         *,
-        dt: float = 1.0,
+        dt: float | None = None,
         period: int | str = "auto",
         short_term: tuple[float, float] = (0, 1),
         long_term: tuple[float, float] = (4, 10),
@@ -111,7 +112,7 @@ class LyapunovFeatures(WindowFeatures):
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_choice("method", self.method, (*METHODS, None))
-        check_positive("dt", self.dt)
+        self._step = agreed_dt(self.dt, self.description_.dt) or 1.0
         longest = max(stop for _, stop in self._ranges())
         period = integer_or_auto("period", self.period)
         self.dimension_, self.delay_ = learn_state_embedding(
@@ -157,7 +158,7 @@ class LyapunovFeatures(WindowFeatures):
         slopes, shape = divergence_slopes(
             window, self.dimension_, self.delay_, self.period_, self._lag_ranges()
         )
-        row = [*(slopes / self.dt), *shape]
+        row = [*(slopes / self._step), *shape]
         if self.method:
-            row.insert(0, largest_lyapunov(window, self.dt, method=self.method).exponent)
+            row.insert(0, largest_lyapunov(window, self._step, method=self.method).exponent)
         return row

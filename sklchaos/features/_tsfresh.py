@@ -143,7 +143,7 @@ class TSFreshFeatures(WindowFeatures):
         n_columns = self.n_channels_in_ * len(self.names_) * len(check_pooling(self.pooling))
         self.support_ = np.ones(n_columns, dtype=bool)
 
-    def _select(self, X: Any, y: Any, groups: Any) -> Floats:
+    def _select(self, X: Any, y: Any, groups: Any) -> Any:
         """Keep the relevant columns and the calculators they need; return those columns of X."""
         level = check_positive("fdr_level", self.fdr_level, below=1)
         if y is None:
@@ -152,7 +152,8 @@ class TSFreshFeatures(WindowFeatures):
             )
         everything = clone(self).set_params(fdr_level=None).set_output(transform="default")
         table = everything.fit_transform(X)
-        subjects = self._check(X, reset=False).group_codes(groups)
+        recordings = self._check(X, reset=False)
+        subjects = recordings.group_codes(groups)
         relevant = _relevant_columns(table, column_or_1d(y), subjects, level)
         by_name = relevant.reshape(self.n_channels_in_, len(self.names_), -1)
         needed = by_name.any(axis=(0, 2))
@@ -162,7 +163,7 @@ class TSFreshFeatures(WindowFeatures):
         self.calculators_ = {
             key: value for key, value in self.calculators_.items() if callable(key) or key in used
         }
-        return table[:, relevant]
+        return self._indexed(table[:, relevant], recordings)
 
     def _columns(self) -> list[str]:
         return self.names_

@@ -1,5 +1,6 @@
 """Gap filling as a step of a pipeline."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,8 @@ from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
 from sklchaos._core.batch import Batch
+from sklchaos._core.descriptions.context import Context
+from sklchaos._core.descriptions.marks import without_marks
 from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
@@ -52,10 +55,13 @@ class GapFiller(SeriesTransformer):
 
     def _transform(self, recordings: Batch) -> Any:
         recordings.require_room("Put this step before the segmenter, or pass fewer recordings.")
-        work = partial(_fill_recording, max_gap=self.max_gap)
+        work = partial(_fill_recording, max_gap=self.max_gap, context=recordings.context)
         filled = parallel_map(work, enumerate(recordings), self.n_jobs)
         progress = tqdm(filled, total=len(recordings), unit="recording", disable=not self.verbose)
-        return recordings.restore(list(progress))
+        output = self._hand_on(recordings.restore(list(progress)), recordings)
+        if recordings.context.marked is not None:
+            output[:] = [replace(r, annotations=without_marks(r.annotations)) for r in output]
+        return output
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -63,9 +69,12 @@ class GapFiller(SeriesTransformer):
         return tags
 
 
-def _fill_recording(item: tuple[int, Any], max_gap: MaxGap) -> Floats:
-    index, windows = item
+def _fill_recording(item: tuple[int, Any], max_gap: MaxGap, context: Context) -> Floats:
+    index, windows = item[0], np.array(item[1], np.float64)
+    # A channel that is marked bad stays missing.
+    present = ~(np.isnan(windows).all(axis=(0, 2)) & context.is_marked(index))
     try:
-        return np.array([fill_channels(window, max_gap) for window in np.asarray(windows, float)])
+        windows[:, present] = [fill_channels(window, max_gap) for window in windows[:, present]]
     except ValueError as error:
-        raise ValueError(f"Recording {index}: {error}") from None
+        raise ValueError(f"{context.name(index)}: {error}") from None
+    return windows

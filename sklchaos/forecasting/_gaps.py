@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import integer_or_auto
+from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.forms import in_form_of
 from sklchaos._core.inputs import check_one
 from sklchaos._core.parallel import parallel_map
@@ -43,7 +44,8 @@ def fill_gaps(
     Parameters
     ----------
     x : array of shape (time,) or (channels, time), Recording, Series or DataFrame
-        One recording of at most 64 channels. A gap is NaN, or masked.
+        One recording of at most 64 channels. A gap is NaN, masked, absent from a time index, or
+        marked bad.
     max_gap : int or "auto", default="auto"
         With "auto", a gap of more than 3 samples is refused if over most of it the fill would be
         no better than the mean of the series. With a number, at most 100,000, every gap of up to
@@ -56,7 +58,8 @@ def fill_gaps(
     Returns
     -------
     ndarray, Recording, Series or DataFrame
-        A copy of ``x`` in the same shape, in which the known samples are unchanged.
+        A copy of ``x`` in the same shape, in which the known samples are unchanged. A time index
+        is sorted, and gains the rows that it lacked.
 
     Examples
     --------
@@ -104,8 +107,7 @@ def fill_channels(
 
 
 def _gaps_in(missing: NDArray[np.bool_]) -> Iterator[Gap]:
-    edges = np.flatnonzero(np.diff(missing, prepend=False, append=False)).reshape(-1, 2)
-    return (Gap(start, stop - start) for start, stop in edges.tolist())
+    return (Gap(start, stop - start) for start, stop in runs_of(missing).tolist())
 
 
 def _fill_stretch(

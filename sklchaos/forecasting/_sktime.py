@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sktime.forecasting.base import BaseForecaster
 
+from sklchaos._core.descriptions.time_index import on_grid
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._forecaster import ChaosForecaster
 
@@ -54,6 +55,7 @@ class SktimeForecaster(BaseForecaster):
         super().__init__()
 
     def _fit(self, y: pd.DataFrame, X: Any = None, fh: Any = None) -> "SktimeForecaster":
+        _refuse_holes(y)
         self._history = y
         self.forecaster_ = ChaosForecaster(n_jobs=self.n_jobs).fit(self._samples())
         return self
@@ -61,7 +63,9 @@ class SktimeForecaster(BaseForecaster):
     def _update(
         self, y: pd.DataFrame, X: Any = None, update_params: bool = True
     ) -> "SktimeForecaster":
-        self._history = y.combine_first(self._history)[self._history.columns]
+        history = y.combine_first(self._history)[self._history.columns]
+        _refuse_holes(history)
+        self._history = history
         return self._fit(self._history) if update_params else self
 
     def _predict(self, fh: Any, X: Any = None) -> pd.DataFrame:
@@ -98,3 +102,16 @@ class SktimeForecaster(BaseForecaster):
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
         """Return settings for sktime's own checks."""
         return [{}, {"n_jobs": 1}]
+
+
+def _refuse_holes(y: pd.DataFrame) -> None:
+    """sktime counts the steps of an integer index as time, so its holes are gaps too."""
+    if y.index.dtype.kind in "iu":
+        has_holes = len(np.unique(np.diff(y.index))) > 1
+    else:
+        has_holes = len(on_grid(y).values) > len(y)
+    if has_holes:
+        raise ValueError(
+            "The index of y has holes, or the new samples do not follow the known ones directly. "
+            "Pass the samples in between, filled with fill_gaps if need be, or fit again."
+        )

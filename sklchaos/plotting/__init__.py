@@ -6,6 +6,7 @@ from sklchaos.plotting._comparison import CriticalDifferenceDisplay, ScoreDispla
 from sklchaos.plotting._complexity_entropy import ComplexityEntropyDisplay
 from sklchaos.plotting._cross_mapping import CrossMappingDisplay
 from sklchaos.plotting._diagnosis import DiagnosisDisplay
+from sklchaos.plotting._differences import EffectsDisplay, ScalpDisplay
 from sklchaos.plotting._divergence import DivergenceDisplay
 from sklchaos.plotting._embedding import EmbeddingDisplay
 from sklchaos.plotting._explanation import ExplanationDisplay
@@ -28,12 +29,14 @@ __all__ = [
     "CrossMappingDisplay",
     "DiagnosisDisplay",
     "DivergenceDisplay",
+    "EffectsDisplay",
     "EmbeddingDisplay",
     "EpisodeDisplay",
     "ExplanationDisplay",
     "FluctuationDisplay",
     "MultifractalDisplay",
     "RecurrenceDisplay",
+    "ScalpDisplay",
     "ScoreDisplay",
     "SectionDisplay",
     "TimelineDisplay",

@@ -166,7 +166,10 @@ class RecurrenceDisplay(Display):
             ``radius``, ``recurrence_rate``, ``metric``, ``normalize`` and ``dither``, as in
             :func:`~sklchaos.measures.rqa`.
         """
-        dt, (values, metric) = dt_of(x, dt), read_series(x, options.pop("metric", "euclidean"))
+        dt, (values, metric) = (
+            dt_of(x, dt),
+            read_series(x, options.pop("metric", "euclidean"), True),
+        )
         copies, gap = embedding_of(values, *embedding_for_metric(dimension, delay, metric))
         states = values.shape[1] - embedding_span(copies, gap)
         pixels = min(size, max(1, states))

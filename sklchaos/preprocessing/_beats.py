@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from sklchaos._core.batch import Batch, LazyWindows, materialize
+from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_positive
-from sklchaos._core.descriptions.context import Spans
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.windows import LazyWindows, Spans, materialize
 from sklchaos.measures._cycles import MIN_DETECTION_SECONDS, check_ecg_dt, find_r_peaks
 
 Samples = NDArray[np.intp]

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_choice, check_integer, check_length, check_positive
-from sklchaos._core.descriptions.recording import Recording, RecordingList, default_names
+from sklchaos._core.descriptions.recording import Recording, default_names
+from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.inputs import check_one
 from sklchaos._core.series import Floats, Indices, agreed_dt
 from sklchaos.measures._cycles import (

@@ -1,12 +1,15 @@
 """Delay embedding of recordings, with one learnt pair for all of them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklchaos._core.batch import Batch, LazyWindows, materialize
+from sklchaos._core.batch import Batch
+from sklchaos._core.descriptions.description import Description, is_named
+from sklchaos._core.descriptions.lazy import Computed
 from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.series import (
     Floats,
@@ -16,6 +19,7 @@ from sklchaos._core.series import (
     embedding_span,
     is_flat,
 )
+from sklchaos._core.windows import LazyWindows, as_one_window, each_window, materialize, window_of
 from sklchaos.measures._state_space import common_embedding, without_search
 
 # The learnt pair is the median choice over at most this many windows.
@@ -27,6 +31,7 @@ class DelayEmbedding(SeriesTransformer):
 
     ``c`` channels become ``c * dimension``, and the length falls by ``(dimension - 1) * delay``.
     Output channel ``c * dimension + k`` is channel ``c``, advanced by ``k * delay`` samples.
+    Where the channels have names, the copies of ``Fz`` are ``Fz_lag0``, ``Fz_lag1`` and so on.
 
     Parameters
     ----------
@@ -57,12 +62,20 @@ class DelayEmbedding(SeriesTransformer):
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.dimension_, self.delay_ = learn_state_embedding(
-            recordings, self.dimension, self.delay, "separate"
+            recordings.clean_parts(), self.dimension, self.delay, "separate"
         )
         self._require_length(recordings)
 
     def _n_channels_out(self) -> int:
         return self.n_channels_in_ * self.dimension_
+
+    def _describe_output(self, description: Description) -> Description:
+        names, copies = description.channel_names or (), range(self.dimension_)
+        if self.dimension_ == 1 or self._numbers_channels or not (names and is_named(names)):
+            return super()._describe_output(description)
+        lagged = tuple(f"{name}_lag{k}" for name in names for k in copies)
+        units = description.units and tuple(unit for unit in description.units for _ in copies)
+        return replace(description, channel_names=lagged, units=units)
 
     def _require_length(self, recordings: Batch) -> None:
         needed = embedding_span(self.dimension_, self.delay_) + 1
@@ -71,17 +84,25 @@ class DelayEmbedding(SeriesTransformer):
     def _transform(self, recordings: Batch) -> Any:
         self._require_length(recordings)
         embed = partial(_embedded, dimension=self.dimension_, delay=self.delay_)
-        rank = max(recordings.rank, 3)
-        is_view = recordings.n_channels == 1 and not any(
-            isinstance(item, LazyWindows) for item in recordings
-        )
-        if not (is_view or recordings.windowed):
+        rank, context = max(recordings.rank, 3), recordings.context
+        are_lazy = any(isinstance(item, LazyWindows) for item in recordings)
+        is_view = recordings.n_channels == 1 and not are_lazy
+        if not (is_view or are_lazy or recordings.windowed):
             recordings.require_room("Put a Segmenter first.", copies=self.dimension_)
-        if is_view or not recordings.windowed:
+        if is_view or not (are_lazy or recordings.windowed):
             items = embed(recordings.items) if recordings.stacked else list(map(embed, recordings))
             return recordings.restore(items, rank)
-        items = materialize([LazyWindows(item, np.arange(len(item)), embed) for item in recordings])
+        items = [self._when_used(item, embed, recordings.windowed) for item in recordings]
+        if context.is_described:
+            return recordings.restore(items, rank)
+        items = materialize(items)
         return items if isinstance(items[0], LazyWindows) else recordings.restore(items, rank)
+
+    def _when_used(self, item: Any, embed: Any, is_cut: bool) -> Any:
+        shape = self._n_channels_out(), item.shape[2] - embedding_span(self.dimension_, self.delay_)
+        if is_cut:
+            return each_window(item, embed, shape)
+        return as_one_window(Computed(window_of(item), embed, shape))
 
 
 def _embedded(x: NDArray[Any], dimension: int, delay: int) -> NDArray[Any]:

@@ -78,8 +78,8 @@ class BandpassFilter(SeriesTransformer):
         if self.high is None:
             return None
         # Two passes leave (high / f) ** (2 * order) of a wave of frequency f.
-        highest = self.high * NEGLIGIBLE_GAIN ** (-0.5 / self.order)
-        return max(0.5 / highest, self._dt())
+        order = check_integer("order", self.order, maximum=20)
+        return 0.5 / (check_positive("high", self.high) * NEGLIGIBLE_GAIN ** (-0.5 / order))
 
     def _transform_recording(self, windows: Floats) -> Floats:
         return bandpass(windows, self._dt(), self.low, self.high, self.notch, self.order)

@@ -9,10 +9,12 @@ from tqdm.auto import tqdm
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_length, check_positive, integer_or_auto
+from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.forms import in_form_of
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, as_channels, is_flat, standardize
+from sklchaos._core.windows import equal_parts
 from sklchaos.measures._state_space import (
     NO_NOISE,
     choose_projection,
@@ -84,7 +86,7 @@ def reduce_noise(
     >>> bool((reduce_noise(noisy) - x).std() < 0.5 * (noisy - x).std())
     True
     """
-    settings, channels = _check_settings(dimension, n_neighbors, noise), as_channels(x)
+    settings, channels = _check_settings(dimension, n_neighbors, noise), as_channels(x, whole=True)
     check_length(channels.shape[1], settings.length_needed, "noise reduction")
     return in_form_of(x, _clean_all([channels], settings, n_jobs, verbose)[0])
 
@@ -149,14 +151,16 @@ def _check_settings(dimension: Any, n_neighbors: Any, noise: Any) -> Settings:
 def _clean_all(
     arrays: Iterable[Any], settings: Settings, n_jobs: int | None, verbose: bool
 ) -> list[Floats]:
-    """Clean each array along its last axis."""
+    """Clean each array along its last axis, between any gaps. A very short stretch stays."""
     sources = [np.asarray(array) for array in arrays]
-    results = [np.empty(source.shape) for source in sources]
+    results = [np.array(source, np.float64) for source in sources]
     tasks = [
         (source[row][padded], result[row][kept], kept.start - padded.start)
         for source, result in zip(sources, results, strict=True)
         for row in np.ndindex(source.shape[:-1])
-        for kept, padded in _stretches(source.shape[-1])
+        for start, stop in runs_of(np.isfinite(source[row]))
+        if stop - start >= settings.length_needed
+        for kept, padded in _stretches(start, stop)
     ]
     cleaned = parallel_map(partial(_clean, settings=settings), (task[0] for task in tasks), n_jobs)
     progress = tqdm(cleaned, total=len(tasks), unit="stretch", disable=not verbose)
@@ -165,12 +169,11 @@ def _clean_all(
     return results
 
 
-def _stretches(length: int) -> Iterator[tuple[slice, slice]]:
+def _stretches(first: int, last: int) -> Iterator[tuple[slice, slice]]:
     """Equal stretches, each also with its margins."""
-    count = -(-length // STRETCH)
-    for part in range(count):
-        start, stop = part * length // count, (part + 1) * length // count
-        yield slice(start, stop), slice(max(0, start - MAX_DIMENSION), stop + MAX_DIMENSION)
+    for start, stop in first + equal_parts(last - first, STRETCH):
+        padded = slice(max(first, start - MAX_DIMENSION), min(last, stop + MAX_DIMENSION))
+        yield slice(start, stop), padded
 
 
 def _clean(samples: Any, settings: Settings) -> Floats:

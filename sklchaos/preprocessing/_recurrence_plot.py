@@ -76,6 +76,8 @@ class RecurrencePlot(SeriesTransformer):
         self.normalize = normalize
         self.dither = dither
 
+    _marks = "refuse"
+
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_integer("size", self.size, maximum=MAX_PICTURE_SIZE)
         pair = embedding_for_metric(self.dimension, self.delay, self.metric)

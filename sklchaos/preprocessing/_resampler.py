@@ -7,7 +7,7 @@ from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.estimators import SeriesTransformer
-from sklchaos._core.resampling import resample, resampling_ratio
+from sklchaos._core.resampling import resample, resampled_length, resampling_ratio
 from sklchaos._core.series import Floats
 
 # Upsampling that would return more values than this, 8 GiB of them, is refused.
@@ -47,7 +47,10 @@ class Resampler(SeriesTransformer):
         return check_positive("new_dt", self.new_dt)
 
     def _coarsest_dt(self) -> float:
-        return max(self._new_dt(), self._dt())
+        return self._new_dt()
+
+    def _length_out(self, length: int) -> int:
+        return resampled_length(length, self._dt(), self._new_dt())
 
     def _describe_output(self, description: Description) -> Description:
         return replace(description, dt=description.dt and self._new_dt())

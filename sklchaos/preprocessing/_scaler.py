@@ -41,6 +41,13 @@ class AmplitudeScaler(SeriesTransformer):
     def _describe_output(self, description: Description) -> Description:
         return replace(description, units=None)
 
+    def _transform_marked(self, windows: Floats) -> Floats:
+        scaled = np.full(windows.shape, np.nan)
+        for row in np.ndindex(windows.shape[:-1]):
+            if (known := np.isfinite(windows[row])).any():
+                scaled[row][known] = self._transform_recording(windows[row][known])
+        return scaled
+
     def _transform_recording(self, windows: Floats) -> Floats:
         scaled = standardize(windows)
         if self.method == "standard":

@@ -1,17 +1,17 @@
 """Cutting recordings into windows."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags, check_consistent_length
 
-from sklchaos._core.batch import Batch, LazyWindows, materialize
+from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_integer
-from sklchaos._core.descriptions.context import Context, Spans, attach, attached
+from sklchaos._core.descriptions.marks import clean_runs
 from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.inputs import check_batch
+from sklchaos._core.windows import Spans, cut_windows, materialize, window_of, window_starts
 
 
 class Segmenter(SeriesTransformer):
@@ -28,12 +28,14 @@ class Segmenter(SeriesTransformer):
     step : int, optional
         Samples from one window's start to the next. By default ``window``: no overlap.
     gaps : {"raise", "skip"}, default="raise"
-        Refuse NaN and infinity, or keep the windows that have none.
+        Refuse NaN and infinity, or keep the windows that have none. Windows that touch a span
+        that is marked bad are always left out.
 
     Examples
     --------
     The output is ``(recordings, windows, channels, time)``, or a list with one
     ``(windows, channels, time)`` array per recording if the input is a list or gaps are skipped.
+    Recordings come back as Recordings, which also say where each window was cut.
 
     >>> import numpy as np
     >>> from sklchaos import Segmenter
@@ -79,46 +81,43 @@ class Segmenter(SeriesTransformer):
 
     def _transform(self, recordings: Batch) -> Any:
         self._require_whole(recordings)
-        starts = self._starts(recordings)
-        windows: Any
-        if self.gaps == "skip":
-            views = (self._view(item[0]) for item in recordings)
-            pairs = zip(views, starts, strict=True)
-            windows = materialize([LazyWindows(view, at // self._step()) for view, at in pairs])
-        elif recordings.stacked:
-            windows = self._view(recordings.items[:, 0])
+        starts, is_described = self._starts(recordings), recordings.context.is_described
+        if recordings.stacked and self.gaps != "skip":
+            windows = cut_windows(recordings.items[:, 0], starts[0], self.window)
         else:
-            windows = [self._view(item[0]) for item in recordings]
-        dt = recordings.description.dt
-        return self._hand_on(windows, recordings, spans=[self._spans(at, dt) for at in starts])
+            pairs = zip(map(window_of, recordings), starts, strict=True)
+            windows = [cut_windows(signal, at, self.window) for signal, at in pairs]
+        if not is_described:
+            return materialize(windows) if self.gaps == "skip" else windows
+        spans = [Spans.of(at, self.window, recordings.description.dt) for at in starts]
+        return self._hand_on(windows, recordings, spans=spans)
 
     def _starts(self, recordings: Batch) -> list[Any]:
         """Ranges where no window is skipped, since those take no memory."""
-        if self.gaps == "skip":
-            return [self._kept(item[0], i) * self._step() for i, item in enumerate(recordings)]
+        lengths, context = recordings.shapes[:, 2].tolist(), recordings.context
+        starts = [window_starts(length, self.window, self._step()) for length in lengths]
+        if self.gaps != "skip" and context.marked is None:
+            return starts
         return [
-            range(0, n - self.window + 1, self._step()) for n in recordings.shapes[:, 2].tolist()
+            self._clean(recordings, row, at)
+            if self.gaps == "skip" or context.is_marked(row)
+            else at
+            for row, at in enumerate(starts)
         ]
 
-    def _spans(self, starts: Any, dt: float | None) -> Spans:
-        if isinstance(starts, range):
-            return Spans(starts, range(self.window, starts.stop + self.window, starts.step), dt)
-        return Spans(starts, starts + self.window, dt)
-
-    def _view(self, signal: NDArray[Any]) -> NDArray[Any]:
-        """``(..., channels, time)`` as ``(..., windows, channels, window)``."""
-        windows = sliding_window_view(signal, self.window, axis=-1)[..., :: self._step(), :]
-        return windows.swapaxes(-3, -2)
-
-    def _kept(self, signal: NDArray[Any], index: int) -> NDArray[np.intp]:
-        """Numbers of the windows of a ``(channels, time)`` signal that have no gap."""
-        whole = self._view(np.isfinite(signal)).all(axis=(1, 2))
-        if not whole.any():
+    def _clean(self, recordings: Batch, row: int, starts: range) -> Any:
+        """The starts of the windows that have no gap."""
+        context, at = recordings.context, np.arange(starts.start, starts.stop, starts.step)
+        runs = clean_runs(window_of(recordings[row]), skip_missing=context.is_marked(row))
+        # The run that a window starts in, or follows, must last to the window's end.
+        stops = np.append(0, runs[:, 1])[np.searchsorted(runs[:, 0], at, "right")]
+        if not (is_clean := at + self.window <= stops).any():
             raise ValueError(
-                f"Every window of recording {index} has NaN or infinity, with window={self.window}."
-                " Use a shorter window or step, fill the gaps, or leave the recording out."
+                f"Every window of r{context.name(row)[1:]} has NaN or infinity, or a span that is "
+                f"marked bad, with window={self.window}. Use a shorter window or step, fill the "
+                "gaps, or leave the recording out."
             )
-        return np.flatnonzero(whole)
+        return starts if is_clean.all() and context.is_described else at[is_clean]
 
 
 class Segments(NamedTuple):
@@ -131,7 +130,7 @@ class Segments(NamedTuple):
     array([0, 0])
     """
 
-    X: NDArray[Any]
+    X: Any
     y: Any
     groups: NDArray[Any]
 
@@ -145,7 +144,7 @@ def segment(
     step: int | None = None,
     gaps: str = "raise",
 ) -> Segments:
-    """Cut recordings into windows, and return a copy with one window a row.
+    """Cut recordings into windows, and return one window a row.
 
     Always split the rows by the returned groups: see :doc:`/guide/leakage`.
 
@@ -165,7 +164,8 @@ def segment(
 
     Returns
     -------
-    X : array of shape (windows, channels, time)
+    X : array of shape (windows, channels, time), or RecordingList
+        A copy for arrays. For described input, each window is a Recording that shares its samples.
     y : array of shape (windows,), or None
     groups : array of shape (windows,)
 
@@ -177,15 +177,18 @@ def segment(
     >>> windows.shape, groups
     ((5, 1, 100), array([0, 0, 0, 1, 1]))
     """
-    windows = Segmenter(window, step, gaps=gaps).fit_transform(X)
-    Batch(windows, rank=4).require_room("Use a larger step, or Segmenter, which copies none.")
-    context, recording = attached(windows) or Context(), np.arange(len(windows))
-    if groups is None and context.groups is not None:
-        groups = context.groups.tolist()
-    check_consistent_length(recording, y, groups)
-    recording = np.repeat(recording, [len(item) for item in windows])
+    windows = check_batch(Segmenter(window, step, gaps=gaps).fit_transform(X), allow_nan=True)
+    own = windows.groups_or_files
+    groups = own.tolist() if groups is None and own is not None else groups
+    check_consistent_length(np.arange(len(windows)), y, groups)
+    recording = np.repeat(np.arange(len(windows)), windows.shapes[:, 0])
+    if windows.context.is_described:
+        rows = windows.as_rows().as_recordings()
+    else:
+        windows.require_room("Use a larger step, or Segmenter, which copies none.")
+        rows = np.concatenate(windows.items)
     return Segments(
-        attach(np.concatenate(windows), replace(context, spans=None).take(recording)),
+        rows,
         None if y is None else np.asarray(y)[recording],
         recording if groups is None else np.asarray(groups)[recording],
     )

@@ -260,7 +260,7 @@ def test_a_stock_forest_cannot_read_the_length(lengths):
 
 @pytest.mark.parametrize("gaps", ["raise", "skip"])
 def test_a_stock_forest_cannot_read_the_number_of_windows(gaps, monkeypatch):
-    monkeypatch.setattr("sklchaos._core.batch.MAX_COPY_BYTES", 0)  # skipping then makes lazy ones
+    monkeypatch.setattr("sklchaos._core.windows.MAX_COPY_BYTES", 0)  # skipping then makes lazy ones
     y = np.arange(120) % 2
     X = [noise((120, 1200)[label], seed=k) for k, label in enumerate(y)]
     features = ChaosFeatures("fast")

@@ -175,7 +175,7 @@ def test_a_length_that_gives_the_label_away_is_cut():
 def test_each_window_has_a_row_with_its_times():
     ramp = np.arange(50.0)
     steps = make_pipeline(Segmenter(20, 15, gaps="skip"), DelayEmbedding(2, 1))
-    windows = steps.fit_transform([ramp, np.where(ramp == 3, np.nan, ramp)])
+    windows = steps.fit_transform([Recording(ramp), Recording(np.where(ramp == 3, np.nan, ramp))])
     table = Level().fit(windows).transform_windows(windows)
     assert list(table) == ["recording", "start", "end", "ch0_level", "ch1_level"]
     expected = [
@@ -187,7 +187,8 @@ def test_each_window_has_a_row_with_its_times():
 def test_the_times_of_windows_are_seconds_or_unknown():
     windows = Segmenter(20).fit_transform([Recording(np.arange(50.0), 0.5)])
     assert Level().fit(windows).transform_windows(windows)["end"].tolist() == [10, 20]
-    assert Level().fit(windows[:, ::-1]).transform_windows(windows[:, ::-1])["end"].isna().all()
+    with pytest.warns(UserWarning, match="where its windows were cut"):
+        assert Level().fit(windows[:, ::-1]).transform_windows(windows[:, ::-1])["end"].isna().all()
 
 
 def test_pooling_the_windows_gives_the_row():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.pipeline import make_pipeline
 
 from sklchaos import DelayEmbedding, RQAFeatures, Segmenter
-from sklchaos._core import batch
+from sklchaos._core import windows
 from sklchaos.datasets import simulate
 from sklchaos.measures import EmbeddingWarning
 from tests.naive.rqa import states
@@ -49,6 +49,6 @@ def test_windows_too_large_to_copy_give_the_same_features(gaps, monkeypatch):
     X = np.random.default_rng(0).normal(size=(2, 2, 3000)).cumsum(axis=2)
     model = make_pipeline(Segmenter(200, 10, gaps=gaps), DelayEmbedding(2, 3), RQAFeatures())
     expected = model.fit_transform(X)
-    monkeypatch.setattr(batch, "MAX_COPY_BYTES", 0)
-    assert isinstance(model[:2].transform(X)[0], batch.LazyWindows)
+    monkeypatch.setattr(windows, "MAX_COPY_BYTES", 0)
+    assert isinstance(model[:2].transform(X)[0], windows.LazyWindows)
     np.testing.assert_array_equal(model.fit_transform(X), expected)

@@ -66,7 +66,7 @@ def test_a_run_of_bigeminy_goes():
 def test_the_unit_does_not_matter_and_a_dt_does_not_resample():
     X = [Recording(1000 * spoiled(), dt) for dt in (0.8, 0.7)]
     for clean in IntervalCleaner().fit_transform(X):
-        assert_allclose(clean, 1000 * IntervalCleaner().fit_transform([spoiled()])[0])
+        assert_allclose(clean.signal[0], 1000 * IntervalCleaner().fit_transform([spoiled()])[0])
 
 
 def test_an_arrhythmia_is_not_cleaned_in_silence():

@@ -1,9 +1,4 @@
-"""What goes with the samples of a batch, and how it gets from one step of a pipeline to the next.
-
-Steps must hand on plain arrays: sktime refuses subclasses, and scikit-learn other containers. So a
-step returns a plain view whose ``base`` holds the context. A slice, a copy or the output of another
-library's step has none, so a context never outlives the rows that it describes.
-"""
+"""What a checked batch knows of its rows. It lives inside one call, and is never handed on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,55 +9,60 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sklchaos._core.descriptions.description import Description
+from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.windows import Spans
 
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """The description that all rows share, and each row's group, covariates and windows."""
+    """The description that all rows share, and what is known of each."""
 
     description: Description = Description()  # noqa: RUF009
     groups: NDArray[Any] | None = None
     covariates: pd.DataFrame | None = None
     spans: Sequence[Spans] | None = None
-    # Recordings may have any length and any number of channels, where a bare table may not.
-    from_recordings: bool = False
+    files: NDArray[Any] | None = None
+    # The Recordings as they were given, for their annotations and the times of their events.
+    sources: Sequence[Recording] | None = None
+    # The rows with spans or channels that are marked bad. Their NaN is left out, not refused.
+    marked: NDArray[np.bool_] | None = None
+    # Described input may have any length and any number of channels, and comes back described.
+    is_described: bool = False
 
-    def take(self, rows: NDArray[np.intp]) -> "Context":
-        table = self.covariates
-        return replace(
-            self,
-            groups=None if self.groups is None else self.groups[rows],
-            covariates=None if table is None else table.iloc[rows].reset_index(drop=True),
-            spans=None if self.spans is None else [self.spans[row] for row in rows],
+    @classmethod
+    def of(cls, recordings: Sequence[Recording], description: Description) -> "Context":
+        def stated(name: str) -> NDArray[Any] | None:
+            values = np.fromiter((getattr(r, name) for r in recordings), object, len(recordings))
+            return None if pd.isna(values).all() else values
+
+        covariates = [recording.covariates for recording in recordings]
+        spans: Any = [recording.spans for recording in recordings]
+        marked = np.array([recording.is_marked for recording in recordings])
+        return cls(
+            description,
+            stated("group"),
+            pd.DataFrame(covariates, dtype=np.float64) if any(covariates) else None,
+            None if spans[0] is None else spans,
+            stated("file"),
+            recordings,
+            marked if marked.any() else None,
+            is_described=True,
         )
 
+    def take(self, rows: NDArray[np.intp]) -> "Context":
+        def pick(values: Any) -> Any:
+            if isinstance(values, pd.DataFrame):
+                return values.iloc[rows].reset_index(drop=True)
+            if isinstance(values, np.ndarray):
+                return values[rows]
+            return None if values is None else [values[row] for row in rows.tolist()]
 
-class _ArrayHolder:
-    def __init__(self, rows: NDArray[Any], context: Context) -> None:
-        self.rows, self.context = rows, context
-        self.__array_interface__ = rows.__array_interface__
+        by_row = "groups", "covariates", "spans", "files", "sources", "marked"
+        return replace(self, **{name: pick(getattr(self, name)) for name in by_row})
 
+    def is_marked(self, row: int) -> bool:
+        return self.marked is not None and bool(self.marked[row])
 
-class _ListHolder(list[Any]):
-    context: Context
-    rows: list[Any]
-
-
-def attach(rows: Any, context: Context) -> Any:
-    """Return an array or a list of ``rows`` in which ``attached`` finds the ``context``."""
-    if isinstance(rows, np.ndarray):
-        return np.asarray(_ArrayHolder(rows, context))
-    listed = _ListHolder(rows)
-    listed.context, listed.rows = context, list(rows)
-    return listed
-
-
-def attached(X: Any) -> Context | None:
-    """The context that came with ``X``, unless its shape or its list has been changed since."""
-    if isinstance(X, _ListHolder):
-        return X.context if list(map(id, X)) == list(map(id, X.rows)) else None
-    holder = getattr(X, "base", None)
-    if isinstance(holder, _ArrayHolder) and holder.rows.shape == X.shape:
-        return holder.context
-    return None
+    def name(self, row: int) -> str:
+        """How a message names a row."""
+        return self.sources[row].name(row) if self.sources else f"Recording {row}"

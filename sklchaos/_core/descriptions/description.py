@@ -4,21 +4,23 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from sklchaos._core.descriptions.lazy import Computed, LazySignal, map_samples
+from sklchaos._core.descriptions.marks import across_gaps
 from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.descriptions.units import unit_factor
-from sklchaos._core.resampling import resample
+from sklchaos._core.resampling import resample, resampled_length
+from sklchaos._core.windows import LazyWindows, each_window
 
 # Rates this close are one rate, rounded in two ways: 173.61 Hz and a step of 5.76 ms.
 RATE_TOLERANCE = 1e-3
 # A rate may be this much too low, as 250 Hz is for 256. An instrument's anti-aliasing filter has
 # emptied the band that is then missing.
 RATE_SHORTFALL = 1.05
-# Training recordings go to the lowest rate among them, unless it is so low that it looks a slip.
-MAX_RATE_SPREAD = 10
 # Zero crossings on each side of the resampling filter. It keeps 96% of the band untouched, so a
 # converted recording has the spectrum of one made at that rate.
 FAITHFUL_FILTER = 64
@@ -76,20 +78,40 @@ class Conversion:
     factors: list[float] | None = None
     steps: tuple[float, float] | None = None  # dt before and after
 
-    def __call__(self, values: Any) -> Any:
-        """Convert ``(..., channels, time)``, without a copy where nothing changes."""
-        if self.channels is not None:
-            values = np.asarray(values)[..., self.channels, :]
-        if self.factors is not None:
-            values = np.asarray(values) * np.array(self.factors)[:, None]
-        if self.steps is not None:
-            values = resample(np.asarray(values, np.float64), *self.steps, FAITHFUL_FILTER)
-        return values
+    def __call__(self, values: Any, is_marked: bool = False) -> Any:
+        """Convert ``(..., channels, time)``, without a copy where nothing changes.
+
+        What is on disk is converted when it is read.
+        """
+        n_channels = len(self.channels or range(values.shape[-2]))
+        if self.channels is not None or self.factors is not None:
+            if isinstance(values, LazyWindows):
+                values = each_window(values, self._pointwise, (n_channels, values.shape[2]))
+            elif values.ndim == 2:
+                values = map_samples(values, self._pointwise, n_channels)
+            else:
+                values = self._pointwise(values)
+        if self.steps is None:
+            return values
+        work = partial(across_gaps, self._resampled) if is_marked else self._resampled
+        if isinstance(values, LazySignal):
+            length = resampled_length(values.shape[1], *self.steps)
+            return Computed(values, work, (n_channels, length))
+        return work(np.asarray(values, np.float64))
+
+    def _pointwise(self, values: Any, start: int = 0) -> Any:
+        values = values if self.channels is None else values[..., self.channels, :]
+        return values if self.factors is None else values * np.array(self.factors)[:, None]
+
+    def _resampled(self, values: Any) -> Any:
+        return resample(values, *self.steps or (1, 1), FAITHFUL_FILTER)
 
 
 def is_named(names: Sequence[str] | None) -> bool:
-    """Whether these are real names, and not ``ch0``, ``ch1``, ..., which only count."""
-    return names is not None and set(names) != set(default_names(len(names)))
+    """Whether these are real names, and not ``ch0`` or sktime's ``var_0``, which only count."""
+    if names is None:
+        return False
+    return {name.replace("var_", "ch") for name in names} != set(default_names(len(names)))
 
 
 def same_rate(dt: float, other: float) -> bool:
@@ -111,22 +133,22 @@ def common_description(given: Mapping[Description, int]) -> Description:
                 f"{len(expected)}: {list(names)} and {list(expected)}. Keep the same channels in "
                 "all, as channels=[...] does in the loader."
             )
-    steps = {d.dt: row for d, row in given.items() if d.dt is not None}
-    if steps and max(steps) > MAX_RATE_SPREAD * min(steps):
-        raise ValueError(
-            f"Recording {steps[max(steps)]} is sampled at {rate_of(max(steps))} and recording "
-            f"{steps[min(steps)]} at {rate_of(min(steps))}, too far apart to share a model. Check "
-            "dt, or choose one rate with the loader's resample_to."
-        )
     units = first.units or next((_units_in_order(d, first) for d in given if d.units), None)
     # The lowest rate, or a model could tell the recordings apart by their bandwidth.
-    return replace(first, dt=max(steps, default=None), units=units)
+    return replace(first, dt=max((d.dt for d in given if d.dt), default=None), units=units)
 
 
 def conversion(
     given: Description, wanted: Description, row: int, coarsest_dt: float | None = None
 ) -> Conversion:
     """How recording ``row`` becomes what is ``wanted``. What either leaves open stays as it is."""
+    if (given.events and wanted.events is False and wanted.dt) or (wanted.events and given.dt):
+        kinds = ["a sampled wave", "a series of events"]
+        raise ValueError(
+            f"Recording {row} is {kinds[bool(given.events)]}, where {kinds[not given.events]} is "
+            "needed. A Recording of events, such as beat intervals, has their times=; one of a "
+            "wave has dt and no times. For uneven samples on a grid, read them with resample_to=."
+        )
     channels = _channel_order(given.channel_names, wanted.channel_names, row)
     factors = None
     if given.units and wanted.units:
@@ -145,12 +167,24 @@ def conversion(
     return Conversion(channels, factors if factors and set(factors) != {1} else None, steps)
 
 
+def completed(wanted: Description, given: Description) -> Description:
+    """``wanted``, with what it leaves open taken from recordings that were brought to it."""
+    names = wanted.channel_names
+    return replace(
+        wanted,
+        channel_names=names if is_named(names) else given.channel_names or names,
+        dt=None if given.events else wanted.dt or given.dt,
+        units=wanted.units or _units_in_order(given, wanted),
+        events=given.events or wanted.events,
+    )
+
+
 def left_open(given: Description, wanted: Description) -> list[str]:
     """The parameters of a Recording that ``wanted`` states and ``given`` does not."""
     several_names = is_named(wanted.channel_names) and len(wanted.channel_names or ()) > 1
     lacking = {
         "channel_names": several_names and not is_named(given.channel_names),
-        "dt": wanted.dt is not None and given.dt is None,
+        "dt": wanted.dt is not None and given.dt is None and not given.events,
         "units": wanted.units is not None and given.units is None,
     }
     return [name for name, lacks in lacking.items() if lacks]
@@ -166,7 +200,7 @@ def _channel_order(
     order = []
     for name in wanted:
         found = [c for c, other in enumerate(names) if other == name]
-        found = found or [c for c, other in enumerate(names) if _folded(other) == _folded(name)]
+        found = found or [c for c, other in enumerate(names) if folded(other) == folded(name)]
         if len(found) != 1 or found[0] in order:
             problem = f"no single channel {name!r}" if found else f"no channel {name!r}"
             raise ValueError(
@@ -178,7 +212,7 @@ def _channel_order(
     return order
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\s_]", "", name).casefold()
 
 

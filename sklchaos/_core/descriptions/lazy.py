@@ -108,3 +108,10 @@ class Computed(LazySignal):
 
     def __del__(self) -> None:
         self._latest.pop(id(self), None)
+
+
+def map_samples(signal: Any, function: Callable[[Any, int], Any], n_channels: int) -> Any:
+    """``function(signal, 0)``, which is put off for a signal that is lazy or mapped from a file."""
+    if isinstance(signal, LazySignal | np.memmap):
+        return Mapped(signal, function, n_channels)
+    return function(signal, 0)

@@ -1,4 +1,4 @@
-"""A recording with its description, and a list of them that can be indexed like an array."""
+"""A recording with all that is known of it."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.lazy import LazySignal
-from sklchaos._core.descriptions.marks import marked_spans
+from sklchaos._core.descriptions.marks import is_bad, marked_spans
 from sklchaos._core.descriptions.units import stated_unit
 from sklchaos._core.windows import LazyWindows, Spans
 
@@ -113,6 +113,17 @@ class Recording:
         """The first sample of each span that is marked bad, and the one after its last."""
         return marked_spans(self.annotations, self.dt, self.signal.shape[-1], self.times)
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether any channel or span is marked bad."""
+        table = self.annotations
+        return bool(self.bad_channels or (table is not None and is_bad(table).any()))
+
+    def name(self, row: int) -> str:
+        """Say which recording this is, for a message about the given row."""
+        known = self.file or (self.group is not None and f"group {self.group}")
+        return f"Recording {row} ({known})" if known else f"Recording {row}"
+
     def __repr__(self) -> str:
         *windows, channels, length = self.signal.shape
         given = {"units": self.units, "group": self.group, "covariates": self.covariates or None}
@@ -123,29 +134,6 @@ class Recording:
             + "".join(f", {name}={value!r}" for name, value in given.items() if value is not None)
             + ")"
         )
-
-
-class RecordingList(list[Recording]):
-    """A list of :class:`Recording` that also takes integer arrays and masks as indices.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sklchaos.datasets import Recording, RecordingList
-    >>> recordings = RecordingList(Recording(np.zeros(50), group=name) for name in "abc")
-    >>> [recording.group for recording in recordings[np.array([True, False, True])]]
-    ['a', 'c']
-    """
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return RecordingList(super().__getitem__(index))
-        if np.ndim(index) == 0:
-            return super().__getitem__(index)
-        return RecordingList(self[row] for row in np.arange(len(self))[index].tolist())
-
-    def __repr__(self) -> str:
-        return f"RecordingList({len(self):,} recordings)"
 
 
 def default_names(n_channels: int) -> list[str]:

@@ -1,18 +1,19 @@
 """Samples and their description, out of a Recording, a DataFrame or one of MNE's containers."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sklchaos._core.descriptions.description import Description
+from sklchaos._core.descriptions.marks import with_gaps
 from sklchaos._core.descriptions.recording import Recording, default_names
+from sklchaos._core.descriptions.time_index import on_grid, with_time_index
 from sklchaos._core.descriptions.units import split_unit
 
 # The codes of the FIFF format for the units in which MNE holds its samples.
 MNE_UNITS = {107: "V", 112: "T", 201: "T/m"}
-# A time index is even if no step is further than this share from the mean, as rounded stamps are.
-EVEN_STEPS = 0.01
 _UNKNOWN = Description()
 
 
@@ -20,20 +21,42 @@ def is_from_mne(x: Any) -> bool:
     return hasattr(x, "get_channel_types") and hasattr(x, "get_data")
 
 
+def is_described(x: Any) -> bool:
+    return isinstance(x, Recording) or is_from_mne(x)
+
+
 def mne_recordings(source: Any) -> list[Recording]:
     """One recording of a ``Raw``, and one for each of ``Epochs``."""
     info = source.info
     # A trigger channel holds the labels.
-    picks = [
-        channel
-        for channel, kind in enumerate(source.get_channel_types())
-        if kind != "stim" and source.ch_names[channel] not in info["bads"]
-    ]
+    signals = [c for c, kind in enumerate(source.get_channel_types()) if kind != "stim"]
+    picks = [channel for channel in signals if source.ch_names[channel] not in info["bads"]]
     names = [source.ch_names[channel] for channel in picks]
-    units = [MNE_UNITS.get(int(info["chs"][channel]["unit"])) for channel in picks]
-    samples = source.get_data(picks=picks)
-    signals = samples if samples.ndim == 3 else [samples]
-    return [Recording(x, 1 / info["sfreq"], names, units=units) for x in signals]
+    known: dict[str, Any] = {
+        "units": [MNE_UNITS.get(int(info["chs"][channel]["unit"])) for channel in picks],
+        "bad_channels": [source.ch_names[c] for c in signals if c not in picks],
+    }
+    samples, dt = source.get_data(picks=picks), 1 / info["sfreq"]
+    if samples.ndim == 3:
+        # Epochs keep the marks of their Raw, unless they were dropped for them.
+        events = [
+            mne_annotations(*zip(*each, strict=True), source.tmin, dt) if each else None
+            for each in source.get_annotations_per_epoch()
+        ]
+        pairs = zip(samples, events, strict=True)
+        return [Recording(x, dt, names, annotations=each, **known) for x, each in pairs]
+    if marks := getattr(source, "annotations", None):
+        times = marks.onset, marks.duration, marks.description, source.first_time
+        known["annotations"] = mne_annotations(*times, dt)
+    return [Recording(samples, dt, names, **known)]
+
+
+def mne_annotations(onsets: Any, durations: Any, labels: Any, start: float, dt: float) -> Any:
+    """MNE's annotations as a Recording's, which count from its first sample at ``start``."""
+    onsets = np.asarray(onsets) - start
+    samples = np.rint(onsets / dt).astype(np.intp)
+    columns = {"onset": onsets, "duration": list(durations), "sample": samples}
+    return pd.DataFrame(columns | {"label": list(map(str, labels)), "note": ""})
 
 
 def as_recording(item: Any) -> Any:
@@ -49,24 +72,40 @@ def as_recording(item: Any) -> Any:
     return recordings[0]
 
 
-def states_rate(X: Any) -> bool:
-    """Whether ``X`` is a recording that says how it was sampled, or a list that begins with one."""
-    first = next(iter(X), None) if isinstance(X, list | tuple) else X
-    return is_from_mne(first) or (isinstance(first, Recording) and first.dt is not None)
-
-
 def unpack(item: Any) -> tuple[Any, Description]:
-    """The samples of one recording with time last, and what it says of them."""
+    """The samples of one recording with time last, and what it says of them.
+
+    A time index is sorted. Its holes, and the spans that are marked bad, are NaN.
+    """
     if isinstance(item, Recording):
-        units = None if item.units is None else tuple(item.units)
-        return item.signal, Description(tuple(item.channel_names), item.dt, units)
-    if hasattr(item, "columns"):
-        values = np.asarray(item)
-        if values.dtype == object and isinstance(item, pd.DataFrame):
-            values = np.where(item.isna(), np.nan, values)  # pandas' own NA is no float
-        names, units = _names_and_units(item.columns)
-        return values.T, Description(names, _index_step(item), units if any(units) else None)
-    return item, Description(dt=_index_step(item)) if isinstance(item, pd.Series) else _UNKNOWN
+        return with_gaps(item).signal, describe(item)
+    dt = None
+    if (timed := with_time_index(item)) is not None:
+        item, dt = on_grid(timed)
+    if isinstance(item, pd.Series):
+        return _samples(item), Description(dt=dt)
+    if not hasattr(item, "columns"):
+        return item, _UNKNOWN
+    names, units = _names_and_units(item.columns)
+    return _samples(item).T, Description(names, dt, units if any(units) else None)
+
+
+def describe(recording: Recording) -> Description:
+    """A series of events has no rate, whatever its usual step."""
+    are_events, units = recording.times is not None, recording.units and tuple(recording.units)
+    return _description(tuple(recording.channel_names), recording.dt, units, are_events)
+
+
+@lru_cache(maxsize=64)  # the rows of a batch share a few
+def _description(names: Any, dt: float | None, units: Any, are_events: bool) -> Description:
+    return Description(names, None if are_events else dt, units, events=are_events)
+
+
+def _samples(table: Any) -> Any:
+    values = np.asarray(table)
+    if values.dtype == object and isinstance(table, pd.DataFrame | pd.Series):
+        return np.where(table.isna(), np.nan, values)  # pandas' own NA is no float
+    return values
 
 
 def _names_and_units(columns: Any) -> tuple[tuple[str, ...], tuple[str | None, ...]]:
@@ -76,12 +115,3 @@ def _names_and_units(columns: Any) -> tuple[tuple[str, ...], tuple[str | None, .
     if len({name for name, _ in split}) < len(headers):
         return headers, ()
     return tuple(name for name, _ in split), tuple(unit for _, unit in split)
-
-
-def _index_step(frame: Any) -> float | None:
-    index = getattr(frame, "index", None)
-    if not isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) or len(index) < 2:
-        return None
-    steps = np.diff((index - index[0]).total_seconds())
-    step = float(steps.mean())
-    return step if step > 0 and np.all(np.abs(steps - step) <= EVEN_STEPS * step) else None

@@ -26,11 +26,10 @@ PURE_MODULES = {
     "functools", "itertools", "math", "numbers", "operator", "re", "statistics", "typing",
     "warnings",
 }  # fmt: skip
-# Names by which code reads files or finds variables at run time.
-OUTSIDE_READS = re.compile(
-    r"load|read|open|file|memmap|genfromtxt|fromregex|HDFStore|import|environ|"
-    r"^(eval|exec|globals|input)$",
-    re.IGNORECASE,
+# The words of a library's functions and methods that read files or find variables at run time.
+OUTSIDE_WORDS = re.compile(
+    r"(im|wav|sf|h5)?(load|read|open)(s|er|txt|mat|line|lines|into)?|(from|wav|zip)?file|rd[a-z]+|"
+    r"memmap|genfromtxt|fromregex|store|import|environ|eval|exec|globals|input"
 )
 # What Python itself keeps in a class or a module.
 BOOKKEEPING = re.compile(
@@ -116,10 +115,17 @@ def _globals_read(function: FunctionType) -> list[tuple[str, Any]]:
             read[step.argval] = function.__globals__[step.argval]
         elif step.opname == "IMPORT_NAME":
             read[f"import {step.argval}"] = sys.modules[step.argval]
-        if step.opcode in dis.hasname and OUTSIDE_READS.search(step.argval):
+        # The user's own variables are followed by their values, whatever they are called.
+        if step.opcode in dis.hasname and step.argval not in read and _reads(step.argval):
             raise pickle.PicklingError(f"{function.__name__} may read from {step.argval}")
     _pure(list(read.values()))
     return sorted(read.items())
+
+
+def _reads(name: str) -> bool:
+    """Whether a whole word of the name speaks of reading: ``read_csv`` does, ``spread`` not."""
+    words = re.findall(r"[A-Z]?[a-z0-9]+", name)
+    return any(OUTSIDE_WORDS.fullmatch(word.lower()) for word in words)
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
@@ -137,7 +143,7 @@ def _pure(values: list[Any]) -> list[Any]:
             module = value.__name__ if is_module else str(getattr(value, "__module__", ""))
             package = module.partition(".")[0].lstrip("_")
             is_impure = package in sys.stdlib_module_names and package not in PURE_MODULES
-            if is_impure or (_installed_version(module) and OUTSIDE_READS.search(value.__name__)):
+            if is_impure or (_installed_version(module) and _reads(value.__name__)):
                 raise pickle.PicklingError(f"{value!r} may read from outside")
     return values
 

@@ -1,6 +1,6 @@
 """Pickled estimators: the version of their format, and what those of earlier releases need.
 
-Format 1 is that of release 0.1.0, and carries no version.
+Format 1 is that of release 0.1.0, and carries no version. Format 2 is that of release 0.2.0.
 """
 
 import importlib
@@ -9,12 +9,13 @@ import re
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
 from sklchaos._core.descriptions.description import Description
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 VERSION_KEY = "_sklchaos_format_version"
 
 State = dict[str, Any]
@@ -86,6 +87,10 @@ CHANGED_FUNCTIONS = {
     "correlation_dimension": "a series that is not stationary",
     "lyapunov_spectrum": "every series",
     **dict.fromkeys(
+        ["approximate_entropy", "multiscale_entropy", "sample_entropy"],
+        "coarsely quantised samples",
+    ),
+    **dict.fromkeys(
         ["ordinal_distribution", "permutation_entropy", "statistical_complexity"], "equal samples"
     ),
     **dict.fromkeys(
@@ -93,6 +98,20 @@ CHANGED_FUNCTIONS = {
         "a fixed radius or quantised samples",
     ),
 }
+
+
+def _keep_exponents_per_sample(state: State) -> None:
+    """dt=1 was the default, and meant "per sample" whatever the recordings stated."""
+    state["_step"] = state["dt"]
+    state["dt"] = None if state["dt"] == 1 else state["dt"]
+
+
+# The same two tables for a state of format 2, or one of format 1 that has been brought to it.
+UPGRADES_OF_2: dict[str, Callable[[State], None]] = {
+    "EntropyFeatures": _without_dither,
+    "LyapunovFeatures": _keep_exponents_per_sample,
+}
+CHANGED_SINCE_2: dict[str, Callable[[State], str | None]] = {}
 
 
 class StoredModelWarning(UserWarning):
@@ -121,31 +140,40 @@ class StoredMixin:
                 f"This {type(self).__name__} was stored by a later release of sklchaos, in format "
                 f"version {version}; this one reads up to {FORMAT_VERSION}. Upgrade sklchaos."
             )
-        if version == 1:
-            _upgrade(type(self), state)
+        if version < FORMAT_VERSION:
+            _upgrade(type(self), state, version)
         vars(self).update(state)
 
 
-def _upgrade(kind: type, state: State) -> None:
+def _upgrade(kind: type, state: State, version: int) -> None:
     if "n_channels_in_" in state:
-        state["description_"] = Description()
+        # Events and waves were not told apart, and columns were numbered whatever the channels.
+        known = replace(state.get("description_", Description()), events=None)
+        state.update(description_=known, _numbers_channels=True)
     # DiagnosisClassifier comes trained, and fit leaves no trace in it.
     is_fitted = any(name.endswith("_") for name in state) or kind.__name__ == "DiagnosisClassifier"
-    for base in (base for base in kind.__mro__ if base.__module__.startswith("sklchaos.")):
-        changed = CHANGED_MEASURES.get(base.__name__)
-        if is_fitted and changed and (measures := changed(state)):
-            _warn_of_change(kind.__name__, measures)
-        if base.__name__ in UPGRADES:
-            UPGRADES[base.__name__](state)
+    bases = [base for base in kind.__mro__ if base.__module__.startswith("sklchaos.")]
+    notices = []
+    for upgrades, changed in [(UPGRADES, CHANGED_MEASURES), (UPGRADES_OF_2, CHANGED_SINCE_2)][
+        version - 1 :
+    ]:
+        for name in (base.__name__ for base in bases):
+            if is_fitted and name in changed and (measures := changed[name](state)):
+                notices.append(measures)
+            if name in upgrades:
+                upgrades[name](state)
+    if notices:
+        _warn_of_change(kind.__name__, " and ".join(dict.fromkeys(notices)), version)
+    for base in bases:
         for name, parameter in inspect.signature(base).parameters.items():
             if parameter.default is not parameter.empty:
                 state.setdefault(name, parameter.default)
 
 
-def _warn_of_change(name: str, measures: str) -> None:
+def _warn_of_change(name: str, measures: str, version: int = 1) -> None:
     warnings.warn(
-        f"This {name} was stored with sklchaos 0.1.0. A fix has since changed {measures}, so its "
-        "answers may differ. Fit it again, with any later steps.",
+        f"This {name} was stored with sklchaos 0.{version}.0. A fix has since changed {measures}, "
+        "so its answers may differ. Fit it again, with any later steps.",
         StoredModelWarning,
         stacklevel=4,
     )

@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_length, integer_or_auto
-from sklchaos._core.descriptions.description import same_rate
-from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.descriptions.sources import as_recording
+from sklchaos._core.pairs import same_moments
 from sklchaos._core.series import Floats, as_series
 from sklchaos.measures._signal import (
     autocorrelation,
@@ -36,14 +34,7 @@ FAR_APART = 1e6
 
 def as_pair(x: ArrayLike, y: ArrayLike) -> Floats:
     """Return two series of the same moments as rows, each standardised. A flat one is zeros."""
-    x, y = as_recording(x), as_recording(y)
-    steps = [series.dt for series in (x, y) if isinstance(series, Recording) and series.dt]
-    if len(steps) == 2 and not same_rate(*steps):
-        raise ValueError(
-            f"The two recordings are sampled every {steps[0]:g} and {steps[1]:g} seconds. Bring "
-            "them to one rate with Resampler."
-        )
-    x, y = as_series(x), as_series(y)
+    x, y = (as_series(series, whole=True) for series in same_moments(x, y))
     if len(x) != len(y):
         raise ValueError(
             f"The two series must hold the same moments, but have {len(x):,} and {len(y):,} "

@@ -69,7 +69,7 @@ def surrogates(
     >>> np.array_equal(np.sort(copies[0]), np.sort(x))
     True
     """
-    series = as_series(x)
+    series = as_series(x, whole=True)
     check_request(len(series), n_surrogates, method)
     drawn = draw_surrogates(series, n_surrogates, method, random_state)
     return np.fromiter(drawn, np.dtype((np.float64, len(series))), n_surrogates)

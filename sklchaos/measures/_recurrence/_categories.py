@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sklchaos._core.descriptions.time_index import on_grid, with_time_index
 from sklchaos._core.series import Floats, as_channels, standardize
 from sklchaos.measures._state_space import SAME_STATE
 
@@ -15,23 +16,27 @@ SMALL_CODES = np.arange(-1.0, 33)
 EQUALITY_RADIUS = 0.1
 
 
-def read_series(x: Any, metric: str) -> tuple[Floats, str]:
+def read_series(x: Any, metric: str, whole: bool = False) -> tuple[Floats, str]:
     """``x`` as ``(channels, time)``, and the metric that suits it. Categories become codes."""
     if metric == "categorical" or holds_categories(x):
+        if (timed := with_time_index(x)) is not None:
+            x = on_grid(timed).values
         is_table = isinstance(x, pd.DataFrame)
-        codes = as_codes(x.T if is_table else x) if _is_plain(x) else as_codes(as_channels(x))
+        codes = (
+            as_codes(x.T if is_table else x) if _is_plain(x) else as_codes(as_channels(x, whole))
+        )
         if missing := np.isnan(codes).sum():
             raise ValueError(
                 f"The sequence has {missing} missing item(s), None or NaN. Give them a category "
                 "of their own, or cut the sequence there."
             )
         return as_channels(codes), "categorical"
-    return as_channels(x), metric
+    return as_channels(x, whole), metric
 
 
 def read_pair(x: Any, y: Any, metric: str) -> tuple[Floats, Floats, str]:
     """Two series whose values are compared with each other, and their common metric."""
-    (first, of_x), (second, of_y) = read_series(x, metric), read_series(y, metric)
+    (first, of_x), (second, of_y) = (read_series(series, metric, whole=True) for series in (x, y))
     if of_x != of_y or (of_x == "categorical" and _has_text(x) != _has_text(y)):
         raise ValueError(
             "One series holds categories and the other numbers, so their values cannot be "

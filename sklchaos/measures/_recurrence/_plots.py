@@ -7,6 +7,7 @@ import numpy as np
 
 from sklchaos._core.bits import popcount
 from sklchaos._core.jit import kernel
+from sklchaos._core.pairs import same_moments
 from sklchaos._core.series import Floats
 from sklchaos.measures._recurrence._bit_rows import (
     CATEGORICAL,
@@ -41,9 +42,9 @@ SizeCheck = Callable[["Plot"], object]
 def plot_of(x: Any, y: Any, options: PlotOptions, check_size: SizeCheck | None = None) -> "Plot":
     """The plot of a user's ``x``, or its cross plot with ``y``."""
     if y is None:
-        x, metric = read_series(x, options.metric)
+        x, metric = read_series(x, options.metric, whole=True)
         return Plot(options.resolve(x, metric), x, check_size=check_size)
-    x, y, metric = read_pair(x, y, options.metric)
+    x, y, metric = read_pair(*same_moments(x, y, if_any=True), options.metric)
     if len(x) != len(y):
         raise ValueError(f"x has {len(x)} channel(s) and y {len(y)}. Give both the same ones.")
     if options.normalize and metric != "categorical":
@@ -56,7 +57,7 @@ def joint_plot_of(
     x: Any, y: Any, options: PlotOptions, check_size: SizeCheck | None = None
 ) -> "Plot":
     """The joint plot of a user's ``x`` and ``y``. One may hold categories and the other numbers."""
-    (x, of_x), (y, of_y) = read_series(x, options.metric), read_series(y, options.metric)
+    (x, of_x), (y, of_y) = (read_series(z, options.metric, whole=True) for z in same_moments(x, y))
 
     def settings(values: Floats, metric: str) -> PlotSettings:
         if of_x == of_y or metric != "categorical":

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_integer, check_length
 from sklchaos._core.jit import kernel
+from sklchaos._core.pairs import same_moments
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._recurrence._bit_rows import recurrences_at_lag
 from sklchaos.measures._recurrence._plots import Plot, plot_of
@@ -94,6 +95,7 @@ def diagonal_profile(
     (4.0, 1.0)
     """
     options = PlotOptions(dimension, delay, radius, recurrence_rate, metric, normalize, dither)
+    x, y = (x, y) if y is None else same_moments(x, y)
     plot = plot_of(x, y, options.single("diagonal_profile"), partial(_checked_reach, max_lag))
     reach = _checked_reach(max_lag, plot)
     lags = np.arange(-reach, reach + 1)

@@ -5,12 +5,12 @@ from typing import TypedDict, Unpack, overload
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_choice, check_integer, check_length
 from sklchaos._core.parallel import parallel_map, slices
 from sklchaos._core.series import Floats, dt_of
+from sklchaos._core.windows import cut_windows, window_starts
 from sklchaos.measures._recurrence._categories import read_series
 from sklchaos.measures._recurrence._rqa_bands import rqa_batch
 from sklchaos.measures._recurrence._rqa_measures import RQA_MEASURES, RQAResult
@@ -219,11 +219,11 @@ def sliding_rqa(
     step = check_integer("step", window if step is None else step)
     options = PlotOptions(dimension, delay, radius, recurrence_rate, metric, normalize, dither)
     lines = line_settings(theiler, min_diagonal, min_vertical, min_white, border_lines)
-    channels, metric = read_series(x, metric)
+    channels, metric = read_series(x, metric, whole=True)
     check_length(channels.shape[1], window, f"window={window}")
     plot = options.resolve(channels, metric, shortest=window)
     check_length(window, *plot.length_needed(), subject="The window")
-    windows = sliding_window_view(channels, window, axis=1)[:, ::step].swapaxes(0, 1)
+    windows = cut_windows(channels, window_starts(channels.shape[1], window, step), window)
     if len(windows) * window**2 * len(plot.thresholds) > MAX_SLIDING_CELLS:
         raise ValueError(
             f"{len(windows):,} windows of {window:,} samples are past the limit of "

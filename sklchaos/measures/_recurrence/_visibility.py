@@ -81,7 +81,7 @@ def visibility_graph(x: ArrayLike, *, kind: str = "natural") -> VisibilityGraphR
     >>> round(visibility_graph(noise, kind="horizontal").mean_degree, 1)
     4.0
     """
-    series = as_series(x)
+    series = as_series(x, whole=True)
     check_choice("kind", kind, VISIBILITY_KINDS)
     check_length(len(series), MIN_VISIBILITY_LENGTH, "a visibility graph")
     low, high = series.min(), series.max()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklchaos._core.descriptions.recording import RecordingList
+from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files._folders import _agreement as agreement
 from sklchaos.datasets._files._folders._epochs import cut_epochs

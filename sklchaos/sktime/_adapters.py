@@ -1,4 +1,4 @@
-"""Adapters for sktime's pipelines and benchmarks. They need ``sklchaos[sktime]``."""
+"""Our estimators in sktime's pipelines and benchmarks."""
 
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -6,40 +6,36 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import column_or_1d, get_tags
+from sktime.classification.base import BaseClassifier
+from sktime.regression.base import BaseRegressor
+from sktime.transformations.base import BaseTransformer
 
-from sklchaos._core.descriptions.context import attached
+from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.description import Description, is_named
-from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.descriptions.sources import as_recording, is_from_mne, mne_recordings
+from sklchaos._core.descriptions.sources import is_described, is_from_mne, mne_recordings
+from sklchaos._core.descriptions.time_index import with_time_index
 from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.inputs import check_batch
-from sklchaos._core.optional import require
 from sklchaos._core.storage.stored import StoredMixin
-from sklchaos._learners.subjects import described_for, fit_by_subject
-from sklchaos._learners.wrapped import known_labels, reads_series, relabel, steps_of
-from sklchaos.evaluation import grouped_folds
+from sklchaos._core.subjects import row_index
+from sklchaos._learners.subjects import fit_by_subject
+from sklchaos._learners.wrapped import (
+    input_for,
+    is_from,
+    known_labels,
+    reads_series,
+    relabel,
+    steps_of,
+    takes_recordings,
+)
 from sklchaos.features import EntropyFeatures
 from sklchaos.preprocessing import DelayEmbedding, Segmenter
-
-require("sktime", "sktime")
-
-from sktime.classification.base import BaseClassifier  # noqa: E402
-from sktime.regression.base import BaseRegressor  # noqa: E402
-from sktime.transformations.base import BaseTransformer  # noqa: E402
-
-from sklchaos.forecasting._sktime import SktimeForecaster  # noqa: E402
-
-__all__ = [
-    "SktimeClassifier",
-    "SktimeForecaster",
-    "SktimeRegressor",
-    "SktimeTransformer",
-    "grouped_folds",
-]
+from sklchaos.sktime._from_sktime import FromSktime, kind_of
 
 _PANEL_TAGS = {
     "authors": "sklchaos developers",
@@ -59,42 +55,64 @@ class _Adapter(StoredMixin):
 
     _description = Description()
 
-    def _as_recordings(self, X: Any, reset: bool) -> Any:
-        """A panel as ``(recordings, channels, time)``, or a list if the lengths differ."""
-        if not isinstance(X, np.ndarray):
-            X = [_unwrapped(frame) for frame in _frames(X)]
+    def _checked(self, X: Any, reset: bool) -> Batch:
+        """A panel or Recordings as ``(recordings, channels, time)``."""
+        X = _frames(X) if isinstance(X, pd.DataFrame) else X
         recordings = check_batch(X, allow_nan=True, wanted=None if reset else self._description)
         if reset:
             self._description = recordings.description
-        return replace(recordings.stack(), rank=3).plain()
+        return replace(recordings, rank=max(recordings.rank, 3))
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit a clone on an sktime panel, or on Recordings."""
+        if not _are_recordings(X):
+            return super().fit(X, y)  # type: ignore[misc]
+        # sktime takes no Recordings, so it checks y and sets its state with a panel of NaN.
+        X = mne_recordings(X) if is_from_mne(X) else X
+        y = None if y is None else column_or_1d(y)
+        super().fit(np.full((len(X), 1, 2), np.nan), y)  # type: ignore[misc]
+        return self._fit(X, y)
+
+    def _fit(self, X: Any, y: Any = None) -> Self:
+        if not (isinstance(X, np.ndarray) and X.shape[1:] == (1, 2) and np.isnan(X).all()):
+            self._fit_clone(self._checked(X, reset=True), y)
+        return self
+
+    def _fit_clone(self, recordings: Batch, y: Any) -> None:
+        raise NotImplementedError
+
+    def _answer(self, method: str, X: Any, **options: Any) -> Any:
+        """Call one of sktime's public methods, or for Recordings the method behind its checks."""
+        if not _are_recordings(X):
+            return getattr(super(), method)(X, **options)
+        self.check_is_fitted()  # type: ignore[attr-defined]
+        return getattr(self, f"_{method}")(X)
 
 
 class _PredictorAdapter(_Adapter):
     estimator: Any
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
         """Fit a clone of the estimator on an sktime panel, or on Recordings."""
-        return super().fit(_as_panel(X), y)  # type: ignore[misc]
+        return super().fit(X, y)
 
     def predict(self, X: Any) -> Any:
         """Predict for an sktime panel, or for Recordings."""
-        return super().predict(_as_panel(X))  # type: ignore[misc]
+        return self._answer("predict", X)
 
-    def _fit_clone(self, X: Any, y: NDArray[Any]) -> Self:
-        recordings = self._as_recordings(X, reset=True)
-        groups = check_batch(recordings, allow_nan=True).group_codes()
+    def _fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
+        return super()._fit(X, y)
+
+    def _fit_clone(self, recordings: Batch, y: Any) -> None:
         self.estimator_ = clone(self.estimator)
-        fit_by_subject(self.estimator_, self._as_table_if_needed(recordings), y, groups)
-        return self
+        fit_by_subject(self.estimator_, self._form(recordings), y, recordings.groups_or_files)
 
     def _as_input(self, X: Any) -> Any:
-        recordings = self._as_recordings(X, reset=False)
-        return described_for(self.estimator_, self._as_table_if_needed(recordings))
+        return self._form(self._checked(X, reset=False))
 
-    def _as_table_if_needed(self, recordings: Any) -> Any:
-        if isinstance(recordings, list) or reads_series(self.estimator):
-            return recordings
-        return recordings.reshape(len(recordings), -1)
+    def _form(self, recordings: Batch) -> Any:
+        X = input_for(self.estimator, recordings)
+        return X if isinstance(X, list) or reads_series(self.estimator) else X.reshape(len(X), -1)
 
 
 class SktimeClassifier(_PredictorAdapter, BaseClassifier):
@@ -132,11 +150,11 @@ class SktimeClassifier(_PredictorAdapter, BaseClassifier):
 
     def predict_proba(self, X: Any) -> Any:
         """Give the probabilities of ``classes_`` for an sktime panel, or for Recordings."""
-        return super().predict_proba(_as_panel(X))
+        return self._answer("predict_proba", X)
 
-    def _fit(self, X: Any, y: NDArray[Any]) -> Self:
+    def _fit_clone(self, recordings: Batch, y: Any) -> None:
         known = known_labels(self.estimator, self.classes_)
-        return self._fit_clone(X, relabel(y, self.classes_, known))
+        super()._fit_clone(recordings, relabel(y, self.classes_, known))
 
     def _predict(self, X: Any) -> NDArray[Any]:
         known = known_labels(self.estimator, self.classes_)
@@ -188,9 +206,6 @@ class SktimeRegressor(_PredictorAdapter, BaseRegressor):
         self.estimator = estimator
         super().__init__()
 
-    def _fit(self, X: Any, y: NDArray[Any]) -> Self:
-        return self._fit_clone(X, y)
-
     def _predict(self, X: Any) -> NDArray[np.float64]:
         return np.asarray(self.estimator_.predict(self._as_input(X)), np.float64)
 
@@ -199,6 +214,9 @@ class SktimeRegressor(_PredictorAdapter, BaseRegressor):
         """Return settings for sktime's own checks."""
         tree = DecisionTreeRegressor(random_state=0)
         return [{"estimator": make_pipeline(step, tree)} for step in _tiny_features()]
+
+
+_PREDICTORS = {"classifier": SktimeClassifier, "regressor": SktimeRegressor}
 
 
 class SktimeTransformer(_Adapter, BaseTransformer):
@@ -238,28 +256,45 @@ class SktimeTransformer(_Adapter, BaseTransformer):
         if _gives_series(transformer):
             self.set_tags(**{"scitype:transform-output": "Series"})
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit a clone of the transformer on an sktime panel, or on Recordings."""
-        return super().fit(_as_panel(X), y)
-
     def transform(self, X: Any, y: Any = None) -> Any:
         """Transform an sktime panel, or Recordings."""
-        return super().transform(_as_panel(X), y)
+        return self._answer("transform", X, y=y)
 
-    def _fit(self, X: Any, y: Any = None) -> Self:
-        self.transformer_ = clone(self.transformer).fit(self._as_recordings(X, reset=True), y)
-        return self
+    def __mul__(self, other: Any) -> Any:
+        """sktime's own pipelines take no Recordings, so join the two inside one adapter."""
+        if isinstance(other, SktimeTransformer):
+            return SktimeTransformer(make_pipeline(self.transformer, other.transformer))
+        kind, gives_series = kind_of(other), _gives_series(self.transformer)
+        if kind in _PREDICTORS and gives_series:
+            last = other.estimator if isinstance(other, _PredictorAdapter) else FromSktime(other)
+            if takes_recordings(last):
+                return _PREDICTORS[kind](make_pipeline(self.transformer, last))
+        if isinstance(other, BaseEstimator) and not is_from("sktime", other) and not gives_series:
+            kind = get_tags(other).estimator_type
+            if kind in _PREDICTORS:
+                return _PREDICTORS[kind](make_pipeline(self.transformer, other))
+        return super().__mul__(other)
 
-    def _transform(self, X: Any, y: Any = None) -> pd.DataFrame:
-        output = self.transformer_.transform(self._as_recordings(X, reset=False))
+    def _fit_clone(self, recordings: Batch, y: Any) -> None:
+        self.transformer_ = clone(self.transformer).fit(input_for(self.transformer, recordings), y)
+
+    def _transform(self, X: Any, y: Any = None) -> Any:
+        recordings = self._checked(X, reset=False)
+        output = self.transformer_.transform(input_for(self.transformer, recordings))
         # Unions join their parts by the names of the instances.
-        instances = X.index.unique(0) if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(X))
+        instances = row_index(recordings.groups, recordings.context.files)
+        if instances is None:
+            is_named_so = isinstance(X, pd.DataFrame)
+            instances = X.index.unique(0) if is_named_so else pd.RangeIndex(len(recordings))
         if not _gives_series(self.transformer):
             try:
                 columns = self.transformer_.get_feature_names_out()
             except AttributeError:  # a step does not name its output
                 columns = None
             return pd.DataFrame(np.asarray(output), instances, columns)
+        if _are_recordings(X):
+            return output
+        output = [getattr(recording, "signal", recording) for recording in output]
         if np.ndim(output[0]) > 2:
             raise ValueError(
                 "sktime has no form for windows. Wrap them together with the features that pool "
@@ -271,7 +306,9 @@ class SktimeTransformer(_Adapter, BaseTransformer):
         names = self._description.channel_names or ()
         for frame, given in zip(frames, _frames(X), strict=True):
             if len(frame) == len(given):
-                frame.index = given.index
+                frame.index = (
+                    given.index if with_time_index(given) is None else given.index.sort_values()
+                )
             if is_named(names) and frame.shape[1] == len(names):
                 frame.columns = pd.Index(names)  # they are in the order of fit
             elif frame.shape[1] == given.shape[1]:
@@ -291,26 +328,10 @@ def _frames(X: Any) -> list[pd.DataFrame]:
     return [frame.droplevel(0) for _, frame in X.groupby(level=0, sort=False)]
 
 
-def _as_panel(X: Any) -> Any:
-    """Recordings as frames that hold on to their descriptions. Anything else stays as it is."""
-    if is_from_mne(X):
-        X = mne_recordings(X)
-    elif (context := attached(X)) is not None and context.from_recordings:
-        X = check_batch(X, allow_nan=True).as_recordings()
-    if not (isinstance(X, list) and X and isinstance(as_recording(X[0]), Recording)):
-        return X
-    frames = []
-    for recording in map(as_recording, X):
-        frames.append(pd.DataFrame(recording.signal.T))
-        frames[-1].attrs["recording"] = replace(recording, signal=recording.signal[:, :0].copy())
-    return frames
-
-
-def _unwrapped(frame: pd.DataFrame) -> Any:
-    """The Recording that ``_as_panel`` made this frame of, or else the frame."""
-    recording = frame.attrs.get("recording")
-    is_ours = isinstance(recording, Recording)
-    return replace(recording, signal=frame.to_numpy().T) if is_ours else frame
+def _are_recordings(X: Any) -> bool:
+    """Whether ``X`` is in one of our forms that sktime does not know."""
+    first = X[0] if isinstance(X, list | tuple) and len(X) else None
+    return is_from_mne(X) or is_described(first) or isinstance(first, np.ndarray)
 
 
 def _gives_series(transformer: Any) -> bool:

@@ -1,0 +1,133 @@
+"""The time index of a pandas object: sorted, on an even grid, with NaN in its holes."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sklchaos._core.descriptions.grid import fit_grid
+
+DAY = 86_400.0
+# No month has fewer days, and a monthly stamp stays this many days from its usual place.
+SHORTEST_MONTH, MONTH_SLACK = 28, 3
+# A grid with more holes than this for each row is no grid that the times were taken on.
+MAX_HOLES_PER_ROW = 3
+
+Slots = NDArray[np.intp]
+
+
+class OnGrid(NamedTuple):
+    values: Any  # a Series or a DataFrame
+    dt: float | None  # None where the steps are months or working days, which differ in length
+
+
+def with_time_index(x: Any) -> Any:
+    """``x`` with its times as a time index, if it is a table or a series that has any. Or None."""
+    if hasattr(x, "schema") and hasattr(x, "columns"):  # polars has no index
+        if not any(getattr(kind, "is_temporal", bool)() for kind in getattr(x, "dtypes", ())):
+            return None
+        x = pd.DataFrame({name: x[name].to_numpy() for name in x.columns})
+    if not isinstance(x, pd.Series | pd.DataFrame):
+        return None
+    index = x.index
+    if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex):
+        return x
+    if len(index) and index.dtype.kind == "O" and re.match(r"\d{4}-\d\d\b", str(index[0])):
+        dates = pd.to_datetime(index, format="ISO8601", errors="coerce")
+        return x.set_axis(dates) if dates.notna().all() else None
+    if isinstance(x, pd.DataFrame) and x.shape[1] > 1:
+        clocks = [name for name, kind in x.dtypes.items() if kind.kind in "mM"]
+        return x.set_index(clocks[0]) if len(clocks) == 1 else None
+    return None
+
+
+def on_grid(x: Any) -> OnGrid:
+    """Sort an object that has a time index, and add a row of NaN for each time that it lacks."""
+    if x.index.hasnans:
+        raise ValueError("The time index has missing values. Drop those rows, or date them.")
+    x = x if x.index.is_monotonic_increasing else x.sort_index(kind="stable")
+    if not x.index.is_unique:
+        raise ValueError(
+            f"The time index has {x.index[x.index.duplicated()][0]} more than once. Keep one row "
+            "for each time, as x.groupby(level=0).mean() does, and one recording in each table. "
+            "If a clock was set back, give the index its time zone."
+        )
+    if len(x) < 2:
+        return OnGrid(x, None)
+    slots, dt, holes = _grid_of(x.index)
+    if slots[-1] + 1 == len(x):
+        return OnGrid(x, dt)
+    absent = np.setdiff1d(np.arange(slots[-1]), slots)
+    return OnGrid(x.reindex(x.index.append(holes(absent)).sort_values().rename(x.index.name)), dt)
+
+
+def _grid_of(index: Any) -> tuple[Slots, float | None, Any]:
+    """Each time's place on the grid, the step, and a function that gives other places' times."""
+    if isinstance(index, pd.PeriodIndex):
+        slots, dt, holes = _grid_of(index.to_timestamp())
+        return slots, dt, lambda absent: holes(absent).to_period(index.freq)
+    if isinstance(index, pd.DatetimeIndex) and (calendar := _calendar_grid(index)):
+        return calendar
+    seconds = np.asarray((index - index[0]) / pd.Timedelta(seconds=1))
+    slots, dt = _whole_steps(np.asarray(index.asi8 - index.asi8[0])), None
+    if slots is not None:
+        dt = float(f"{seconds[-1] / slots[-1]:.12g}")
+    elif (grid := fit_grid(seconds)).slots is not None:
+        slots, dt = grid.slots, grid.tidy_step()
+    elif index.freq is not None:  # such as working hours
+        slots = np.arange(len(index))
+    else:
+        raise _uneven(np.diff(seconds))
+
+    def times_of(absent: Slots) -> Any:
+        return index[0] + pd.to_timedelta(np.interp(absent, slots, seconds).round(9), unit="s")
+
+    return slots, dt, times_of
+
+
+def _calendar_grid(index: pd.DatetimeIndex) -> tuple[Slots, float | None, Any] | None:
+    """The grid of months, days or working days, whose steps a clock would find uneven."""
+    local = index.tz_localize(None)
+    day = local.to_numpy().astype("datetime64[D]")
+    shortest = np.diff(day).min().astype(int)
+    first, dt = index[0], None
+    if shortest >= SHORTEST_MONTH - MONTH_SLACK and (
+        np.ptp(local.day) <= MONTH_SLACK or np.ptp(local.days_in_month - local.day) <= MONTH_SLACK
+    ):
+        counts = np.asarray(12 * local.year + local.month)
+        is_at_end = local.is_month_end.all()
+        unit = pd.offsets.MonthEnd if is_at_end else lambda n: pd.DateOffset(months=n)
+        dt = 365.25 * DAY if np.all(np.diff(counts) % 12 == 0) else None
+    elif shortest < 1 or np.ptp(local.to_numpy() - day):
+        return None
+    elif shortest == 1 and np.is_busday(day).all() and np.ptp(local.isocalendar()["week"]) > 1:
+        counts, unit = np.busday_count(day[0], day), pd.offsets.BDay
+    else:
+        counts, unit, dt = day.astype(np.intp), lambda n: pd.DateOffset(days=n), DAY
+    slots = _whole_steps(counts - counts[0])
+    if slots is None:
+        return None
+    step = int((counts[-1] - counts[0]) // slots[-1])
+    dt = dt and dt * (step if dt == DAY else step // 12)
+    return slots, dt, lambda absent: pd.DatetimeIndex([first + unit(step * int(n)) for n in absent])
+
+
+def _whole_steps(counts: NDArray[Any]) -> Slots | None:
+    """The places of whole numbers on the grid of their least step, if that is their usual one."""
+    steps = np.diff(counts)
+    step = steps.min()
+    if step < 1 or np.any(steps % step) or np.mean(steps == step) < 0.5:
+        return None
+    return counts // step if counts[-1] // step < (1 + MAX_HOLES_PER_ROW) * len(counts) else None
+
+
+def _uneven(steps: NDArray[np.float64]) -> ValueError:
+    least, usual, most = (pd.Timedelta(seconds=s) for s in np.percentile(steps, [0, 50, 100]))
+    return ValueError(
+        f"The time index is uneven, or mostly holes: its steps go from {least} to {most}. If the "
+        f"rows sample a signal, put them on a grid: x.resample(pd.Timedelta('{usual}')).mean(), "
+        "and then fill_gaps. If they are events, such as beat intervals, pass x.to_numpy(), or a "
+        "Recording with their times=."
+    )
