@@ -7,12 +7,11 @@ either condition is enough. Changes within subjects have only their signs to cha
 """
 
 from collections.abc import Sequence
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import binom, stdtrit
 
 from sklchaos._core.jit import also_in_kernels, kernel
 from sklchaos._core.parallel import slices
@@ -54,23 +53,17 @@ def correct(
     strength = _strength(t**2, freedom)
     tests = np.argsort(strength, axis=None, kind="stable")[: np.isfinite(strength).sum()]
     corrected, by_holm = np.full(t.shape, np.nan), np.zeros(t.shape)
-    draws = _Draws(contrasts, n_permutations, random)
-    highest = np.zeros((draws.n_ways, n_permutations, 1))
-    # From the weakest test up, each is held against the highest of itself and all weaker ones.
-    for some in slices(len(tests), VALUES_AT_ONCE // max(n_permutations, len(table))):
-        rows, columns = np.unravel_index(tests[some], t.shape)
-        null = np.zeros((draws.n_ways, n_permutations, len(rows)), np.float32)
-        for row in np.unique(rows):
-            contrast, places = contrasts[row], np.flatnonzero(rows == row)
-            scores = contrast.scores(table[:, columns[places]])
-            for model, own in models_of(contrast, scores):
-                null[..., places[own]] = draws.strengths(contrast, model, scores[:, own])
-                is_coarse = _arrangements(contrast, model) < ARRANGEMENTS_BELOW_LEVEL / level
-                by_holm[row, columns[places[own]]] = is_coarse
-        null[..., :1] = np.maximum(null[..., :1], highest)
-        highest = np.maximum.accumulate(null, axis=2, out=null)[..., -1:]
-        beaten = np.sum(null >= strength[rows, columns] * (1 - TIE), axis=1).max(axis=0)
-        corrected[rows, columns] = (1 + beaten) / (1 + n_permutations)
+    for row, (contrast, own) in enumerate(zip(contrasts, found, strict=True)):
+        by_holm[row] = _arrangements(contrast, own) < ARRANGEMENTS_BELOW_LEVEL / level
+    n_subjects = max(contrast.subjects.max(initial=0) for contrast in contrasts) + 1
+    parts = [
+        _step_down(
+            contrasts, table, strength, tests, _Draws(some.stop - some.start, n_subjects, random)
+        )
+        for some in slices(n_permutations, VALUES_AT_ONCE // n_subjects)
+    ]
+    beaten, highest = sum(part[0] for part in parts), np.hstack([part[1] for part in parts])
+    corrected.flat[tests] = (1 + np.max(beaten, axis=0)) / (1 + n_permutations)
     tests = tests[::-1]
     corrected.flat[tests] = np.maximum.accumulate(np.maximum(corrected, p_value).flat[tests])
     holm, tests = np.full(t.shape, np.nan), np.argsort(p_value, axis=None)[: len(tests)]
@@ -82,14 +75,33 @@ def correct(
     return Corrected(np.where(by_holm, np.minimum(holm, 1), corrected), critical_t, by_holm)
 
 
+def _step_down(
+    contrasts: Sequence[Contrast], table: Floats, strength: Floats, tests: Indices, draws: "_Draws"
+) -> tuple[Indices, Singles]:
+    """For each way of drawing: how often each test is beaten, and the highest of each draw.
+
+    The ``tests`` come from the weakest up. Each is held against itself and all weaker ones.
+    """
+    n_ways, count = 1 if all(contrast.is_within for contrast in contrasts) else 2, len(draws.signs)
+    beaten, highest = np.zeros((n_ways, len(tests)), np.intp), np.zeros((n_ways, count), np.float32)
+    for some in slices(len(tests), VALUES_AT_ONCE // max(count, len(table))):
+        rows, columns = np.unravel_index(tests[some], strength.shape)
+        null = np.zeros((n_ways, count, len(rows)), np.float32)
+        for row in np.unique(rows):
+            contrast, places = contrasts[row], np.flatnonzero(rows == row)
+            scores = contrast.scores(table[:, columns[places]])
+            for model, own in models_of(contrast, scores):
+                null[..., places[own]] = draws.strengths(contrast, model, scores[:, own])
+        null[..., 0] = np.maximum(null[..., 0], highest)
+        highest = np.maximum.accumulate(null, axis=2, out=null)[..., -1]
+        beaten[:, some] = np.sum(null >= strength[rows, columns] * (1 - TIE), axis=1)
+    return beaten, highest
+
+
 class _Draws:
     """Orders and signs of all subjects. Each column and contrast takes those that it has."""
 
-    def __init__(
-        self, contrasts: Sequence[Contrast], count: int, random: np.random.Generator
-    ) -> None:
-        n_subjects = max(contrast.subjects.max(initial=0) for contrast in contrasts) + 1
-        self.n_ways = 1 if all(contrast.is_within for contrast in contrasts) else 2
+    def __init__(self, count: int, n_subjects: int, random: np.random.Generator) -> None:
         self.signs = 2 * random.integers(2, size=(count, n_subjects), dtype=np.int8) - 1
         self.orders = random.permuted(np.tile(np.arange(n_subjects), (count, 1)), axis=1)
 
@@ -120,13 +132,11 @@ class _Draws:
         return out
 
 
-def _arrangements(contrast: Contrast, model: Model) -> int:
-    """How many draws differ in more than the sign of the effect."""
-    n = min(len(model.strata), 64)
+def _arrangements(contrast: Contrast, found: Estimates) -> Floats:
+    """How many draws of each column differ in more than the sign of the effect."""
     if contrast.is_within or contrast.is_slope:
-        return 2 ** (n - 1)
-    smaller = min(int(np.bincount(model.strata).min()), n // 2)
-    return comb(n, smaller) // (2 if 2 * smaller == n else 1)
+        return 2 ** np.minimum(found.n - 1, 64)
+    return binom(found.n, found.n_second) / np.where(2 * found.n_second == found.n, 2, 1)
 
 
 @also_in_kernels

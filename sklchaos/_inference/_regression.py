@@ -38,9 +38,10 @@ class Model(NamedTuple):
 
 
 class Estimates(NamedTuple):
-    """An entry for each column. All but ``n`` are NaN where there is no test."""
+    """An entry for each column. All but the counts are NaN where there is no test."""
 
     n: Floats
+    n_second: Floats  # of the subjects, those in the second group
     coefficient: Floats
     error: Floats
     freedom: Floats
@@ -70,7 +71,7 @@ def estimate(contrast: Contrast, table: Floats) -> Estimates:
 def _estimate(contrast: Contrast, table: Floats) -> Floats:
     scores = contrast.scores(table)
     out = np.full((len(Estimates._fields), scores.shape[1]), np.nan)
-    out[0] = np.isfinite(scores).sum(axis=0)
+    out[:2] = [np.isfinite(own).sum(axis=0) for own in (scores, scores[contrast.strata == 1])]
     for model, columns in models_of(contrast, scores):
         values = scores[np.ix_(model.present, columns)]
         size = np.abs(values).max(axis=0)
@@ -78,7 +79,7 @@ def _estimate(contrast: Contrast, table: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             coefficient, error, freedom, spread, spread_error = _fit(contrast, model, values / size)
         fitted = np.array([coefficient * size, error * size, freedom, spread * size, spread_error])
-        out[1:, columns] = np.where(error * model.x_size > RESIDUE, fitted, np.nan)
+        out[2:, columns] = np.where(error * model.x_size > RESIDUE, fitted, np.nan)
     return out
 
 

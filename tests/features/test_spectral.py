@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from sklchaos import Recording
+from sklchaos import Recording, SpectralFeatures
 from sklchaos.features import UndefinedMeasureWarning
-from sklchaos.features._spectral import SpectralFeatures
 
 TIME = np.arange(12_800) / 128
 NOISE = np.random.default_rng(0).normal(size=len(TIME))

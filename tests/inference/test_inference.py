@@ -123,7 +123,7 @@ def test_copies_of_a_column_cost_nothing_and_independent_ones_what_holm_says():
 def test_the_correction_does_not_depend_on_the_blocks(monkeypatch):
     table = noise(20, 30)
     whole = corrected(groups(10, 10), table).p_value
-    monkeypatch.setattr("sklchaos._inference._correction.VALUES_AT_ONCE", 7000)
+    monkeypatch.setattr("sklchaos._inference._correction.VALUES_AT_ONCE", 20_000)
     np.testing.assert_allclose(corrected(groups(10, 10), table).p_value, whole, atol=0.002)
 
 

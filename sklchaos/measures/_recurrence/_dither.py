@@ -1,9 +1,6 @@
 """Meeting a recurrence rate on coarsely quantised data, whose distances tie in large groups."""
 
 from sklchaos._core.series import Floats
-from sklchaos.measures._entropy import dithered
-
-__all__ = ["dithered", "missed_rates"]
 
 # A rate counts as met within this share of itself: 0.045 to 0.055 for 0.05.
 RATE_TOLERANCE = 0.1

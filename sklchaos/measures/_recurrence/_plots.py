@@ -9,6 +9,7 @@ from sklchaos._core.bits import popcount
 from sklchaos._core.jit import kernel
 from sklchaos._core.pairs import same_moments
 from sklchaos._core.series import Floats
+from sklchaos.measures._entropy import dithered
 from sklchaos.measures._recurrence._bit_rows import (
     CATEGORICAL,
     Words,
@@ -20,7 +21,7 @@ from sklchaos.measures._recurrence._bit_rows import (
     words_for,
 )
 from sklchaos.measures._recurrence._categories import check_not_codes, read_pair, read_series
-from sklchaos.measures._recurrence._dither import dithered, missed_rates
+from sklchaos.measures._recurrence._dither import missed_rates
 from sklchaos.measures._recurrence._radius import (
     fill_bits_at_rate,
     nearest_radius,

@@ -10,8 +10,9 @@ from tqdm.auto import tqdm
 from sklchaos._core.jit import kernel
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
+from sklchaos.measures._entropy import dithered
 from sklchaos.measures._recurrence._bit_rows import distance_between, words_for
-from sklchaos.measures._recurrence._dither import dithered, missed_rates
+from sklchaos.measures._recurrence._dither import missed_rates
 from sklchaos.measures._recurrence._lines import (
     BLACK,
     DIAGONAL,

@@ -1,0 +1,205 @@
+"""False findings, power, coverage and the check against surrogates of find_differences.
+
+Run: python examples/benchmarks/differences.py [errors] [power] [spectrum] [--save]
+"""
+
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+from _harness import report
+from scipy import signal, stats
+from statsmodels.stats.multitest import multipletests
+
+from sklchaos import find_differences
+
+N_STUDIES, N_COLUMNS, N_PERMUTATIONS = 1000, 20, 999
+N_SPECTRUM_STUDIES, N_SUBJECTS, LENGTH = 40, 30, 1000
+
+
+@dataclass
+class Design:
+    """A table of columns with variance 1, whose first differs by ``effect``."""
+
+    sizes: tuple[int, int] = (15, 15)
+    kind: str = "groups"
+    noise: str = "normal"
+    spread: float = 1.0
+    rows: int = 1
+    confounded: bool = False
+    correlation: float = 0.3
+    effect: float = 0.0
+
+    def draw(self, rng):
+        n, second = sum(self.sizes), np.repeat([0, 1], self.sizes)
+        table = self.correlation**0.5 * rng.normal(size=(n, 1))
+        table = table + (1 - self.correlation) ** 0.5 * rng.normal(size=(n, N_COLUMNS))
+        if self.noise == "heavy":
+            table /= np.sqrt(rng.chisquare(3, table.shape))
+        if self.noise == "skewed":
+            table = (np.exp(table) - np.exp(0.5)) / np.sqrt(np.e * (np.e - 1))
+        table *= np.where(second, self.spread, 1)[:, None]
+        y, subjects, options = second, np.arange(n), {}
+        if self.kind == "number":
+            y = rng.normal(size=n)
+        if self.kind in ("pairs", "mixed"):
+            subjects = subjects % self.sizes[0]
+            table = table / 2**0.5 + 3 * rng.normal(size=table.shape)[subjects]
+        table[:, 0] += self.effect * y
+        if self.kind == "mixed":
+            y = {"time": second, "group": subjects % 3 == 0}
+        if self.kind == "three":
+            y = subjects % 3
+        if self.confounded:
+            age, site = rng.normal(size=n) + 2 * second, rng.integers(2, size=n) + second
+            table += (age + (site == 1))[:, None]
+            options["adjust_for"] = {"age": age, "site": site}
+        if self.rows > 1:
+            subjects = np.repeat(subjects, rng.integers(1, 2 * self.rows, n))
+            table, y = table[subjects] + rng.normal(size=(len(subjects), N_COLUMNS)), y[subjects]
+        options |= {"features": "passthrough", "checks": None, "n_permutations": N_PERMUTATIONS}
+        return table, y, find_differences(table, y, groups=subjects, random_state=rng, **options)
+
+
+WITHOUT_EFFECT = {
+    "15 and 15": Design(),
+    "4 and 4": Design((4, 4)),
+    "Adjusted for age and site": Design(confounded=True),
+    "About 10 rows a subject": Design(rows=10),
+    "Heavy tails (t with 3 degrees)": Design(noise="heavy"),
+    "30 and 8, the 8 with 4 times the spread": Design((30, 8), spread=4),
+    "30 and 8, log-normal": Design((30, 8), noise="skewed"),
+    "30 and 8, log-normal, 4 times the spread": Design((30, 8), noise="skewed", spread=4),
+    "Three groups of 10": Design(kind="three"),
+    "15 pairs": Design(kind="pairs"),
+    "Mixed, 10 and 5 pairs": Design(kind="mixed"),
+    "A number, 30 subjects": Design(kind="number"),
+}
+WITH_EFFECT = {
+    "15 and 15, independent columns": Design(effect=1.2, correlation=0),
+    "15 and 15, columns correlated by 0.6": Design(effect=1.2, correlation=0.6),
+    "15 and 15, heavy tails": Design(effect=1.0, noise="heavy"),
+    "30 and 10": Design((30, 10), effect=1.2),
+    "15 pairs": Design(kind="pairs", effect=1.0),
+    "A number, 40 subjects": Design((20, 20), kind="number", effect=0.55),
+}
+
+
+def studies(design):
+    return (design.draw(np.random.default_rng(seed)) for seed in range(N_STUDIES))
+
+
+def errors(name, design):
+    results = [
+        (len(r.findings) > 0, np.mean(r.tests.low * r.tests.high < 0)) for *_, r in studies(design)
+    ]
+    found, covered = np.mean(results, axis=0)
+    return {
+        "No effect": name,
+        "Any finding": f"{found:.1%}",
+        "Intervals that hold 0": f"{covered:.1%}",
+    }
+
+
+def power(name, design):
+    counts, truth = np.zeros(4), design.effect
+    truth /= np.hypot(1, truth) if design.kind == "number" else 1
+    for table, y, result in studies(design):
+        if design.kind == "number":
+            p_values = stats.pearsonr(table, y[:, None]).pvalue
+        else:
+            test = stats.ttest_rel if design.kind == "pairs" else stats.ttest_ind
+            p_values = test(table[y == 1], table[y == 0]).pvalue
+        tests = result.tests.set_index("column").sort_index(key=lambda names: names != "x0")
+        holm = [multipletests(p, method="holm")[0][0] for p in (tests["p_value"], p_values)]
+        first = tests.loc["x0"]
+        counts += [first.p_corrected <= 0.05, *holm, first.low < truth < first.high]
+    labels = [
+        "Found",
+        "By Holm on the same tests",
+        "By Holm on Student's",
+        "Interval holds the effect",
+    ]
+    return {"One effect": name} | {
+        k: f"{n / N_STUDIES:.1%}" for k, n in zip(labels, counts, strict=True)
+    }
+
+
+def memory(x, second, rng):
+    return signal.lfilter([1], [1, -0.5 - 0.3 * second], x)
+
+
+def low_pass(x, second, rng):
+    return signal.sosfilt(signal.butter(4, 0.06 + 0.03 * second, output="sos"), x)
+
+
+def power_law(x, second, rng):
+    spectrum = np.fft.rfft(x)
+    return np.fft.irfft(spectrum * np.arange(1, len(spectrum) + 1) ** (-0.7 - 0.5 * second))
+
+
+def drifting(x, second, rng):
+    return memory(x, second, rng).cumsum()
+
+
+def rhythm(x, second, rng):
+    wave = np.sin(rng.uniform(0.45, 0.55) * np.arange(len(x)) + rng.uniform(0, 7))
+    return memory(x, 0, rng) + (1 + 2 * second) * wave
+
+
+def skewed(x, second, rng):
+    return np.exp(0.8 * stats.zscore(memory(x, second, rng)))
+
+
+def coarse(x, second, rng):
+    return np.round(4 * stats.zscore(memory(x, second, rng)))
+
+
+def stairs(x, second, rng):
+    return np.round(10 * stats.zscore(low_pass(x, second, rng)))
+
+
+def chaos(x, second, rng):
+    """The logistic map, shuffled in the first group, under 20% noise."""
+    orbit = [rng.random()]
+    for _ in x[1:]:
+        orbit.append(3.999 * orbit[-1] * (1 - orbit[-1]))
+    return stats.zscore(orbit if second else rng.permutation(orbit)) + 0.2 * x
+
+
+SIGNALS = {
+    "Autoregressive memory": memory,
+    "Cut-off of a low-pass filter": low_pass,
+    "Exponent of a power law": power_law,
+    "Memory of a random walk's steps": drifting,
+    "Strength of a rhythm": rhythm,
+    "Memory, seen through an exponential": skewed,
+    "Memory, coarsely quantised": coarse,
+    "Cut-off, coarsely quantised": stairs,
+    "Not the spectrum: chaos against its shuffle": chaos,
+}
+
+
+def spectrum(name, make):
+    verdicts, y = [], np.arange(N_SUBJECTS) % 2
+    for rng in map(np.random.default_rng, range(N_SPECTRUM_STUDIES)):
+        X = [make(rng.normal(size=2 * LENGTH), second, rng)[-LENGTH:] for second in y]
+        findings = find_differences(X, y, checks="spectrum", n_permutations=N_PERMUTATIONS).findings
+        nonlinear = findings[~findings["measure"].isin(["mean", "standard_deviation"])]
+        verdicts.append(nonlinear["beyond_spectrum"].to_numpy(bool))
+    return {
+        "The groups differ in": name,
+        "Findings": sum(map(len, verdicts)),
+        "Called beyond the spectrum": f"{np.concatenate(verdicts).mean():.1%}",
+    }
+
+
+if __name__ == "__main__":
+    parts = {
+        "errors": (errors, WITHOUT_EFFECT),
+        "power": (power, WITH_EFFECT),
+        "spectrum": (spectrum, SIGNALS),
+    }
+    for part in [name for name in parts if name in sys.argv] or parts:
+        run, cases = parts[part]
+        report(f"differences_{part}", [run(*case) for case in cases.items()])
