@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -166,9 +167,7 @@ def in_memory(recording: Recording, options: ReadOptions) -> Recording:
     """The recording with its samples read."""
     if isinstance(recording.signal, np.ndarray):
         return recording
-    check_unpacked_size(
-        2 * recording.signal.shape[0] * recording.signal.shape[1], options.max_bytes
-    )
+    check_unpacked_size(2 * prod(recording.signal.shape), options.max_bytes)
     return replace(recording, signal=samples(recording.signal))
 
 
@@ -207,17 +206,19 @@ def warn_of_times(reading: Reading, files: str, options: ReadOptions) -> None:
         )
 
 
+def units_of(recording: Recording) -> list[str | None]:
+    """The unit of each channel, or None for one that states none."""
+    return recording.units or [None] * len(recording.channel_names)
+
+
 def in_units(recording: Recording, units: Any) -> Recording:
     """Convert each channel to its unit. A channel that states none is taken to be in it."""
-    wanted = replace(recording, units=units).units or [None] * len(recording.channel_names)
-    stated = recording.units or [None] * len(wanted)
+    wanted, stated = units_of(replace(recording, units=units)), units_of(recording)
     factors = []
     for name, unit, new_unit in zip(recording.channel_names, stated, wanted, strict=True):
         factors.append(unit_factor(unit, new_unit) if unit and new_unit else 1.0)
         if factors[-1] is None:
-            raise ValueError(
-                f"its channel {name!r} is in {unit}, which is no multiple of {new_unit}."
-            )
+            raise ValueError(f"its {name!r} is in {unit}, which is no multiple of {new_unit}.")
     kept = [new_unit or unit for unit, new_unit in zip(stated, wanted, strict=True)]
     return replace(recording, signal=mixed([recording.signal], factors=factors), units=kept)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from sklchaos import ChaosDatasetLoader
 from sklchaos.datasets import load_files, read_recording
 
 mne, edfio = pytest.importorskip("mne"), pytest.importorskip("edfio")
@@ -38,6 +39,16 @@ def test_formats_that_mne_reads(tmp_path, name, writer):
     data = load_files(tmp_path, epoch=3, during=["open", "closed"])
     assert data.origins["onset"].tolist() == [1.5, 4.5, 7.5, 17.5]
     assert data.y.tolist() == ["open"] * 3 + ["closed"]
+
+
+def test_raws_are_cut_by_condition_and_labelled_by_diagnosis():
+    raws = [annotated_raw(), annotated_raw()]
+    assert ChaosDatasetLoader(raws[0], epoch=4).load().y.tolist() == ["open", "closed"]
+    options = {"epoch": 4, "during": "open", "target": ["ill", "well"]}
+    data = ChaosDatasetLoader(raws, **options).load()
+    assert (data.y.tolist(), data.groups) == (["ill", "ill", "well", "well"], None)
+    assert_allclose(data.X[1], EEG[:, 550:950])
+    assert ChaosDatasetLoader(raws, groups=[7, 8], **options).load().groups.tolist() == list("7788")
 
 
 def test_triggers_and_twins_in_an_edf_file(tmp_path):

@@ -10,7 +10,7 @@ from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos.datasets._files._folders._facts import Row
 from sklchaos.datasets._files._options import Channels, ReadOptions
-from sklchaos.datasets._files._read import in_units, warn_of_times
+from sklchaos.datasets._files._read import in_units, units_of, warn_of_times
 from sklchaos.datasets._files._reading import listed, naming
 from sklchaos.datasets._files._signals import samples, with_channels
 
@@ -20,11 +20,7 @@ SAME_RATE = 0.01
 
 def align_channels(rows: list[Row], channels: Channels) -> tuple[list[str] | None, Any]:
     """Give the channels one order, spelling and unit. The names are None if the files' differ."""
-    named = [
-        row
-        for row in rows
-        if list(row.reading.all_channels) != default_names(len(row.reading.all_channels))
-    ]
+    named = [row for row in rows if row.reading.all_channels[0] != "ch0"]
     first = min(named or rows, key=lambda row: len(row.recording.bad_channels))
     expected = [*first.recording.channel_names, *first.recording.bad_channels]
     wanted, has_one_name = _folded(expected), True
@@ -35,14 +31,14 @@ def align_channels(rows: list[Row], channels: Channels) -> tuple[list[str] | Non
             continue
         folded, bad = _folded(recording.channel_names), _folded(recording.bad_channels)
         elsewhere = {name for name, found in zip(wanted, folded, strict=False) if name != found}
-        if sorted(folded + bad) == sorted(set(wanted)) and not (
-            is_by_position and elsewhere and not bad
+        # A position that means another channel here must not be mended in silence.
+        if sorted(folded + bad) == sorted(set(wanted)) and (
+            bad or not (is_by_position and elsewhere)
         ):
-            order = sorted(range(len(folded)), key=lambda place: wanted.index(folded[place]))
+            places = [wanted.index(name) for name in folded]
+            spelt = [expected[place] for place in sorted(places)]
             row.recording = with_channels(
-                recording,
-                order,
-                channel_names=[expected[wanted.index(folded[place])] for place in order],
+                recording, np.argsort(places).tolist(), channel_names=spelt
             )
         elif len(expected) == 1 and row.reading.all_channels == ["ch0"]:
             row.recording = replace(recording, channel_names=expected)
@@ -58,9 +54,7 @@ def align_channels(rows: list[Row], channels: Channels) -> tuple[list[str] | Non
                 "is no recording, choose the others with files=."
             )
     for row in [] if has_one_name else rows:
-        row.recording = replace(
-            row.recording, channel_names=default_names(len(row.recording.signal))
-        )
+        row.recording = replace(row.recording, channel_names=default_names(len(expected)))
     names = list(dict.fromkeys(name for row in rows for name in row.recording.channel_names))
     names = sorted(names, key=expected.index) if has_one_name else names
     if channels is None:
@@ -79,10 +73,8 @@ def _check_no_hidden_label(rows: list[Row]) -> None:
         signal = row.recording.signal
         values = signal if isinstance(signal, np.ndarray) else samples(signal, 0, 2**16)
         is_flat = (values == values[:, :1]).all(axis=1)
-        return {
-            row.recording.channel_names[i]: values[i, 0]
-            for i in np.flatnonzero(is_flat & ~is_flat.all())
-        }
+        flat = np.flatnonzero(is_flat & ~is_flat.all())
+        return {row.recording.channel_names[place]: values[place, 0] for place in flat}
 
     seen = {name: set[float]() for name in constants(rows[0])}
     for row in rows:
@@ -98,8 +90,7 @@ def _check_no_hidden_label(rows: list[Row]) -> None:
 def _align_units(rows: list[Row], names: list[str]) -> list[str | None] | None:
     """Convert each channel to the unit that the first file has for it."""
     stated = [
-        dict(zip(row.recording.channel_names, row.recording.units or (), strict=False))
-        for row in rows
+        dict(zip(r.recording.channel_names, units_of(r.recording), strict=True)) for r in rows
     ]
     units = {name: next(filter(None, (own.get(name) for own in stated)), None) for name in names}
     for row, own in zip(rows, stated, strict=True):
@@ -119,9 +110,7 @@ def separate_channels(rows: list[Row]) -> tuple[list[Row], list[str | None] | No
     separate = []
     kinds: list[str | None] = []
     for row in rows:
-        for place, unit in enumerate(
-            row.recording.units or [None] * len(row.recording.channel_names)
-        ):
+        for place, unit in enumerate(units_of(row.recording)):
             kind = unit and next((k for k in kinds if k and unit_factor(unit, k)), unit)
             kinds += [kind] * (kind not in kinds)
             single = with_channels(row.recording, [place], channel_names=None, bad_channels=())
@@ -147,9 +136,8 @@ def settle_sampling(rows: list[Row], options: ReadOptions) -> tuple[Any, Any]:
             "resample_to= to bring them to one rate."
         )
     if odd := uneven or [row for row, bare in zip(rows, is_bare, strict=True) if bare]:
-        warn_of_times(
-            odd[0].reading, f"{len({r.file for r in odd})} file(s), first {odd[0].file},", options
-        )
+        files = f"{len({row.file for row in odd})} file(s), first {odd[0].file},"
+        warn_of_times(odd[0].reading, files, options)
     elif not is_one_rate:
         warnings.warn(
             f"The files differ in sampling: {fast.file} has dt={fast.recording.dt} and {slow.file} "

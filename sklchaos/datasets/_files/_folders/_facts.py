@@ -1,6 +1,7 @@
 """What the user has asked for, and what is known of each recording on its way into a data set."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -8,12 +9,14 @@ from typing import Any, NamedTuple
 from sklchaos._core.checks import check_choice, check_positive
 from sklchaos._core.descriptions.marks import is_bad
 from sklchaos._core.descriptions.recording import Recording
-from sklchaos.datasets._files._reading import Reading, listed
+from sklchaos.datasets._files._options import ReadOptions
+from sklchaos.datasets._files._reading import Reading, first_few, listed
 
 # Each file goes under the name that the user knows it by: its path below the folder.
 Name = PurePosixPath
 # What print(data) says, by topic. It is only ever shown.
 Report = dict[str, str]
+FOR_EPOCHS = ("step", "annotations", "during", "background")
 
 
 class Doubt(ValueError):
@@ -66,7 +69,7 @@ class Row:
     group: Any = None
     split: str | None = None  # "train", "validation" or "test"
     onset: float | None = None  # of an epoch, in seconds
-    condition: str | None = None  # the annotation during which an epoch was cut
+    condition: str | None = None  # the annotation that covers an epoch
 
     @property
     def name(self) -> str:
@@ -101,6 +104,7 @@ class Options:
     channels: Any = None
     lazy: bool | None = None
     verbose: bool | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
         if not all(isinstance(one, str | int | None) for one in (self.target, self.groups)):
@@ -110,9 +114,7 @@ class Options:
             )
         if not isinstance(self.aliases, Mapping | None):
             raise ValueError(f"aliases must map spellings to names, got {self.aliases!r}.")
-        vars(self)["aliases"] = {
-            str(name): str(same) for name, same in (self.aliases or {}).items()
-        }
+        vars(self)["aliases"] = {str(old): str(new) for old, new in (self.aliases or {}).items()}
         check_choice("lazy", self.lazy, [None, True, False])
         if isinstance(self.during, Mapping) and len(self.during) != 1:
             raise ValueError("during takes labels, or {column: labels} for one column of events.")
@@ -121,19 +123,13 @@ class Options:
         if self.epoch is not None:
             check_positive("epoch", self.epoch)
             check_positive("step", self.epoch if self.step is None else self.step)
-        elif self.min_share != 1 or any(
-            one is not None for one in (self.step, self.background, self.annotations, self.during)
-        ):
-            raise ValueError(
-                "step, annotations, during, background and min_share go with epoch=, in seconds."
-            )
+        elif self.min_share != 1 or any(getattr(self, name) is not None for name in FOR_EPOCHS):
+            raise ValueError(f"{', '.join(FOR_EPOCHS)} and min_share go with epoch=, in seconds.")
 
     @property
     def conditions(self) -> list[str]:
         """The labels that ``during`` names."""
-        named = (
-            next(iter(self.during.values())) if isinstance(self.during, Mapping) else self.during
-        )
+        named = self.during[min(self.during)] if isinstance(self.during, Mapping) else self.during
         return [str(label) for label in listed(named)]
 
     @property
@@ -146,6 +142,10 @@ def is_level(option: Any) -> bool:
     return isinstance(option, int) and not isinstance(option, bool)
 
 
-def leave_out(report: Report, what: str) -> None:
-    """Note something that is in the files and not in the data set."""
-    report["left out"] = "; ".join(filter(None, [report.get("left out"), what]))
+def leave_out(report: Report, what: str, names: Collection[Any]) -> None:
+    """Note what is in the files and not in the data set. A Counter is shown with its counts."""
+    if isinstance(names, Counter):
+        names = [f"{name} ({count:,})" for name, count in names.items()]
+    if names:
+        earlier = f"{report['left out']}; " if "left out" in report else ""
+        report["left out"] = f"{earlier}{what} {first_few(names)}"

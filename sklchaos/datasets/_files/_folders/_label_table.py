@@ -3,10 +3,12 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from sklchaos.datasets._files import _headers as headers
 from sklchaos.datasets._files._folders._facts import Doubt, Fact, Name, Options, attempt
@@ -37,8 +39,8 @@ class Listed(NamedTuple):
     group: Fact = Fact()
     split: Fact = Fact()
     header: tuple[str, ...] = ()
-    rates: np.ndarray | None = None
-    covariates: tuple[tuple[str, np.ndarray], ...] = ()
+    rates: Mapping[Name, float] = {}
+    covariates: Mapping[Name, dict[str, float]] = {}
     may_be_cohort: bool = False  # the subjects' column is only called "group"
     channel: Fact = Fact()
 
@@ -59,7 +61,7 @@ def find_table(files: Files) -> Name | None:
 
 
 def read_table(names: list[Name], words: Words, options: Options, title: str) -> Listed:
-    """Match the rows to the files, and find each column by the options or else by its header."""
+    """Match the rows to the files, and read the columns."""
     index = FileIndex(names)
     if any(index[cell] for cell in words.header if "." in cell):
         if len(words.header) != 2:
@@ -70,78 +72,102 @@ def read_table(names: list[Name], words: Words, options: Options, title: str) ->
     if not rows:
         raise ValueError(f"it names none of the files, such as {names[0]}.")
     if unlisted := [name for name in names if name not in rows]:
-        message = (
-            f"{len(unlisted)} file(s) are not in the table and are left out, first {unlisted[0]}."
-        )
-        warnings.warn(message, stacklevel=4)
+        fault = f"are not in the table and are left out, first {unlisted[0]}"
+        warnings.warn(f"{len(unlisted)} file(s) {fault}.", stacklevel=4)
     names = [name for name in names if name in rows]
-    words, header = words.take([rows[name] for name in names]), words.header
+    columns = _Columns(words.take([rows[name] for name in names]), options, title)
+    return columns.listed(names, key, is_by_subject)
 
-    def named(test: Callable[[str, frozenset[str]], bool], vocabulary: frozenset[str]) -> list[int]:
+
+class _Columns:
+    """Finds each column by the options, or else by its header. The rows are one for each file."""
+
+    def __init__(self, words: Words, options: Options, title: str) -> None:
+        self.words, self.header, self.options, self.title = words, words.header, options, title
         taken = [options.target, options.groups, *listed(options.covariates)]
-        return [p for p, name in enumerate(header) if test(name, vocabulary) and name not in taken]
+        self.free = [place for place, name in enumerate(self.header) if name not in taken]
 
-    def fact(places: list[int], option: str, clean: Callable[..., list[str]]) -> Fact:
-        if not all(is_same_partition(words.column(places[0]), words.column(p)) for p in places):
-            choices = " or ".join(f"{option}={header[place]!r}" for place in places)
-            raise Doubt(f"More than one column of {title} may hold the {option}. Pass {choices}.")
+    def listed(self, names: list[Name], key: int, is_by_subject: bool) -> Listed:
+        header, options, is_scan = self.header, self.options, "group_source" in self.header
+        splits = [p for p in range(len(header)) if _is_split(self.words, p)][:1]
+        rates = [p for p, name in enumerate(header) if headers.is_rate_name(name)][:1]
+        cohort, subjects = (
+            self._named(GROUP),
+            [key] if is_by_subject else self._named(headers.SUBJECT),
+        )
+        if is_scan or options.groups is not None:
+            subjects = self._chosen("group" if is_scan else options.groups)
+        if is_scan or options.target is not None:
+            label = attempt(self._labels, self._chosen("label" if is_scan else options.target))
+        else:
+            label = attempt(self._find_labels, names, key, subjects, {*splits, *rates})
+        may_be_cohort = bool(cohort) and not subjects and options.groups is None
+        steps = _numbers(self.words, header[rates[0]], 0) if rates else []
+        numbers = pd.DataFrame({n: _numbers(self.words, n) for n in listed(options.covariates)})
+        return Listed(
+            names,
+            label,
+            attempt(self._fact, cohort if may_be_cohort else subjects, "groups", _subject_cells),
+            self._fact(splits, "split", _split_cells),
+            tuple(header),
+            dict(zip(names, steps, strict=False)),
+            dict(zip(names, numbers.to_dict("records"), strict=False)),
+            may_be_cohort,
+            self._fact(self._chosen("channel" if is_scan else None), "channels", Words.column),
+        )
+
+    def _named(self, names: frozenset[str], test: Callable[..., bool] = headers.means) -> list[int]:
+        return [place for place in self.free if test(self.header[place], names)]
+
+    def _chosen(self, option: object) -> list[int]:
+        """The column that an option names. One that the table lacks may be in the recordings."""
+        names = {name.casefold() for name in self.header} - {"file"}
+        is_here = isinstance(option, str) and option.casefold() in names
+        return [position_of(self.header, option, "column")] if is_here else []
+
+    def _find_labels(
+        self, names: list[Name], key: int, subjects: list[int], used: set[int]
+    ) -> Fact:
+        for test, tier in product((headers.means, headers.ends_in), LABEL_NAMES):
+            if places := self._named(tier, test):
+                return self._labels(places)
+        if may_name_classes(names, self.options.pattern):
+            return Fact()
+        if (cohort := self._named(GROUP)) and subjects:
+            return self._labels(cohort)
+        # The other columns of a table of participants describe them, as an age does.
+        if self.options.epoch is not None or self.header[key] == "participant_id":
+            return Fact()
+        rest = [
+            p for p in self.free if p not in {key, *subjects, *used} and _says_more(self.header[p])
+        ]
+        if len(rest) > 1 or cohort:
+            raise Doubt(
+                f"The labels may be in any of {[self.header[p] for p in rest]} of {self.title}. "
+                "Choose one with target=, or pass target=False for none."
+            )
+        return self._labels(rest)
+
+    def _labels(self, places: list[int]) -> Fact:
+        if places and self.header[places[0]] in listed(self.options.covariates):
+            raise ValueError(f"{self.header[places[0]]!r} cannot be both target and covariate.")
+        return self._fact(places, "target", _label_cells)
+
+    def _fact(self, places: list[int], option: str, clean: Callable[..., list[str]]) -> Fact:
         if not places:
             return Fact()
-        cells = [None if EMPTY.fullmatch(cell) else cell for cell in clean(words, places[0])]
-        name = header[places[0]]
-        return Fact(cells, f"column {name!r} of {title}", f"{option}={name!r}")
-
-    splits = [p for p in range(len(header)) if _is_split(words, p)][:1]
-    rates = [p for p, name in enumerate(header) if headers.is_rate_name(name)][:1]
-    subjects, cohort = (
-        [key] if is_by_subject else named(headers.means, headers.SUBJECT),
-        named(headers.means, GROUP),
-    )
-    tiers = (named(test, tier) for test in (headers.means, headers.ends_in) for tier in LABEL_NAMES)
-    labels, doubt = next(filter(None, tiers), []), Fact()
-    if "group_source" in header:
-        labels, subjects = named(headers.means, LABEL_NAMES[0]), cohort
-    else:
-        subjects = subjects if options.groups is None else _chosen(header, options.groups)
-        labels = labels if options.target is None else _chosen(header, options.target)
-    if not labels and options.target is None and not may_name_classes(names, options.pattern):
-        used = {key, *subjects, *splits, *rates}
-        rest = [p for p in named(lambda name, _: _says_more(name), GROUP) if p not in used]
-        if subjects and cohort:
-            labels = cohort
-        # The other columns of a table of participants describe them, as an age does.
-        elif options.epoch is None and header[key] != "participant_id":
-            labels = rest if len(rest) == 1 and not cohort else []
-            choices = [header[place] for place in rest]
-            advice = "Choose one with target=, or pass target=False for none."
-            if rest and not labels:
-                message = f"The labels may be in any of {choices} of {title}. {advice}"
-                doubt = Fact(source="in doubt", doubt=message)
-    if set(labels) & {position_of(header, name, "column") for name in listed(options.covariates)}:
-        raise ValueError(f"the column {header[labels[0]]!r} cannot be target and covariate.")
-    may_be_cohort = not subjects and options.groups is None and bool(cohort)
-    return Listed(
-        names,
-        doubt or attempt(fact, labels, "target", _label_cells),
-        attempt(fact, cohort if may_be_cohort else subjects, "groups", _subject_cells),
-        fact(splits, "split", lambda table, p: [PARTS.get(c.lower(), "") for c in table.column(p)]),
-        tuple(header),
-        _numbers(words, header[rates[0]], 0) if rates else None,
-        tuple((name, _numbers(words, name)) for name in listed(options.covariates)),
-        may_be_cohort,
-        fact(_chosen(header, "channel") * ("group_source" in header), "channels", Words.column),
-    )
+        column, choices = self.words.column, [f"{option}={self.header[p]!r}" for p in places]
+        if not all(is_same_partition(column(places[0]), column(place)) for place in places):
+            raise Doubt(f"Several columns of {self.title} may serve. Pass {' or '.join(choices)}.")
+        cells = [None if EMPTY.fullmatch(cell) else cell for cell in clean(self.words, places[0])]
+        return Fact(cells, f"column {self.header[places[0]]!r} of {self.title}", choices[0])
 
 
 def _key_column(words: Words, index: FileIndex) -> tuple[int, bool]:
     """The column that names the files or their subjects, and whether it names subjects."""
     header, places = words.header, range(len(words.header))
     hits = [sum(bool(index[cell]) for cell in set(words.column(place))) for place in places]
-    named = [
-        p
-        for p in places
-        if headers.means(header[p], FILE) or headers.words(header[p]) == ("file", "path")
-    ]
+    named = [p for p in places if headers.means(re.sub("(?i)(?<=file).path", "", header[p]), FILE)]
     # Row numbers would match files that are named 1.csv, 2.csv, ...
     others = [p for p in places if hits[p] and (header[p] or hits[p] == sum(hits))]
     if named or others:
@@ -190,14 +216,8 @@ def files_of_subjects(names: list[Name]) -> Callable[[str], list[Name]]:
     return lambda cell: files.get(spelling_key(cell), [])
 
 
-def _chosen(header: list[str], option: object) -> list[int]:
-    """The column that an option names. One that the table lacks may be inside the recordings."""
-    is_here = (
-        isinstance(option, str)
-        and option != "file"
-        and option.casefold() in map(str.casefold, header)
-    )
-    return [position_of(header, option, "column")] if is_here else []
+def _split_cells(words: Words, place: int) -> list[str]:
+    return [PARTS.get(cell.lower(), "") for cell in words.column(place)]
 
 
 def _is_split(words: Words, place: int) -> bool:
@@ -231,6 +251,5 @@ def _numbers(words: Words, name: str, above: float = -np.inf) -> np.ndarray:
         raise ValueError(
             column.fault or f"the column {name!r} must hold numbers. Code a category as 0 and 1."
         )
-    return np.where(
-        [bool(EMPTY.fullmatch(f"{value:g}")) for value in column.values], np.nan, column.values
-    )
+    is_empty = [bool(EMPTY.fullmatch(f"{value:g}")) for value in column.values]
+    return np.where(is_empty, np.nan, column.values)

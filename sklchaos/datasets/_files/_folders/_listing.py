@@ -1,10 +1,8 @@
 """Finding the recordings in a folder or a zip."""
 
-import lzma
 import re
 import warnings
 import zipfile
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,8 +14,9 @@ from sklchaos.datasets._files import _bids as bids
 from sklchaos.datasets._files._folders._facts import Name
 from sklchaos.datasets._files._formats import (
     SUFFIXES,
-    check_unpacked_size,
+    check_zip,
     format_of,
+    parsing,
     wfdb_parts,
     without_format,
 )
@@ -29,7 +28,6 @@ IGNORED = re.compile(
 )
 # Pictures, papers and programs are no recordings, so nothing is lost with them.
 DOCUMENT = re.compile(r"\.(png|jpe?g|gif|svg|eps|pdf|md|rst|docx?|pptx?|html?|py|ipynb|m|r|sh|fig)")
-UNZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 
 TABLE_NAME = re.compile(
     r"(?i)(labels?|targets|metadata|manifest|participants|subjects)\.(csv|tsv|txt|xlsx|parquet)"
@@ -37,6 +35,8 @@ TABLE_NAME = re.compile(
 NOTES = re.compile(r"(?i).*(notes?|log|protocol|changes|info|description)\.(txt|csv)")
 # MNE reads the later parts of a long FIF recording with the first.
 LATER_PART = re.compile(r".*_split-0*(?:[2-9]|[1-9]\d+)_.*\.fif|(.+)-\d+\.fif")
+SAMPLES = (".eeg", ".vmrk", ".fdt", ".dat")
+WORDS = re.compile(rb"^\D*$|[a-z]{2} +[a-z\d]|\d +[a-z]{3}")
 
 Files = dict[Name, Path]
 
@@ -59,11 +59,7 @@ def list_files(root: Path, scratch: Path, max_bytes: int) -> Files:
 def matching(files: Files, globs: str | Sequence[str]) -> Files:
     """The files that match any of the globs, in either case."""
     wanted = [str(glob).lower() for glob in listed(globs)]
-    return {
-        name: path
-        for name, path in files.items()
-        if any(map(Name(str(name).lower()).match, wanted))
-    }
+    return {n: p for n, p in files.items() if any(map(Name(str(n).lower()).match, wanted))}
 
 
 def without_bids_extras(files: Files, globs: Any) -> Files:
@@ -87,27 +83,15 @@ def select_recordings(files: Files, globs: Any) -> tuple[list[Name], list[Name]]
     """The files that match ``globs`` or have a known suffix, and apart from them the notes."""
     known = [name for name in files if format_of(name) in SUFFIXES]
     chosen = known if globs is None else list(matching(files, globs))
-    # A header stands for the files beside it: the samples, the annotations and the segments.
-    headers = [name for name in files if name.suffix in (".hea", ".vhdr", ".set")]
-    records = {name.with_suffix("") for name in headers}
-    wfdb = [name for name in headers if name.suffix == ".hea"]
-    segments = {name.parent / part for name in wfdb for part in wfdb_parts(files[name])}
+    parts = _parts_of_records(files)
+    # Beside WFDB records lie lists and scripts of every name.
     folders = {name.parent for name in chosen if name.suffix == ".hea"}
     chosen = [
-        name
-        for name in chosen
-        if name.suffix == ".hea" or name.parent not in folders
-        if name.suffix not in (".eeg", ".vmrk", ".fdt", ".dat")
-        or name.with_suffix("") not in records
-        if name.with_suffix("") not in segments or name in segments
-        if not (part := LATER_PART.fullmatch(name.name))
-        or (part[1] and name.with_name(f"{part[1]}.fif") not in files)
+        n for n in chosen if n not in parts and (n.suffix == ".hea" or n.parent not in folders)
     ]
     prose = []
     if globs is None:
-        _report_unread(
-            [name for name in files.keys() - set(known) if name not in segments], chosen, records
-        )
+        _report_unread(sorted(files.keys() - {*known, *parts}), chosen)
         kinds = Counter((format_of(name), len(name.parts)) for name in chosen)
         odd = {n for n in chosen if 2 * kinds[format_of(n), len(n.parts)] < len(chosen)}
         named = (n for n in chosen if NOTES.fullmatch(n.name) or (n in odd and n.suffix == ".txt"))
@@ -123,24 +107,34 @@ def select_recordings(files: Files, globs: Any) -> tuple[list[Name], list[Name]]
     return list(seen.values()), prose
 
 
+def _parts_of_records(files: Files) -> set[Name]:
+    """The files that are read with another: samples beside their header, and later segments."""
+    stems = {name.with_suffix("") for name in files if name.suffix in (".hea", ".vhdr", ".set")}
+    segments = {
+        n.parent / part for n in files if n.suffix == ".hea" for part in wfdb_parts(files[n])
+    }
+    parts = {n for n in files if n.suffix in SAMPLES and n.with_suffix("") in stems}
+    parts |= {name for name in files if name.with_suffix("") in segments or name in segments}
+    for name in files:
+        if match := LATER_PART.fullmatch(name.name):
+            parts |= {name} if not match[1] or name.with_name(f"{match[1]}.fif") in files else set()
+    return parts
+
+
 def _is_prose(path: Path) -> bool:
     """Whether the last lines of a file are mostly other things than rows of numbers."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 1000))
         lines = [line for line in file.read().replace(b"\0", b"").splitlines() if line.strip()]
-    worded = [
-        not re.search(rb"\d", line) or re.search(rb"[a-z]{2} +[a-z\d]|\d +[a-z]{3}", line.lower())
-        for line in lines
-    ]
-    return 2 * sum(map(bool, worded)) >= len(lines)
+    return 2 * sum(bool(WORDS.search(line.lower())) for line in lines) >= len(lines)
 
 
-def _report_unread(others: list[Name], chosen: list[Name], records: set[Name]) -> None:
+def _report_unread(others: list[Name], chosen: list[Name]) -> None:
     """Name the files that are not read, and stop if a whole folder would be lost with them."""
-    others = [name for name in sorted(others) if not DOCUMENT.fullmatch(name.suffix.lower())]
+    others = [name for name in others if not DOCUMENT.fullmatch(name.suffix.lower())]
     if not others or not chosen:
         return
-    stems = records | {without_format(name) for name in chosen}
+    stems = {without_format(name) for name in chosen}
     unread = [name for name in others if name.with_suffix("") not in stems]
     filled = {folder for name in chosen for folder in name.parents}
     if lost := [name for name in unread if name.parent not in filled]:
@@ -150,10 +144,9 @@ def _report_unread(others: list[Name], chosen: list[Name], records: set[Name]) -
             "suffix as text."
         )
     if unread:
+        advice = "Choose the recordings with files=."
         warnings.warn(
-            f"{len(unread)} file(s) are not read: {first_few(unread)}. Choose the recordings with "
-            "files=.",
-            stacklevel=4,
+            f"{len(unread)} file(s) are not read: {first_few(unread)}. {advice}", stacklevel=4
         )
 
 
@@ -175,9 +168,7 @@ class FileIndex:
             key = "/".join(parts[start:])
             found = self.exact.get(key) or self.folded.get(key.casefold(), [])
             # A longer path, from another computer, must end in the whole path below the folder.
-            if found := [
-                name for name in found if not start or len(name.parts) == len(parts) - start
-            ]:
+            if found := [n for n in found if not start or len(n.parts) == len(parts) - start]:
                 return found
         return []
 
@@ -214,15 +205,9 @@ def _walk(
 def _unzip(path: Path, prefix: Name, scratch: Path, max_bytes: int) -> Iterator[tuple[Name, Path]]:
     folder = Path(mkdtemp(dir=scratch))
     with naming(path):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                # zipfile never unpacks more than the size that the archive states.
-                check_unpacked_size(
-                    sum(member.file_size for member in archive.infolist()), max_bytes
-                )
-                archive.extractall(folder)
-        except UNZIP_ERRORS as error:
-            raise ValueError(f"it is damaged, encrypted or not a zip ({error}).") from error
+        with parsing("a zip without a password"), zipfile.ZipFile(path) as archive:
+            check_zip(archive, max_bytes)
+            archive.extractall(folder)
         # Zipping a folder puts that folder inside the zip.
         top = [inner for inner in folder.iterdir() if not IGNORED.match(inner.name)]
         if top == [folder / path.stem] and top[0].is_dir():

@@ -128,9 +128,9 @@ def load_files(
         files=files, pattern=pattern, table=table, target=target, groups=groups, lazy=lazy,
         covariates=covariates, classes=classes, aliases=aliases, epoch=epoch, step=step,
         annotations=annotations, during=during, background=background, min_share=min_share,
-        channels=channels, verbose=verbose,
+        channels=channels, verbose=verbose, reading=ReadOptions(**read_options),
     )  # fmt: skip
-    with _scanned(path, options, read_options) as study:
+    with _scanned(path, options) as study:
         # Nothing is read in vain if only the user can settle a doubt.
         if not study.doubts or study.may_learn_more():
             study.read()
@@ -142,7 +142,7 @@ def load_files(
 def scan_files(path: Tabular, **given: Any) -> pd.DataFrame:
     """What :func:`load_files` would make of each file, with the same options."""
     own = {field.name: given.pop(field.name) for field in fields(Options) if field.name in given}
-    with _scanned(path, replace(Options(**own), lazy=True), given) as study:
+    with _scanned(path, replace(Options(**own), lazy=True, reading=ReadOptions(**given))) as study:
         if study.may_learn_more():
             study.read()
         for doubt in study.doubts:
@@ -151,10 +151,9 @@ def scan_files(path: Tabular, **given: Any) -> pd.DataFrame:
 
 
 @contextmanager
-def _scanned(path: Tabular, options: Options, read_options: dict[str, Any]) -> Iterator[Study]:
-    reading = ReadOptions(wants_annotations=options.epoch is not None, **read_options)
+def _scanned(path: Tabular, options: Options) -> Iterator[Study]:
     with TemporaryDirectory() as scratch:
-        study = Study(as_source(path), options, reading, Path(scratch))
+        study = Study(as_source(path), options, Path(scratch))
         try:
             study.scan()
             yield study
@@ -171,17 +170,14 @@ def _data_set(study: Study) -> Dataset:
         for row, value in zip(rows, fact.values, strict=False):
             setattr(row, part, value)
     report |= {"labels": index.label.source, "groups": index.group.source}
-    report |= {"split": index.split.source} if index.split else {}
-    place = str(study.root) if isinstance(study.root, Path) else "a DataFrame"
+    report["split"] = index.split.source if index.split else ""
     if study.is_annotated:
         titles = dict.fromkeys(title for title, _ in study.annotator.notes.values())
         report["labels"] = first_few(titles, 2) or "the recordings' annotations"
-        if study.table.label.values:
-            leave_out(report, f"the labels in {study.table.label.source}, which target= chooses")
+        unused = [study.table.label.source] if study.table.label.values else []
+        leave_out(report, "unless target= chooses it, the", unused)
     elif options.background is not None:
-        raise ValueError(
-            "background= is given, but no annotations label the epochs. Pass annotations=."
-        )
+        raise ValueError("background= needs annotations that label the epochs. Pass annotations=.")
     elif not index.label:
         if options.epoch and options.annotations is None and options.target is None:
             raise ValueError(
@@ -190,13 +186,12 @@ def _data_set(study: Study) -> Dataset:
             )
         report["labels"] = "none were found, so all rows have the name of their folder"
         shared = PurePath(commonpath([row.file.parent for row in rows])).name
+        top = study.root.resolve().stem if isinstance(study.root, Path) else "frame"
         for row in rows:
-            row.label = shared or (
-                study.root.resolve().stem if isinstance(study.root, Path) else "frame"
-            )
+            row.label = shared or top
     if study.channels:
         rows = join_channels(rows, study.wholes, study.channels, options)
-    return assemble(rows, options, study.reading, report, study.is_annotated, place)
+    return assemble(rows, options, report, study.is_annotated)
 
 
 def load_epochs(
@@ -290,4 +285,4 @@ def load_epochs(
         "labels": "the annotations" if target is None else "target=",
         "groups": "the recordings",
     }
-    return assemble(rows, options, ReadOptions(), report, target is None, "memory")
+    return assemble(rows, options, report | {"in": "memory"}, target is None)

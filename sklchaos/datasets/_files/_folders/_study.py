@@ -1,6 +1,5 @@
 """The files of one study: which are recordings, what is known of each, and reading them."""
 
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -13,24 +12,18 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from sklchaos.datasets._files._folders import _listing as listing
 from sklchaos.datasets._files._folders._annotating import Annotator
 from sklchaos.datasets._files._folders._channel_files import channel_of_each, recording_of
 from sklchaos.datasets._files._folders._events import lists_events
 from sklchaos.datasets._files._folders._facts import Name, Options, Report, Row, leave_out
 from sklchaos.datasets._files._folders._label_table import Listed, find_table, read_table
-from sklchaos.datasets._files._folders._listing import (
-    TABLE_NAME,
-    list_files,
-    matching,
-    select_recordings,
-    without_bids_extras,
-)
 from sklchaos.datasets._files._folders._resolve import Index, Resolver
 from sklchaos.datasets._files._folders._sidecars import annotation_files
 from sklchaos.datasets._files._formats import SUFFIXES, read_words
 from sklchaos.datasets._files._options import ReadOptions
 from sklchaos.datasets._files._read import as_source, in_memory, on_disk, read_all
-from sklchaos.datasets._files._reading import first_few, naming
+from sklchaos.datasets._files._reading import naming
 
 # A study whose samples take more bytes than this stays on disk.
 MAX_EAGER_BYTES = 2**29
@@ -39,18 +32,22 @@ MAX_EAGER_BYTES = 2**29
 class Study:
     """A folder, a zip, a file or a DataFrame. Zips are unpacked into ``scratch``."""
 
-    def __init__(self, root: Any, options: Options, reading: ReadOptions, scratch: Path) -> None:
-        self.root, self.options, self.reading, self.scratch = root, options, reading, scratch
+    def __init__(self, root: Any, options: Options, scratch: Path) -> None:
+        self.root, self.options, self.scratch = root, options, scratch
+        self.reading, self.place = (
+            options.reading,
+            root if isinstance(root, Path) else "a DataFrame",
+        )
         self.files: Any = {Name("frame"): root}
         if isinstance(root, Path):
-            self.files = list_files(root, scratch, reading.max_bytes)
+            self.files = listing.list_files(root, scratch, self.reading.max_bytes)
         self.is_alone = any(path is root for path in self.files.values())
         self.table, self.index, self.is_annotated = Listed(list(self.files)), Index(), False
         # For files that are one channel each: its name, and that of the whole recording.
         self.channels: dict[Name, str] = {}
         self.wholes: dict[Name, Name] = {}
         self.rows: list[Row] = []
-        self.report: Report = {}
+        self.report: Report = {"in": str(self.place)}
 
     def scan(self) -> None:
         """Settle what the names and the tables can, without opening a recording."""
@@ -85,34 +82,26 @@ class Study:
         """Whether the names leave something open that the first file's content speaks of."""
         if self.index.label.is_complete and self.index.group.is_complete and not self.options.epoch:
             return False
-        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            row = self._rows_of(0)[0]
-            has_facts = row.reading.label_column or row.recording.group or row.reading.part
-            return bool(
-                has_facts or (self.options.epoch and row.has_annotations) or self.annotator.notes
+        with suppress(ValueError):
+            row = self._rows_of(self.table.names[0])[0]
+            is_annotated = self.options.epoch and (row.has_annotations or self.annotator.notes)
+            return any(
+                [row.reading.label_column, row.recording.group, row.reading.part, is_annotated]
             )
         return self.is_alone
 
     def read(self) -> None:
         """Read each file, or its header, and resolve again with what the files state."""
-        lazy, verbose, numbers = (
-            self.options.lazy,
-            self.options.verbose,
-            range(len(self.table.names)),
-        )
-        held, size, rows = [], 0, []
-        for number in tqdm(
-            numbers, "Reading", unit="file", disable=verbose is False, delay=not verbose
-        ):
-            own = self._rows_of(number)
+        lazy, verbose, size, done = self.options.lazy, self.options.verbose, 0, 0
+        bar = {"unit": "file", "disable": verbose is False, "delay": not verbose}
+        rows: list[Row] = []
+        for name in tqdm(self.table.names, "Reading", **bar):
+            rows += (own := self._rows_of(name))
             size += sum(8 * prod(row.recording.signal.shape) for row in own)
-            rows += own
-            path = self.files[own[0].file]
-            is_lasting = isinstance(path, Path) and not path.is_relative_to(self.scratch)
-            held += [(row, path if is_lasting else None, number) for row in own]
             if lazy or (lazy is None and size > MAX_EAGER_BYTES):
-                held = self._settle(held, is_lazy=True)
-        self._settle(held, is_lazy=False)
+                self._settle(rows[done:], is_lazy=True)
+                done = len(rows)
+        self._settle(rows[done:], is_lazy=False)
         self.rows = rows
         self._resolve()
 
@@ -126,13 +115,13 @@ class Study:
                 values[name].add(value)
             cells = [one.pop() if len(one) == 1 else None for one in values.values()]
             frame[title] = pd.Series(cells, dtype=object)
-        more = {
-            f"{title}_source": fact.source if fact else "unknown" for title, fact in facts.items()
+        more: Any = {
+            f"{key}_source": fact.source if fact else "unknown" for key, fact in facts.items()
         }
         more |= {"label_source": "the annotations"} if self.is_annotated else {}
-        more |= {"channel": list(self.channels.values()) or None, "fs": self.table.rates}
-        more |= dict(self.table.covariates)
-        return frame.assign(**{name: cells for name, cells in more.items() if cells is not None})
+        more |= {"channel": list(self.channels.values()), "fs": list(self.table.rates.values())}
+        more |= pd.DataFrame(self.table.covariates.values()).to_dict("list")
+        return frame.assign(**{name: cells for name, cells in more.items() if cells})
 
     def _find_channels(self, found: dict[str, list[str]]) -> None:
         names, given = self.table.names, self.table.channel
@@ -166,35 +155,28 @@ class Study:
             return "the table", as_source(table)
         inside = [p for name, p in self.files.items() if str(name).lower() == str(table).lower()]
         source = inside[0] if inside else Path(table).expanduser()
-        self.files = {
-            n: p for n, p in self.files.items() if n.name != source.name or not p.samefile(source)
-        }
+        same = [n for n, p in self.files.items() if n.name == source.name and p.samefile(source)]
+        self.files = {name: path for name, path in self.files.items() if name not in same}
         return str(table), source
 
     def _recordings(self) -> tuple[list[Name], list[Name]]:
         """Tell the recordings from the files that describe them."""
         options = self.options
-        files = without_bids_extras(self.files, options.files)
+        files = listing.without_bids_extras(self.files, options.files)
         if _is_glob(options.annotations):
-            notes = list(matching(self.files, options.annotations))
+            notes = list(listing.matching(self.files, options.annotations))
         else:
             notes = annotation_files(files, options)
         tables = [
-            n
-            for n in files
-            if len(n.parts) == 1 and TABLE_NAME.fullmatch(n.name) and n not in notes
+            name for name in files if listing.TABLE_NAME.fullmatch(str(name)) and name not in notes
         ]
         taken = {*notes, *tables}
-        names, prose = select_recordings(
-            {n: p for n, p in files.items() if n not in taken}, options.files
-        )
-        if tables + prose:
-            leave_out(self.report, f"the files {first_few(tables + prose)}")
+        files = {name: path for name, path in files.items() if name not in taken}
+        names, prose = listing.select_recordings(files, options.files)
+        leave_out(self.report, "the files", tables + prose)
         if not names:
             wanted = (
-                f"match files={options.files!r}"
-                if options.files
-                else f"end in {', '.join(SUFFIXES)}"
+                f"match {options.files!r}" if options.files else f"end in {', '.join(SUFFIXES)}"
             )
             raise ValueError(f"None of the {len(self.files)} file(s) in {self.root} {wanted}.")
         return names, notes
@@ -202,57 +184,42 @@ class Study:
     def _read_options(self) -> ReadOptions:
         """A column that no table has is looked for in the recordings and their events."""
         options, table = self.options, self.table
-        target, groups = (
-            one
-            if isinstance(one, str) and one != "file" and (table.is_scan or not listed)
-            else None
-            for one, listed in ((options.target, table.label), (options.groups, table.group))
-        )
-        target = next(iter(options.during)) if isinstance(options.during, Mapping) else target
-        channels = None if options.is_separate or self.channels else options.channels
-        return replace(
-            self.reading,
-            target=target,
-            groups=groups,
-            channels=channels,
-            needs_columns=self.is_alone and not options.epoch,
-        )
+        given: dict[str, Any] = {"needs_columns": self.is_alone and not options.epoch}
+        for key, listed in ("target", table.label), ("groups", table.group):
+            name = getattr(options, key)
+            if isinstance(name, str) and name != "file" and (table.is_scan or not listed):
+                given[key] = name
+        if isinstance(options.during, Mapping):
+            given["target"] = min(options.during)
+        if not (options.is_separate or self.channels):
+            given["channels"] = options.channels
+        return replace(self.reading, wants_annotations=options.epoch is not None, **given)
 
-    def _options_of(self, number: int) -> ReadOptions:
-        rate = np.nan if self.table.rates is None or self.reading.dt else self.table.rates[number]
-        return (
-            self.reading
-            if np.isnan(rate)
-            else replace(self.reading, dt=1 / float(rate), is_listed=True)
-        )
+    def _options_of(self, name: Name) -> ReadOptions:
+        if self.reading.dt or np.isnan(rate := self.table.rates.get(name, np.nan)):
+            return self.reading
+        return replace(self.reading, dt=1 / float(rate), is_listed=True)
 
-    def _rows_of(self, number: int) -> list[Row]:
-        name = self.table.names[number]
-        place = self.root if self.is_alone else f"{name} in {self.root}"
-        with naming(place if isinstance(place, str | Path) else "the DataFrame"):
-            readings = read_all(self.files[name], self._options_of(number))
-            if not readings[0].recording.channel_names and not readings[0].recording.bad_channels:
-                raise ValueError(
-                    "it has annotations but no signal. Choose the recordings with files=."
-                )
+    def _rows_of(self, name: Name) -> list[Row]:
+        with naming(self.place if self.is_alone else f"{name} in {self.root}"):
+            readings = read_all(self.files[name], self._options_of(name))
+            if not (readings[0].recording.channel_names or readings[0].recording.bad_channels):
+                raise ValueError("it has no signal. Choose the recordings with files=.")
         rows = [self.annotator.annotate(Row(name, one, one.recording)) for one in readings]
         for row in rows if self.table.covariates else []:
-            covariates = {title: values[number] for title, values in self.table.covariates}
-            row.recording = replace(row.recording, covariates=covariates)
+            row.recording = replace(row.recording, covariates=self.table.covariates[name])
         return rows
 
-    def _settle(self, held: list[Any], is_lazy: bool) -> list[Any]:
+    def _settle(self, rows: list[Row], is_lazy: bool) -> None:
         """Read the samples of these rows, or forget them. Those of a zip cannot be read later."""
-        for row, path, number in held:
-            with naming(row.file):
-                if is_lazy and path:
-                    row.recording = on_disk(
-                        row.recording, path, row.reading.part, self._options_of(number)
-                    )
-                else:
-                    row.recording = in_memory(row.recording, self.reading)
+        for row in rows:
+            path, options = self.files[row.file], self._options_of(row.file)
+            if is_lazy and isinstance(path, Path) and not path.is_relative_to(self.scratch):
+                row.recording = on_disk(row.recording, path, row.reading.part, options)
+            else:
+                with naming(row.file):
+                    row.recording = in_memory(row.recording, options)
             row.reading = row.reading._replace(recording=row.recording)
-        return []
 
 
 def _is_glob(value: Any) -> bool:

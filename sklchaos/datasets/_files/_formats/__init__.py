@@ -3,7 +3,9 @@
 from sklchaos.datasets._files._formats._biosignals import read_edf, wfdb_parts
 from sklchaos.datasets._files._formats._content import (
     check_unpacked_size,
+    check_zip,
     format_of,
+    parsing,
     without_format,
 )
 from sklchaos.datasets._files._formats._dispatch import SUFFIXES, read_source
@@ -13,7 +15,9 @@ __all__ = [
     "SUFFIXES",
     "Words",
     "check_unpacked_size",
+    "check_zip",
     "format_of",
+    "parsing",
     "read_edf",
     "read_source",
     "read_words",

@@ -5,7 +5,6 @@ These are EDF and BDF through edfio, WFDB through wfdb, and FIF, BrainVision and
 
 import io
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,7 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import MNE_UNITS
@@ -90,9 +88,7 @@ class _Edf:
             count = int(self.header[252:256])
             self.header += file.read(256 * count)
             size = file.seek(0, io.SEEK_END) - len(self.header)
-        self.sizes = self.width * np.frombuffer(self.header, "S8", count, 256 + 216 * count).astype(
-            int
-        )
+        self.sizes = width * np.frombuffer(self.header, "S8", count, 256 + 216 * count).astype(int)
         labels = np.frombuffer(self.header, "S16", count, 256)
         self.is_text = [label[3:].startswith(b" Annotations") for label in labels]
         self.count = size // int(self.sizes.sum())
@@ -101,21 +97,21 @@ class _Edf:
             raise ValueError(f"its header states {stated} records, and it holds {self.count}")
 
     def _open(self) -> Any:
-        return (
-            self.source.open("rb", 0) if isinstance(self.source, Path) else io.BytesIO(self.source)
-        )
+        source = self.source
+        return source.open("rb", 0) if isinstance(source, Path) else io.BytesIO(source)
 
     def records(self, first: int, count: int) -> Any:
         """Some data records, as edfio reads them."""
         edfio, size = require("edfio", "io"), int(self.sizes.sum())
         with self._open() as file:
             file.seek(len(self.header) + first * size)
-            content = (
-                self.header[:236] + b"%-8d" % count + self.header[244:] + file.read(count * size)
-            )
+            records = file.read(count * size)
         read = edfio.read_bdf if self.width == 3 else edfio.read_edf
         # The header should be ASCII, but many devices write a micro sign in Latin-1.
-        return read(content, header_encoding="latin-1")
+        return read(
+            self.header[:236] + b"%-8d" % count + self.header[244:] + records,
+            header_encoding="latin-1",
+        )
 
     def read(self, rows: list[int], start: int, stop: int) -> Floats:
         each = int(self.sizes[np.logical_not(self.is_text)][rows[0]]) // self.width
@@ -148,15 +144,10 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
     with parsing("EDF"):
         file = _Edf(source, 3 if format_of(path) == ".bdf" else 2)
         edf, stamps = file.records(0, 0), file.stamps()
-        channels = [
-            Channel(
-                s.label,
-                s.physical_dimension,
-                s.sampling_frequency,
-                s.samples_per_data_record * file.count,
-            )
-            for s in edf.signals
-        ]
+        channels = []
+        for s in edf.signals:
+            length = s.samples_per_data_record * file.count
+            channels.append(Channel(s.label, s.physical_dimension, s.sampling_frequency, length))
         starts = [float(onset) for onset, _, texts in stamps if texts.startswith("\x14")] or [0.0]
         events = sorted(
             (float(onset) - starts[0], float(duration or 0), text)
@@ -164,9 +155,7 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
             for text in filter(None, texts.split("\x14"))
         )
         # Plain EDF has free text in the place of the patient's code.
-        code = (
-            edf.local_patient_identification.partition(" ")[0] if edf.reserved[3:4] == "+" else "X"
-        )
+        code = edf.local_patient_identification.partition(" ")[0] * (edf.reserved[3:4] == "+")
     if channels and not np.allclose(np.diff(starts), edf.data_record_duration, rtol=1e-3):
         raise ValueError("it is EDF+D, with pauses between its records. Export each run to a file.")
 
@@ -210,11 +199,10 @@ def read_wfdb(header: Path, options: ReadOptions) -> Reading:
         head = wfdb.read_record(name, layout="expanded", stop=1 if frames else None)
         rate, counts = head.metadata.fs, head.signals.samples_per_frame
         frames = frames or head.signals.n_frames
+        stated = [channel.logical for channel in head.metadata.channels]
         channels = [
-            Channel(
-                about.logical.name or f"ch{i}", about.logical.units, rate * count, frames * count
-            )
-            for i, (about, count) in enumerate(zip(head.metadata.channels, counts, strict=True))
+            Channel(one.name or f"ch{i}", one.units, rate * counts[i], frames * counts[i])
+            for i, one in enumerate(stated)
         ]
         if header.with_suffix(f".{options.annotator}").exists():
             marks = wfdb.read_annotations(name, annotator=options.annotator)
@@ -242,7 +230,7 @@ def _wfdb_samples(name: str, rows: Sequence[int], each: int, start: int, stop: i
 def read_with_mne(path: Path, options: ReadOptions) -> Reading:
     """Read a FIF, BrainVision or EEGLAB file, with its annotations and bad channels."""
     mne = require("mne", "mne")
-    with parsing("a recording that MNE reads"), warnings.catch_warnings(action="ignore"):
+    with parsing("a recording that MNE reads"):
         try:
             raw = mne.io.read_raw(path.absolute(), verbose="error")
         except (ValueError, TypeError, FileNotFoundError, NotImplementedError) as error:
@@ -250,24 +238,16 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
                 f"MNE reads no continuous recording from it ({error}). If it holds epochs, give "
                 "mne.read_epochs(path) or mne.read_epochs_eeglab(path) to an estimator."
             ) from error
-    info, marks = raw.info, raw.annotations
-    channels = [
-        Channel(
-            name,
-            MNE_UNITS.get(int(about["unit"])),
-            info["sfreq"],
-            int(raw.n_times),
-            kind == "stim",
-            name in info["bads"],
-        )
-        for name, about, kind in zip(
-            raw.ch_names, info["chs"], raw.get_channel_types(), strict=True
-        )
-    ]
-    events: pd.DataFrame | None = None
+    marks, rate, length = raw.annotations, raw.info["sfreq"], int(raw.n_times)
+    channels, events = [], None
+    for name, about, kind in zip(
+        raw.ch_names, raw.info["chs"], raw.get_channel_types(), strict=True
+    ):
+        unit, is_bad = MNE_UNITS.get(int(about["unit"])), name in raw.info["bads"]
+        channels.append(Channel(name, unit, rate, length, kind == "stim", is_bad))
     if len(marks):
         events = event_table(
-            marks.onset - raw.first_time, marks.duration, marks.description.tolist()
+            marks.onset - raw.first_time, marks.duration, list(map(str, marks.description))
         )
         # BrainVision files a text under a type. EEGLAB gives a cut the duration that was taken out.
         events["label"] = events["label"].str.removeprefix("Comment/")
@@ -275,11 +255,14 @@ def read_with_mne(path: Path, options: ReadOptions) -> Reading:
         events.loc[is_cut, ["duration", "label"]] = [0.0, "BAD boundary"]
 
     def signal_of(rows: list[int]) -> Any:
-        files, shape = [path, *map(Path, raw.filenames)], (len(rows), int(raw.n_times))
-        fetch, is_whole = (
+        if raw.preload:
+            return raw.get_data(rows)
+        files, fetch = (
+            [path, *map(Path, raw.filenames)],
             partial(raw.get_data, rows, verbose="error"),
-            raw.orig_format in ("short", "int"),
         )
-        return raw.get_data(rows) if raw.preload else FileSignal(files, shape, fetch, not is_whole)
+        return FileSignal(
+            files, (len(rows), length), fetch, raw.orig_format not in ("short", "int")
+        )
 
     return _reading(channels, signal_of, options, "the file's header", annotations=events)

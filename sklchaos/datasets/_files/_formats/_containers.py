@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.optional import require
-from sklchaos.datasets._files._formats._content import Refusal, check_unpacked_size, parsing
+from sklchaos.datasets._files._formats._content import (
+    Refusal,
+    check_unpacked_size,
+    check_zip,
+    parsing,
+)
 
 Source = Path | io.BytesIO
 Arrays = dict[str, NDArray[Any]]
@@ -29,7 +34,7 @@ def npz_arrays(source: Source, max_bytes: int) -> Arrays:
     """The arrays of an ``.npz`` file, but for pickled ones, which are not safe to load."""
     arrays = {}
     with parsing("an .npz file"), zipfile.ZipFile(source) as archive:
-        check_unpacked_size(sum(member.file_size for member in archive.infolist()), max_bytes)
+        check_zip(archive, max_bytes)
         for name in archive.namelist():
             with archive.open(name) as file:
                 arrays[name.removesuffix(".npy")] = _npy(file, max_bytes)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from stat import S_ISREG
 from typing import Any, TypeVar
+from zipfile import ZipFile
 
 from charset_normalizer import from_bytes
 
@@ -51,6 +52,11 @@ def check_unpacked_size(size: int, max_bytes: int) -> None:
             f"it unpacks to {size:,} bytes or more, and the limit is {max_bytes:,}. Split it, or "
             "raise max_bytes if you trust the file and have the memory."
         )
+
+
+def check_zip(archive: ZipFile, max_bytes: int) -> None:
+    """Refuse a zip by the size that it states, which is the most that zipfile unpacks."""
+    check_unpacked_size(sum(member.file_size for member in archive.infolist()), max_bytes)
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import datetime
 import io
 import re
-import warnings
 import zipfile
 from itertools import islice
 from pathlib import Path
@@ -16,6 +15,7 @@ from sklchaos._core.optional import require
 from sklchaos.datasets._files._formats._content import (
     Refusal,
     check_unpacked_size,
+    check_zip,
     parsing,
     unpacked,
 )
@@ -86,12 +86,11 @@ def read_parquet(path: Path, options: ReadOptions) -> pd.DataFrame:
 def sheet_text(path: Path, key: Any, options: ReadOptions) -> str:
     """A worksheet as tab-separated text, so that its titles and units are read like a CSV's."""
     openpyxl, source = require("openpyxl", "io"), unpacked(path, options.max_bytes)
-    # openpyxl warns of styles and extensions, which do not touch the values.
-    with parsing("an Excel workbook"), warnings.catch_warnings(action="ignore"):
+    with parsing("an Excel workbook"):
         # A sheet that is read only in part would keep the file open.
         source = io.BytesIO(source.read_bytes()) if isinstance(source, Path) else source
         archive = zipfile.ZipFile(source)
-        check_unpacked_size(sum(m.file_size for m in archive.infolist()), options.max_bytes)
+        check_zip(archive, options.max_bytes)
         sheet = _choose_sheet(openpyxl.load_workbook(source, read_only=True, data_only=True), key)
         is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         if re.search(FORMULA if is_stale else NO_RESULT, archive.read(sheet._worksheet_path)):

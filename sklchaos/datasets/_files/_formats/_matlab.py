@@ -7,7 +7,6 @@ interpreter. So the tags are walked first.
 import io
 import math
 import struct
-import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +32,7 @@ def mat_arrays(source: Source, max_bytes: int) -> Arrays:
     content = source.read_bytes() if isinstance(source, Path) else source.getvalue()
     if content.startswith(b"MATLAB 7.3") or b"\x89HDF" in (content[:4], content[512:516]):
         return hdf5_arrays(io.BytesIO(content), max_bytes)
-    with parsing("a MATLAB file"), warnings.catch_warnings(action="error"):
+    with parsing("a MATLAB file"):
         if 0 not in content[:4]:  # version 4 has neither tags nor compression
             content = _checked(content, max_bytes)
         variables = loadmat(io.BytesIO(content), simplify_cells=True)

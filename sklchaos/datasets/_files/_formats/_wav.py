@@ -1,6 +1,5 @@
 """Sound and vibration in WAV files."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +15,14 @@ def read_wav(path: Path, options: ReadOptions) -> Reading:
     from scipy.io import wavfile
 
     source = unpacked(path, options.max_bytes)
-    with parsing("a WAV file"), warnings.catch_warnings(action="error"):
-        # SciPy only warns of a file that was cut short. Chunks of tags are harmless.
-        warnings.filterwarnings("ignore", "Chunk .* not understood")
-        rate, samples = wavfile.read(source)
+    with parsing("a WAV file"), source.open("rb") if isinstance(source, Path) else source as file:
+        # SciPy only warns of a file that was cut short.
+        if (head := file.read(8))[:4] == b"RIFF" and int.from_bytes(head[4:], "little") > file.seek(
+            0, 2
+        ):
+            raise ValueError("it ends too early")
+        file.seek(0)
+        rate, samples = wavfile.read(file)
     if not samples.size or rate <= 0:
         raise ValueError("it has no samples, or no rate.")
     names = default_names(samples.shape[1] if samples.ndim > 1 else 1)
