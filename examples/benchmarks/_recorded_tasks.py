@@ -32,6 +32,24 @@ def clinical_tasks(folder: Path) -> Iterator[Task]:
     yield heart_failure(folder / "rr_intervals" / "nsr_vs_chf.npz")
 
 
+def subject_tasks(folder: Path) -> Iterator[Task]:
+    """Studies of many channels, in five folds by subject."""
+    file = np.load(folder / "eeg_alcohol" / "eegdata.npz")
+    yield _by_subject("Alcoholism, 64 EEG channels", file["X"], file["y"], file["subject"])
+    file = np.load(folder / "eeg_arithmetic" / "all.npz")
+    pieces = np.stack(np.split(file["X"], 6, axis=2), axis=1)
+    yield _by_subject("Mental arithmetic, 19 EEG channels", pieces, file["y"], file["subject"])
+    file = np.load(folder / "emg_myo" / "myo.npz")
+    pieces = np.stack([file["X"][..., start : start + 100] for start in (200, 500, 800)], axis=1)
+    yield _by_subject("Gestures, 8 EMG channels", pieces, file["y"], file["subject"])
+
+
+def _by_subject(name: str, pieces: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> Task:
+    X = pieces.reshape(-1, *pieces.shape[-2:]).astype(float)
+    groups = np.unique(subjects, return_inverse=True)[1].repeat(len(X) // len(y))
+    return Task(name, X, y.repeat(len(X) // len(y)), patient_folds(groups), groups)
+
+
 def ucr_problems(folder: Path) -> Iterator[Task]:
     """Every problem of one channel in the folder."""
     problems = map(ucr_problem, sorted((folder / "ucr").glob("*.npz")))

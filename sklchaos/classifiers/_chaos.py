@@ -13,13 +13,17 @@ from sklchaos._core.checks import check_choice
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import UPGRADES
 from sklchaos._learners.bank_estimator import BankEstimator
+from sklchaos._learners.bank_table import Answers
 from sklchaos._learners.format_1 import upgrade_classifier
+from sklchaos._learners.reasons import Question
 from sklchaos._learners.table import Calibration, Target
 from sklchaos._learners.targets import encode_labels
 
 # A class is lifted towards this share of the largest, by this factor at most. More would answer
 # with a very rare class on weak evidence, and be wrong nearly every time.
 LIFTS = {"auto": (1 / 8, 3.0), "balanced": (1.0, np.inf)}
+# An unfamiliar recording keeps this trace of its evidence, to decide between equal shares.
+TIE_BREAK = 1e-10
 
 
 class ChaosClassifier(ClassifierMixin, BankEstimator):
@@ -76,6 +80,8 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
     >>> model.score(X[1::2], y[1::2])
     1.0
     """
+
+    _if_unfamiliar = "They get the classes' shares as probabilities, and their labels mean nothing."
 
     def __init__(
         self,
@@ -158,14 +164,11 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
         Returns
         -------
         ndarray of shape (recordings, classes)
-            Columns follow ``classes_``.
+            Columns follow ``classes_``. A recording that is not :meth:`familiar <is_familiar>` gets
+            the classes' shares, with a warning.
         """
         check_is_fitted(self)
-        scores, trust = self._predict(X, self._ensemble.scores, len(self._learned))
-        probabilities = np.zeros((len(scores), len(self.classes_)))
-        probabilities[:, self._learned] = self._calibration.probabilities(scores, trust)
-        probabilities[np.isnan(scores[:, 0])] = np.nan
-        return probabilities
+        return self._probabilities(self._predict(X, self._ensemble.scores, len(self._learned)))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Give the most probable class.
@@ -189,6 +192,35 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
             labels = labels.astype(float if labels.dtype.kind in "fiu" else object)
             labels[is_short] = np.nan
         return labels
+
+    def _answers(self, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
+        """``predict_proba`` and ``is_familiar`` from one measurement, with no warning."""
+        recordings = self._check(X, reset=False)
+        answers = self._scores(recordings, self._ensemble.scores, len(self._learned))
+        return self._probabilities(answers), answers.familiar
+
+    def _probabilities(self, answers: Answers) -> Floats:
+        trust = np.where(answers.familiar, answers.trust, TIE_BREAK)
+        probabilities = np.zeros((len(trust), len(self.classes_)))
+        probabilities[:, self._learned] = self._calibration.probabilities(answers.scores, trust)
+        probabilities[np.isnan(answers.scores[:, 0])] = np.nan
+        return probabilities
+
+    def _question(self, answers: Answers) -> Question:
+        probabilities = self._probabilities(answers)[0, self._learned]
+        first, second = np.argsort(-probabilities, kind="stable")[:2]
+        answer, rival = self.classes_[self._learned[[first, second]]].tolist()
+        text = (
+            f"{answer} ({probabilities[first]:.0%}), and not {rival} ({probabilities[second]:.0%})"
+        )
+        indicators, typical = (
+            np.eye(len(probabilities)),
+            self._typical[[first, second]].astype("f4"),
+        )
+        weights = indicators[first] - indicators[second]
+        return Question(
+            answer, text, f"class {rival}", weights, typical[1], typical[0] - typical[1]
+        )
 
     def _class_weights(self, totals: NDArray[Any]) -> Floats:
         if isinstance(self.class_weight, dict) or self.class_weight is None:

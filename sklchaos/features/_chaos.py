@@ -22,6 +22,7 @@ from sklchaos.features._bank import (
     shared_bank,
 )
 from sklchaos.features._base import WindowFeatures
+from sklchaos.features._marked import with_channel_names
 from sklchaos.features._pooling import check_pooling
 
 # A recording is padded to at most this many times its length. Beyond that, another call is quicker.
@@ -172,6 +173,12 @@ class ChaosFeatures(WindowFeatures):
     def _channel_names(self) -> Sequence[str]:
         return self.description_.channel_names or default_names(self.n_channels_in_)
 
+    def _names_with_channels(self) -> list[str]:
+        """For a model's own bank, whose columns have numbers even where channels have names."""
+        names = self._channel_names()
+        is_usable = len(set(names)) == len(names)
+        return [with_channel_names(c, names) if is_usable else c for c in self._columns()]
+
     def _per_channel(self) -> bool:
         return False
 
@@ -189,19 +196,18 @@ class ChaosFeatures(WindowFeatures):
         if recordings.windowed or not np.ptp(recordings.shapes[:, 2]):
             yield from recordings.pieces(max_recordings)
             return
-        signals = [self._measured_part(item[0]) for item in recordings]
-        tops = [min(largest_scale(signal.shape[1]), self.max_scale_) for signal in signals]
-        first = 0
-        while first < len(signals):
-            stop, least, most = first + 1, signals[first].size, signals[first].size
-            while stop < min(len(signals), first + max_recordings) and tops[stop] == tops[first]:
-                least, most = min(least, signals[stop].size), max(most, signals[stop].size)
+        lengths = np.minimum(recordings.shapes[:, 2], self.max_length_ or 2**62).tolist()
+        tops = [min(largest_scale(length), self.max_scale_) for length in lengths]
+        sizes, first = [recordings.n_channels * length for length in lengths], 0
+        while first < len(sizes):
+            stop, least, most = first + 1, sizes[first], sizes[first]
+            while stop < min(len(sizes), first + max_recordings) and tops[stop] == tops[first]:
+                least, most = min(least, sizes[stop]), max(most, sizes[stop])
                 if most * (stop + 1 - first) > PIECE_VALUES or most > MAX_PADDING * least:
                     break
                 stop += 1
-            yield Piece(
-                first, signals[first:stop] if stop - first > 1 else signals[first][None, None]
-            )
+            signals = [self._measured_part(recordings[row][0]) for row in range(first, stop)]
+            yield Piece(first, signals if len(signals) > 1 else signals[0][None, None])
             first = stop
 
     def _measure_piece(self, piece: Piece) -> tuple[int, Floats]:

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.checks import check_positive
 from sklchaos._core.series import Floats
 from sklchaos._learners.bank_estimator import BankEstimator
+from sklchaos._learners.bank_table import Answers
+from sklchaos._learners.reasons import Question
 from sklchaos._learners.table import Intervals, Table, Target, TrainingRange
 from sklchaos._learners.targets import check_numbers
 
 # At most about 1% of recordings from within the training range seem to lie this share of it beyond.
 NOTABLE_EXCESS = 0.15
+# About as few are stranger than this. From here an interval opens, until it has no bounds at 1.
+NOTABLE_STRANGENESS = 0.6
 
 
 class ChaosRegressor(RegressorMixin, BankEstimator):
@@ -74,6 +78,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
 
     # Shorter input biases the measures, and a number has no way to be unsure of its bias.
     _least_share = 1 / 2
+    _if_unfamiliar = "Their estimates mean nothing, and their intervals have no bounds."
 
     def __init__(
         self,
@@ -162,8 +167,10 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
             If recordings lie beyond those in ``fit``. :meth:`predict_interval` allows for that.
         """
         check_is_fitted(self)
-        scores, excess = self._predict(X, self._scores_and_excess, 2)[0].T
-        if len(beyond := np.flatnonzero(excess > NOTABLE_EXCESS)):
+        answers = self._predict(X, self._scores_and_excess, 2)
+        scores, excess = answers.scores.T
+        is_beyond = (excess > NOTABLE_EXCESS) | (answers.strangeness > NOTABLE_STRANGENESS)
+        if len(beyond := np.flatnonzero(answers.familiar & is_beyond)):
             warnings.warn(
                 f"ChaosRegressor: {len(beyond)} of {len(excess)} recording(s), first at index "
                 f"{beyond[0]}, lie beyond those in fit. The model cannot extrapolate, so their "
@@ -181,7 +188,8 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
             Recordings, in any form of :doc:`/guide/shapes`.
         coverage : float, default=0.9
             The share. It holds for recordings like those in ``fit``, from other subjects. The
-            interval of a recording that lies beyond them is widened.
+            interval of a recording that lies beyond them is widened, and that of one that is not
+            :meth:`familiar <is_familiar>` is infinite.
 
         Returns
         -------
@@ -190,11 +198,30 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         """
         check_is_fitted(self)
         coverage = check_positive("coverage", coverage, below=1)
-        outputs, trust = self._predict(X, self._scores_excess_and_spread, 3)
+        outputs, trust, strangeness = self._predict(X, self._scores_excess_and_spread, 3)
         scores, excess, spread = outputs.T
         half_widths = self._unit * self._intervals.half_widths(spread, coverage) / trust
-        half_widths += self._span * excess
+        opening = np.full(len(trust), np.inf)
+        np.divide(
+            strangeness - NOTABLE_STRANGENESS, 1 - strangeness, opening, where=strangeness < 1
+        )
+        half_widths += self._span * np.maximum(excess, opening)
         return self._centre + self._unit * scores[:, None] + np.outer(half_widths, [-1, 1])
+
+    def _answers(self, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
+        """``predict`` and ``is_familiar`` from one measurement, with no warning."""
+        answers = self._scores(self._check(X, reset=False), self._ensemble.scores, 1)
+        return self._centre + self._unit * answers.scores[:, 0], answers.familiar
+
+    def _question(self, answers: Answers) -> Question:
+        typical = self._typical.astype(np.float32)
+        median = np.zeros_like(typical[:1])  # the table is centred on its medians
+        scores = np.r_[answers.scores[0], self._ensemble.scores(median)[0]]
+        answer, usual = (self._centre + self._unit * scores).tolist()
+        sign, side = (1, "above") if answer >= usual else (-1, "below")
+        text = f"{answer:.4g}, which is {side} the {usual:.4g} of a typical recording"
+        direction = sign * (typical[-1] - typical[0])
+        return Question(answer, text, "a typical one", np.array([sign]), median[0], direction)
 
     def _scores_and_excess(self, table: Table) -> Floats:
         return np.column_stack([self._ensemble.scores(table), self._range.excess(table)])

@@ -9,8 +9,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklchaos import ChaosClassifier, ChaosFeatures, Recording, measures
-from sklchaos._learners import bank_estimator
-from sklchaos.features import UndefinedMeasureWarning
+from sklchaos._learners import bank_table
 
 
 def small(**options):
@@ -136,14 +135,6 @@ def test_classes_that_differ_only_in_coupling():
     assert model.importances().index[0] == "coupling"
 
 
-def test_a_flat_recording_warns_once():
-    X, y = correlated([5, 5])
-    with pytest.warns(UndefinedMeasureWarning, match="2 series are flat") as caught:
-        probabilities = small().fit(X, y).predict_proba(np.ones((2, 100)))
-    assert len(caught) == 1
-    assert np.isfinite(probabilities).all()
-
-
 def test_a_search_computes_each_row_once(tmp_path, monkeypatch):
     sizes, measure = [], ChaosFeatures._measure_batch
 
@@ -260,7 +251,7 @@ def test_two_covariates_that_matter_only_together_are_not_drowned():
 
 
 def test_a_large_table_is_measured_in_parts(monkeypatch):
-    monkeypatch.setattr(bank_estimator, "PART_VALUES", 1)
+    monkeypatch.setattr(bank_table, "PART_VALUES", 1)
     X, y = correlated([300, 300], length=30)
     model = small().fit(X, y)
     assert model.score(*correlated([100, 100], length=30, seed=1)) > 0.93

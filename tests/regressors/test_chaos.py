@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
 from sklchaos import Recording
+from sklchaos._learners.bank_table import UnfamiliarInputWarning
 from sklchaos.regressors import ChaosRegressor
 
 
@@ -76,14 +77,36 @@ def test_a_target_beyond_the_training_range_is_not_read_as_one_inside():
     X, y = autoregressions(700, length=400)
     inside, beyond = np.flatnonzero(abs(y) < 0.35), abs(y) > 0.6
     model = small().fit(X[inside[:200]], y[inside[:200]])
-    assert coverage(model, X[beyond], y[beyond]) > 0.9
+    with pytest.warns(UnfamiliarInputWarning):
+        assert coverage(model, X[beyond], y[beyond]) > 0.9
     assert coverage(model, X[inside[200:]], y[inside[200:]]) == pytest.approx(0.9, abs=0.07)
     central = X[inside[200:]][abs(y[inside[200:]]) < 0.25]
     model.predict(central)
-    with pytest.warns(UserWarning, match="1 of 3 recording.s., first at index 2, lie beyond"):
+    with pytest.warns(UserWarning, match="1 of 3 recording.s., first at index 2, are unlike"):
         model.predict([*central[:2], X[y.argmax()]])
+    near = X[(abs(y) > 0.45) & (abs(y) < 0.55)]
+    near = near[model.is_familiar(near)]
     with pytest.warns(UserWarning, match="lie beyond"):
-        model.predict([np.sign(np.sin(np.arange(400) / 9))])
+        model.predict(near)
+    assert np.isfinite(model.predict_interval(near)).all()
+    with pytest.warns(UnfamiliarInputWarning):
+        square = model.predict_interval([np.sign(np.sin(np.arange(400) / 9))])
+    assert square.tolist() == [[-np.inf, np.inf]]
+
+
+def test_a_parameter_far_below_its_range_is_not_read_as_the_lowest():
+    rng = np.random.default_rng(2)
+
+    def ricker(rates):
+        x = [rng.uniform(0.3, 1.5, len(rates))]
+        for _ in range(250):
+            x.append(x[-1] * np.exp(rates * (1 - x[-1]) + rng.normal(0, 0.05, len(rates))))
+        return np.array(x[51:]).T * rng.lognormal(0, 0.1, (len(rates), 200))
+
+    rates = rng.uniform(1.8, 3.4, 200)
+    model = small().fit(ricker(rates), rates)
+    with pytest.warns(UnfamiliarInputWarning):
+        assert coverage(model, ricker(np.ones(40)), 1) >= 0.75
 
 
 def test_refusals():

@@ -1,17 +1,20 @@
 """The ensemble behind ChaosClassifier and ChaosRegressor, which learns from a wide table."""
 
 from sklchaos._learners.table._calibration import Calibration, Intervals
-from sklchaos._learners.table._column_scaler import ColumnScaler
+from sklchaos._learners.table._column_scaler import ColumnScaler, clip_outliers
 from sklchaos._learners.table._ensemble import Ensemble, HeldOut
+from sklchaos._learners.table._familiarity import Familiarity
 from sklchaos._learners.table._forest import Forest
 from sklchaos._learners.table._kernel_ridge import KernelRidge
 from sklchaos._learners.table._problem import Problem, Table, Target, cell_means
 from sklchaos._learners.table._training_range import TrainingRange
+from sklchaos._learners.table._views import channel_views
 
 __all__ = [
     "Calibration",
     "ColumnScaler",
     "Ensemble",
+    "Familiarity",
     "Forest",
     "HeldOut",
     "Intervals",
@@ -21,4 +24,6 @@ __all__ = [
     "Target",
     "TrainingRange",
     "cell_means",
+    "channel_views",
+    "clip_outliers",
 ]

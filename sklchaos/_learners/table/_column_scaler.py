@@ -28,16 +28,24 @@ class ColumnScaler:
         learnt = [_learn(table[:, batch], resolutions[batch]) for batch in batches]
         self.median, self.spread, self.deviation = np.hstack(learnt)
 
-    def transform(self, table: Floats) -> Table:
+    def transform(self, table: Floats, clip: bool = True) -> Table:
         scaled = np.empty(table.shape, np.float32)
         for rows in slices(len(table), BATCH_VALUES // table.shape[1]):
-            compressed = _compress(table[rows], self.median, self.spread)
-            scaled[rows] = np.clip(compressed / self.deviation, -MAX_DEVIATIONS, MAX_DEVIATIONS)
-        return scaled
+            scaled[rows] = _compress(table[rows], self.median, self.spread) / self.deviation
+        return clip_outliers(scaled) if clip else scaled
+
+    def sizes(self) -> Floats:
+        """What one unit of each scaled column is in its own units, near its median."""
+        return np.where(np.isfinite(self.spread), self.spread, 0) * self.deviation
 
     def restore(self, scaled: Table, column: int) -> Floats:
         """One column in its own units. Outliers stay at the bound where they were clipped."""
         return self.median[column] + self.spread[column] * np.sinh(scaled * self.deviation[column])
+
+
+def clip_outliers(scaled: Table) -> Table:
+    """Bound a scaled table, in place."""
+    return np.clip(scaled, -MAX_DEVIATIONS, MAX_DEVIATIONS, out=scaled)
 
 
 def _learn(columns: Floats, resolutions: Floats) -> Floats:

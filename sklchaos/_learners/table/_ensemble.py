@@ -2,7 +2,8 @@
 
 In a table of thousands of columns, trees find the few that matter but use many weak ones poorly,
 and a kernel does the opposite. So the trees' gains weight the columns of a kernel. Three more
-members each look at a few columns only, which the others would drown.
+members each look at a few columns only, which the others would drown. With several channels, two
+kernels see the rows as a whole: see ``_views.py``.
 
 The constants were set on the development problems of examples/benchmarks/chaos_classifier.py and
 chaos_regressor.py.
@@ -20,11 +21,17 @@ from tqdm.auto import tqdm
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.table._forest import MAX_CANDIDATES, Forest, grow_forest
-from sklchaos._learners.table._kernel_ridge import FEW_ROWS, KernelRidge, fit_kernel_ridge
+from sklchaos._learners.table._kernel_ridge import (
+    FEW_ROWS,
+    MAX_COLUMNS,
+    KernelRidge,
+    fit_kernel_ridge,
+)
 from sklchaos._learners.table._problem import N_FOLDS, Problem, Table
 from sklchaos._learners.table._relevance import relevance, screen
+from sklchaos._learners.table._views import SketchedKernel
 
-Member = Forest | KernelRidge
+Member = Forest | KernelRidge | SketchedKernel
 
 
 class Design(NamedTuple):
@@ -40,6 +47,9 @@ DESIGNS = {
     "focused": Design(0.05, 0.3, (1e-2, 1e-3, 1e-4, 1.0), 1000),  # the least noisy columns
     "outline": Design(0.15, 1.0, (1e-2, 1e-4, 0.3), 1000),  # the series itself
     "covariates": Design(0.3),  # trees on these alone
+    # The problem's views bring their own shares.
+    "covariances": Design(0, 0.5, (0.03, 0.003, 0.3), 2000),
+    "broad": Design(0, 0.5, (0.03, 0.003, 0.3), 2000),
 }
 # The shares of the designs count as much as this many independent held-out rows.
 PRIOR_CASES = 80
@@ -95,6 +105,8 @@ class Ensemble:
         }
         guide = np.sum([fit.gains for fit in fits], axis=0)
         members |= fits[0].kernels(guide, {name: [ridges[name]] for name in shares})
+        for name in problem.views.keys() & shares:
+            members[name] = SketchedKernel(problem.views[name].project, members[name])  # type: ignore[arg-type]
         gains, of_covariates = np.zeros(len(guide)), shares.get("covariates", 0)
         for trial in trials:
             gains += (1 - of_covariates) * trial.gains["trees"]
@@ -137,18 +149,24 @@ class _Fit:
         outline[problem.outline] = 1
         focused = self.relevance.signal_to_noise**2
         focused[focused < 1e-4 * focused.max()] = 0
+        inputs = {"guided": (problem.table, guided), "focused": (problem.table, focused)}
+        if outline.any():
+            inputs["outline"] = problem.table, outline
+        for name, view in problem.views.items():
+            inputs[name] = view.points, np.ones(view.points.shape[1])
         kernels: dict[str, Member] = {}
-        for name, weights in {"guided": guided, "focused": focused, "outline": outline}.items():
-            if name in ridges and (name != "outline" or weights.any()):
+        for name, (table, weights) in inputs.items():
+            if name in ridges:
                 limit = min(DESIGNS[name].max_rows, self.max_rows)
                 rows = problem.thinned(self.rows, limit, self.random)
                 kernels[name] = fit_kernel_ridge(
-                    problem.table[rows],
+                    table[rows],
                     problem.target.vectors[problem.target.codes[rows]],
                     problem.weights[rows],
                     weights,
                     DESIGNS[name].sharpness,
                     ridges[name],
+                    len(weights) if name in problem.views else MAX_COLUMNS,
                 )
         return kernels
 
@@ -183,7 +201,11 @@ def _try_out(
     members = fit.forests | fit.kernels(fit.gains, {n: d.ridges for n, d in DESIGNS.items()})
     shape, trees = (len(unseen), -1, target.vectors.shape[1]), fit.forests["trees"]
     sides = [(table[rows], target.take(rows)) for rows in (fit.rows, unseen)]
-    scores = {name: member.scores(sides[1][0]).reshape(shape) for name, member in members.items()}
+    viewed = {name: view.points[unseen] for name, view in problem.views.items()}
+    scores = {
+        name: member.scores(viewed.get(name, sides[1][0])).reshape(shape)
+        for name, member in members.items()
+    }
     gains = {name: forest.confirmed_gains(*sides) for name, forest in fit.forests.items()}
     return _Trial(unseen, scores, trees.spread(sides[1][0]), gains)
 
@@ -207,7 +229,7 @@ def _choose(
         best = np.einsum("irk,irk,i->r", candidates, candidates, roots**2).argmin()
         ridges[name] = DESIGNS[name].ridges[best]
         errors.append(candidates[:, best])
-    prior = np.array([DESIGNS[name].share for name in names])
+    prior = np.array([problem.views.get(name, DESIGNS[name]).share for name in names])
     weighted = (np.array(errors) * roots[:, None]).reshape(len(names), -1)
     fitted = _stack(weighted, prior / prior.sum(), problem.independent_cases(rows))
     shares = {name: float(share) for name, share in zip(names, fitted, strict=True) if share}

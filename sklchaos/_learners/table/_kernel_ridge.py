@@ -19,7 +19,7 @@ BATCH_ROWS = 1024
 # Fewer rows than this understate how far new ones will lie, so the kernel widens.
 FEW_ROWS = 16
 # Standardised values fit in 16 bits as multiples of this, which halves a stored model.
-STEP = 2.0**-12
+STEP, LARGEST_VALUE = 2.0**-12, 7.9
 
 
 @dataclass
@@ -64,12 +64,13 @@ def fit_kernel_ridge(
     relevance: Floats,
     sharpness: float,
     ridges: Sequence[float],
+    max_columns: int = MAX_COLUMNS,
 ) -> KernelRidge:
     """Fit once for each ridge, with the outputs side by side.
 
     ``relevance`` weights the columns. At the mean distance the kernel is ``exp(-sharpness)``.
     """
-    columns = np.sort(np.argsort(-relevance, kind="stable")[:MAX_COLUMNS])
+    columns = np.sort(np.argsort(-relevance, kind="stable")[:max_columns])
     columns = columns[relevance[columns] > 0]
     anchors = np.rint(table.take(columns, axis=1) / np.float32(STEP)).astype(np.int16)
     variances = anchors.var(axis=0, dtype=np.float32) * STEP**2

@@ -1,6 +1,7 @@
 """What the table models learn from, and how its rows are split and thinned."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -43,6 +44,14 @@ class Target(NamedTuple):
         return Target(self.codes[rows], self.vectors, self.strata[rows])
 
 
+class View(NamedTuple):
+    """Another description of the rows, for a kernel of its own."""
+
+    project: Callable[[Table], Table]
+    points: Table  # the projection of the training rows
+    share: float  # of the vote, before any row has been held out
+
+
 @dataclass(frozen=True)
 class Problem:
     """A standardised table with no NaN, and what is known of its rows and columns."""
@@ -54,6 +63,7 @@ class Problem:
     channels: Indices  # of each column, or -1 if it has none of its own
     outline: Indices  # the columns that are the series itself
     covariates: Indices
+    views: dict[str, View] = field(default_factory=dict)
 
     def canonical_rows(self) -> Indices:
         """All rows, in an order that their content sets. Random draws then ignore the input's."""
