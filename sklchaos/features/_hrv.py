@@ -8,22 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.checks import check_choice, select
+from sklchaos._core.checks import (
+    check_choice,
+    check_integer,
+    check_integers,
+    check_positive,
+    select,
+)
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.series import Floats, is_flat
-from sklchaos.features._base import WindowFeatures
+from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2
+from sklchaos.features._base import UndefinedMeasureWarning, WindowFeatures
 from sklchaos.measures import _cycles as beats
 from sklchaos.measures import dfa, multiscale_entropy, rqa
-from sklchaos.preprocessing._intervals import IntervalsMixin
+from sklchaos.preprocessing._interval_sources import IntervalsMixin
 
-ENTROPY_SCALES = range(1, 6)
+Mask = NDArray[np.bool_]
+
 RQA_MEASURES = ("rr", "det", "l", "lmax", "entr", "lam")
 COLUMNS = {
     "time": ["mean_nn", "sdnn", "rmssd", "pnn50"],
     "poincare": ["sd1", "sd2", "sd1_sd2"],
     "frequency": ["lf", "hf", "lf_hf"],
     "dfa": ["dfa_alpha1", "dfa_alpha2"],
-    "entropy": ["sample_entropy", *(f"multiscale_entropy_{s}" for s in ENTROPY_SCALES[1:])],
+    "entropy": ["sample_entropy"],  # and a column for each larger scale
     "rqa": [f"rqa_{name}" for name in RQA_MEASURES],
     "faults": ["ectopic_share", "artifact_share"],
 }
@@ -31,13 +39,16 @@ MIN_INTERVALS = 20
 MILLISECONDS = {"s": 1000.0, "ms": 1.0}
 # The median intervals that are taken for each unit. Between them lie counts of samples.
 PLAUSIBLE = {"s": (0.05, 3.0), "ms": (300.0, 3000.0)}
-BETWEEN_UNITS = 30.0
+# Over four rows a smooth wave changes four times as much, in the square, as over two. The
+# intervals of over 100 hearts stayed below three.
+MAX_SMOOTHNESS = 3.3
+# With more of the beats missing among the rest, the indices that need their order were off by over
+# a sixth.
+MAX_MISSING = 0.15
+MAX_ENTROPY_DIMENSION, MAX_ENTROPY_SCALE = 10, 100
 
 # In Hz, and the seconds that each band needs, as the Task Force has them.
 BANDS = [(0.04, 0.15, 120), (0.15, 0.4, 60)]
-GRID_RATE, SEGMENT_SECONDS = 4, 256
-# In ms. A longer stretch without a normal interval is cut out of the spectrum's time axis.
-LONGEST_BRIDGE = 5000
 # In beats. An exponent needs the series to hold its largest scale twice.
 DFA_SCALES = (range(4, 17), range(16, 65))
 RQA_DIMENSION = 10
@@ -46,11 +57,15 @@ RQA_RUN = 2000
 
 
 class HRVFeatures(IntervalsMixin, WindowFeatures):
-    """Heart-rate variability from series of beat intervals, in milliseconds.
+    """Heart-rate variability, in milliseconds, from beat intervals or from a heart's signal.
 
-    By default only the intervals between two normal beats count, as :class:`IntervalCleaner
-    <sklchaos.preprocessing.IntervalCleaner>` tells them, and no difference is taken across one
-    that was left out. NaN is a gap. :doc:`/guide/hrv` defines each column.
+    A recording is a series of intervals, a Recording of timed intervals that may leave out beats,
+    an ECG or a pulse wave as a Recording, the result of :func:`~sklchaos.find_cycles`, or the
+    beats of :func:`~sklchaos.preprocessing.cut_beats` that you hold to be normal.
+
+    By default only the intervals between two normal beats count, and no difference is taken
+    across one that was left out. NaN is a gap. An index that cannot be had is NaN, and a warning
+    says why. :doc:`/guide/hrv` defines each column.
 
     Parameters
     ----------
@@ -58,12 +73,22 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         Any of ``"time"``, ``"poincare"``, ``"frequency"``, ``"dfa"``, ``"entropy"``, ``"rqa"``
         and ``"faults"``. An index that needs more intervals than there are is NaN.
     clean : bool, default=True
-        Whether to leave out ectopic beats and artefacts. Turn it off to study an arrhythmia.
+        Whether to leave out ectopic beats and artefacts. A rhythm such as atrial fibrillation has
+        no normal beats, and gives NaN: turn it off to study an arrhythmia.
     tolerance : float or "auto", default="auto"
         As in :class:`~sklchaos.preprocessing.IntervalCleaner`.
     unit : {"auto", "s", "ms"}, default="auto"
         The unit of the intervals. ``"auto"`` takes a Recording's, or else seconds for a median
         from 0.05 to 3 and milliseconds for one from 300 to 3,000, and refuses any other.
+    dimension : int, default=2
+        The intervals in a template of the entropies.
+    radius : float, default=0.2
+        Their tolerance, in standard deviations of the normal intervals.
+    scales : int or sequence of int, default=5
+        The scales of the multiscale entropy, or the largest of them.
+    dither : bool or "auto", default="auto"
+        As in :func:`~sklchaos.measures.sample_entropy`. False gives the entropies of other
+        software.
     pooling, too_short, n_jobs, memory, verbose
         See :ref:`feature-options`.
 
@@ -79,6 +104,8 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
     0    800.0  28.0   27.0    0.0
     """
 
+    _shows_holes, _fewest_intervals = True, MIN_INTERVALS
+
     def __init__(
         self,
         *,
@@ -86,6 +113,10 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         clean: bool = True,
         tolerance: float | str = "auto",
         unit: str = "auto",
+        dimension: int = 2,
+        radius: float = 0.2,
+        scales: int | Sequence[int] = 5,
+        dither: bool | str = "auto",
         pooling: str | Sequence[str] = "mean",
         too_short: str = "raise",
         n_jobs: int | None = None,
@@ -96,6 +127,10 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         self.clean = clean
         self.tolerance = tolerance
         self.unit = unit
+        self.dimension = dimension
+        self.radius = radius
+        self.scales = scales
+        self.dither = dither
         self.pooling = pooling
         self.too_short = too_short
         self.n_jobs = n_jobs
@@ -107,6 +142,10 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         check_choice("clean", self.clean, (True, False))
         check_choice("unit", self.unit, ("auto", *MILLISECONDS))
         beats.check_tolerance(self.tolerance)
+        check_integer("dimension", self.dimension, maximum=MAX_ENTROPY_DIMENSION)
+        check_positive("radius", self.radius)
+        check_choice("dither", self.dither, ("auto", True, False))
+        self._scales()
         (stated,) = self.description_.units or [None]
         self.to_milliseconds_ = MILLISECONDS.get(self.unit)
         if stated is not None:
@@ -120,67 +159,127 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         kept = super()._long_enough(recordings)
         if self.to_milliseconds_ is None:
             for index in np.flatnonzero(kept).tolist():
-                _check_unit(np.asarray(recordings[index], np.float64), index)
+                _check_guess(np.abs(np.asarray(recordings[index], np.float64)), index)
         return kept
 
+    def _scales(self) -> list[int]:
+        scales = check_integers("scales", self.scales, maximum=MAX_ENTROPY_SCALE)
+        return sorted({1, *(scales if np.ndim(self.scales) else range(1, scales[0] + 1))})
+
     def _columns(self) -> list[str]:
-        return [name for measure in self.measures_ for name in COLUMNS[measure]]
+        return [name for measure in self.measures_ for name in self._columns_of(measure)]
+
+    def _columns_of(self, measure: str) -> list[str]:
+        larger = self._scales()[1:] if measure == "entropy" else []
+        return [*COLUMNS[measure], *(f"multiscale_entropy_{scale}" for scale in larger)]
 
     def _length_needed(self) -> tuple[int, str]:
         return MIN_INTERVALS, "heart-rate variability"
 
-    def _measure(self, window: Floats) -> list[float]:
-        intervals = window[0]
-        kinds, _ = beats.sort_intervals(intervals, self.tolerance)
-        ectopic, faulty = np.mean(kinds == beats.ECTOPIC), np.mean(kinds != beats.NORMAL)
+    def _sorted(self, window: Floats) -> tuple[Floats, Mask, list[float], str | None]:
+        """The intervals, which of them count, the shares of faults, and why none may be used."""
+        intervals = np.trim_zeros(window[0], "b")
+        kinds, expected = beats.sort_intervals(intervals, self.tolerance)
+        count, reason = max(1, len(kinds)), None
+        ectopic, faulty = np.sum(kinds == beats.ECTOPIC), np.sum(kinds != beats.NORMAL)
+        if self.clean and (intervals > 0).any() and beats.is_arrhythmic(intervals, kinds, expected):
+            reason = (
+                "are too irregular for timing to tell their normal beats, as in atrial "
+                "fibrillation. Pass clean=False to measure all beats, or label the ectopic ones"
+            )
         if self.clean:
             intervals, kinds = beats.join_extra(intervals, kinds)
-        is_normal = kinds == beats.NORMAL if self.clean else _is_known(intervals)
+        intervals = np.where(np.isfinite(intervals), np.abs(intervals), np.nan)
+        is_normal = kinds == beats.NORMAL if self.clean else intervals > 0
         if is_normal.sum() < MIN_INTERVALS:
-            return [np.nan] * len(self._columns())
-        if self.clean and faulty > beats.DOUBTFUL_SHARE:
-            warnings.warn(
-                f"HRVFeatures left out over {beats.DOUBTFUL_SHARE:.0%} of some series. "
-                f"{beats.DOUBTFUL_ADVICE} The 'faults' columns show which they are.",
-                stacklevel=1,
+            reason = reason or f"have fewer than {MIN_INTERVALS} normal intervals"
+        shares = [ectopic / count, (faulty - ectopic) / count] if len(kinds) else [np.nan] * 2
+        return intervals, is_normal, shares, reason
+
+    def _cleaned(self, window: Floats) -> Floats:
+        """The intervals that are measured, as ``(1, intervals)`` in the unit of the input."""
+        intervals, is_normal, _, _ = self._sorted(window)
+        return intervals[is_normal][None]
+
+    def _measure(self, window: Floats) -> list[float]:
+        intervals, is_normal, shares, reason = self._sorted(window)
+        values: dict[str, Any] = {"faults": shares}
+        if reason:
+            _warn(f"Some series {reason}. Their indices are NaN.")
+        else:
+            guess = "s" if np.median(intervals[is_normal]) < beats.BETWEEN_UNITS else "ms"
+            intervals = intervals * (self.to_milliseconds_ or MILLISECONDS[guess])
+            values.update(self._indices(intervals, is_normal))
+        return [
+            value
+            for measure in self.measures_
+            for value in values.get(measure, [np.nan] * len(self._columns_of(measure)))
+        ]
+
+    def _indices(self, intervals: Floats, is_normal: Mask) -> Iterator[tuple[str, Any]]:
+        """The values of each measure that is asked for and defined."""
+        normal, adjacent = intervals[is_normal], is_normal[:-1] & is_normal[1:]
+        first, second = intervals[:-1][adjacent], intervals[1:][adjacent]
+        if len(first) >= MIN_INTERVALS / 2:
+            yield "time", _time(normal, second - first)
+            yield "poincare", _poincare(first, second)
+        in_order = [m for m in ("frequency", "dfa", "entropy", "rqa") if m in self.measures_]
+        if not in_order or is_flat(normal):
+            return
+        series = beats.with_holes(intervals / 1000, is_normal)
+        if np.isnan(series).mean() > MAX_MISSING:
+            _warn(
+                f"The spectrum, DFA, entropies and RQA of some series are NaN, since over "
+                f"{MAX_MISSING:.0%} of their beats are missing or ectopic."
             )
-        guess = "s" if np.median(intervals[is_normal]) < BETWEEN_UNITS else "ms"
-        intervals = intervals * (self.to_milliseconds_ or MILLISECONDS[guess])
-        values: list[float] = []
-        for measure in self.measures_:
-            if measure == "faults":
-                values += [ectopic, faulty - ectopic]
-            else:
-                values += _indices(measure, intervals, is_normal)
-        return values
+            return
+        measures = {"dfa": _dfa, "entropy": self._entropy, "rqa": _rqa}
+        for measure in in_order:
+            yield (
+                measure,
+                _frequency(series) if measure == "frequency" else measures[measure](normal),
+            )
+
+    def _entropy(self, normal: Floats) -> Floats:
+        scales = self._scales()
+        fitting = [scale for scale in scales if len(normal) // scale >= self.dimension + 2]
+        entropies = multiscale_entropy(
+            normal,
+            scales=fitting,
+            dimension=self.dimension,
+            radius=self.radius * normal.std(ddof=1),
+            normalize=False,
+            dither=self.dither,
+        )
+        return np.r_[entropies, np.full(len(scales) - len(fitting), np.nan)]
 
 
-def _is_known(intervals: Floats) -> NDArray[np.bool_]:
-    return np.isfinite(intervals) & (intervals > 0)
+UPGRADES_OF_2["HRVFeatures"] = lambda state: state.update(dither=False)
+CHANGED_SINCE_2["HRVFeatures"] = lambda state: (
+    "the indices of an irregular rhythm, and the spectrum where beats are missing or ectopic"
+)
 
 
-def _check_unit(intervals: Floats, index: int) -> None:
-    known = intervals[_is_known(intervals)]
+def _warn(message: str) -> None:
+    warnings.warn(f"HRVFeatures: {message}", UndefinedMeasureWarning, stacklevel=1)
+
+
+def _check_guess(windows: Floats, index: int) -> None:
+    """Refuse values without a unit that are not plainly intervals in seconds or milliseconds."""
+    known = windows[np.isfinite(windows) & (windows > 0)]
     if len(known) and not any(low <= np.median(known) <= high for low, high in PLAUSIBLE.values()):
         raise ValueError(
             f"The median interval of recording {index} is {np.median(known):g}, which could be "
             'milliseconds, samples or beats a minute. Give unit="ms" or "s". Multiply samples by '
             "dt, and divide 60 by a rate."
         )
-
-
-def _indices(measure: str, intervals: Floats, is_normal: NDArray[np.bool_]) -> list[float]:
-    normal = intervals[is_normal]
-    if measure in ("time", "poincare"):
-        adjacent = is_normal[:-1] & is_normal[1:]
-        first, second = intervals[:-1][adjacent], intervals[1:][adjacent]
-        if len(first) > 1:
-            return _time(normal, second - first) if measure == "time" else _poincare(first, second)
-    elif not is_flat(normal):
-        if measure == "frequency":
-            return _frequency(intervals, is_normal)
-        return list({"dfa": _dfa, "entropy": _entropy, "rqa": _rqa}[measure](normal))
-    return [np.nan] * len(COLUMNS[measure])
+    near, far = (np.abs(known[lag:] - known[:-lag]) for lag in (2, 4))
+    if len(known) > 5 * MIN_INTERVALS and np.mean(far**2) > MAX_SMOOTHNESS * np.mean(near**2) > 0:
+        raise ValueError(
+            f"Recording {index} is too smooth to have one value for each beat. Pass a pulse wave "
+            "or an ECG as Recording(signal, dt), and intervals as they were before any resampling. "
+            'If these are the intervals themselves, give unit="ms" or "s".'
+        )
 
 
 def _time(normal: Floats, steps: Floats) -> list[float]:
@@ -194,37 +293,14 @@ def _poincare(first: Floats, second: Floats) -> list[float]:
     return [sd1, sd2, np.nan if is_flat(second + first) else sd1 / sd2]
 
 
-def _frequency(intervals: Floats, is_normal: NDArray[np.bool_]) -> list[float]:
-    from scipy.interpolate import CubicSpline
-    from scipy.signal import welch
-
-    normal = intervals[is_normal]
-    spans = np.diff(np.cumsum(np.where(_is_known(intervals), intervals, 0))[is_normal], prepend=0)
-    times = (
-        np.cumsum(np.where(spans > LONGEST_BRIDGE, np.minimum(normal, LONGEST_BRIDGE), spans))
-        / 1000
-    )
-    seconds = times[-1] - times[0]
-    powers = [np.nan] * len(BANDS)
-    if seconds >= min(needed for *_, needed in BANDS):
-        even = CubicSpline(times, normal)(np.arange(times[0], times[-1], 1 / GRID_RATE))
-        length = min(len(even), SEGMENT_SECONDS * GRID_RATE)
-        f, density = welch(even, GRID_RATE, nperseg=length, detrend="linear")
-        powers = [
-            density[(f >= low) & (f < high)].sum() * f[1] if seconds >= needed else np.nan
-            for low, high, needed in BANDS
-        ]
-    return [*powers, powers[0] / powers[1]]
+def _frequency(seconds: Floats) -> list[float]:
+    low, high = np.multiply(beats.band_powers(seconds, BANDS), 1000**2)
+    return [low, high, low / high]
 
 
 def _dfa(normal: Floats) -> Iterator[float]:
     for scales in DFA_SCALES:
         yield dfa(normal, scales=scales).alpha if len(normal) >= 2 * scales[-1] else np.nan
-
-
-def _entropy(normal: Floats) -> Floats:
-    radius = 0.2 * normal.std(ddof=1)
-    return multiscale_entropy(normal, scales=ENTROPY_SCALES, radius=radius, normalize=False)
 
 
 def _rqa(normal: Floats) -> Floats:

@@ -5,15 +5,23 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.descriptions.description import Description
+from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.estimators import SeriesTransformer
-from sklchaos._core.windows import LazyWindows, Spans, materialize
-from sklchaos.measures._cycles import MIN_DETECTION_SECONDS, check_ecg_dt, find_r_peaks
+from sklchaos._core.storage.stored import CHANGED_SINCE_2
+from sklchaos._core.windows import Spans, cut_windows, materialize, window_of
+from sklchaos.measures._cycles import (
+    Cycles,
+    are_whole,
+    between,
+    check_heart_dt,
+    cycle_grid,
+    find_beats,
+)
 
 Samples = NDArray[np.intp]
 Peaks = Sequence[ArrayLike] | None
@@ -24,10 +32,10 @@ MAX_WINDOW = 100_000
 class BeatSegmenter(SeriesTransformer):
     """Cut each ECG into whole beats at its R peaks, and keep them in the recording's row.
 
-    Peaks are given to ``transform``, or found by a detector after [PanTompkins1985]_, whichever way
-    up the ECG is. A flat or very noisy stretch gives no beats, and costs none elsewhere. Beats that
-    run past an end are left out. For a row of its own for each beat, see
-    :func:`~sklchaos.preprocessing.cut_beats`.
+    Peaks are given to ``transform``, or found as by :func:`~sklchaos.find_cycles`: in the ECG of
+    any heart, or in a pulse wave. A flat or very noisy stretch gives no beats, and costs none
+    elsewhere. Beats that run past an end or into a bad span are left out. For a row of its own for
+    each beat, see :func:`~sklchaos.preprocessing.cut_beats`.
 
     Parameters
     ----------
@@ -87,10 +95,10 @@ class BeatSegmenter(SeriesTransformer):
         for signal, starts, stops in self._beats(recordings, peaks):
             spans.append(Spans(starts, stops, self._dt()))
             if self.window is None:
-                view = sliding_window_view(signal, stops[0] - starts[0], axis=-1)
-                items.append(LazyWindows(view.swapaxes(0, 1), starts))
+                items.append(cut_windows(signal, starts, stops[0] - starts[0]))
             else:
-                items.append(self._stretch(signal, starts, stops))
+                places, samples = cycle_grid(starts, stops, self.window), np.arange(signal.shape[1])
+                items.append(np.stack([np.interp(places, samples, c) for c in signal], axis=1))
         return self._hand_on(items if self.window else materialize(items), recordings, spans=spans)
 
     def fit_transform(self, X: Any, y: Any = None, peaks: Peaks = None) -> list[Any]:
@@ -132,7 +140,7 @@ class BeatSegmenter(SeriesTransformer):
         return [starts + self._lead_in() for starts in self.window_starts(X, peaks)]
 
     def _learn(self, recordings: Batch, y: Any) -> None:
-        check_ecg_dt(dt := self._dt())
+        check_heart_dt(dt := self._dt())
         check_positive("before", self.before)
         if check_positive("after", self.after) < dt:
             raise ValueError(f"after={self.after:g} is less than one sample, dt={dt:g}.")
@@ -154,25 +162,19 @@ class BeatSegmenter(SeriesTransformer):
         dt = self._dt()
         if recordings.windowed:
             raise ValueError("X is already cut into windows. Use one segmenter in a pipeline.")
-        if peaks is None:
-            needed = round(MIN_DETECTION_SECONDS / dt)
-            recordings.require_length(needed, f"finding R peaks at dt={dt:g}")
-        elif len(peaks) != len(recordings):
+        if peaks is not None and len(peaks) != len(recordings):
             raise ValueError(
                 f"peaks has {len(peaks)} item(s) for {len(recordings)} recording(s). Give one "
                 "array of samples per recording: peaks=[samples] for X=[ecg]."
             )
-        for index, (signal,) in enumerate(recordings):
-            length = signal.shape[1]
-            if peaks is None:
-                at = find_r_peaks(np.asarray(signal[self.channel], dtype=np.float64), dt)
-            else:
-                at = check_peaks(peaks[index], length, index)
+        for index, signal in enumerate(map(window_of, recordings)):
+            wave = Recording(signal, dt, recordings.description.channel_names)
+            at, _ = beats_of(wave, self.channel, None if peaks is None else peaks[index], index)
             if self.window is None:
                 starts, stops = at - self._lead_in(), at + round(self.after / dt)
             else:
                 starts, stops = at[:-1], at[1:]
-            is_whole = (starts >= 0) & (stops <= length)
+            is_whole = are_whole(signal, starts, stops)
             if not is_whole.any():
                 raise ValueError(
                     f"Recording {index} has no whole beat around its {len(at)} R peak(s). Check dt "
@@ -180,10 +182,24 @@ class BeatSegmenter(SeriesTransformer):
                 )
             yield signal, starts[is_whole], stops[is_whole]
 
-    def _stretch(self, signal: NDArray[Any], starts: Samples, stops: Samples) -> NDArray[Any]:
-        places = np.linspace(starts, stops, self.window or 0, endpoint=False, axis=1)
-        samples = np.arange(signal.shape[1])
-        return np.stack([np.interp(places, samples, channel) for channel in signal], axis=1)
+
+CHANGED_SINCE_2["BeatSegmenter"] = lambda state: (
+    "which beats are found in noise, in a pulse wave and in the ECG of a very fast heart"
+)
+
+
+def beats_of(
+    wave: Recording, channel: int, peaks: ArrayLike | None, index: int = 0
+) -> tuple[Samples, Cycles]:
+    """The samples of the given peaks or of the beats that are found, and the same as Cycles."""
+    check_heart_dt(dt := wave.dt or 1)
+    if peaks is not None:
+        at = check_peaks(peaks, wave.signal.shape[1], index)
+        gaps = np.isnan(np.asarray(wave.signal[channel, :], np.float64)).cumsum()[at]
+        usable = between(np.diff(gaps) == 0)[: len(at)]
+        return at, Cycles(at * dt, usable, usable, "ecg", dt, _source=wave)
+    cycles = find_beats(wave, channel=channel)
+    return np.rint(cycles.times / dt).astype(np.intp), cycles
 
 
 def check_peaks(peaks: ArrayLike, length: int, index: int) -> Samples:

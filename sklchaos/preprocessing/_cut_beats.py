@@ -1,33 +1,33 @@
 """An ECG as one recording for each beat, with the beat's context."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklchaos._core.checks import check_choice, check_integer, check_length, check_positive
-from sklchaos._core.descriptions.recording import Recording, default_names
+from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.recording_list import RecordingList
-from sklchaos._core.inputs import check_one
-from sklchaos._core.series import Floats, Indices, agreed_dt
-from sklchaos.measures._cycles import (
-    MIN_DETECTION_SECONDS,
-    beat_context,
-    check_ecg_dt,
-    find_r_peaks,
-)
-from sklchaos.preprocessing._beats import check_peaks
+from sklchaos._core.series import Floats, Indices, agreed_dt, one_recording
+from sklchaos._core.windows import cut_windows
+from sklchaos.measures._cycles import Cycles, are_whole, beat_context, channel_number
+from sklchaos.preprocessing._beats import beats_of
 
 
 class Beats(RecordingList):
     """What :func:`cut_beats` returns: a list of recordings that knows where each was cut.
+
+    A mask or a slice picks Beats. :class:`~sklchaos.HRVFeatures` takes those as the normal beats,
+    and leaves out every interval that touches another.
 
     Attributes
     ----------
     peaks : ndarray of int
         The sample of each beat's R peak.
     times : ndarray
-        The same in seconds.
+        The same in seconds. Peaks that were detected are timed between samples.
+    cycles : Cycles
+        All beats from the first of these to the last. Only those in this list are ``typical``.
 
     Examples
     --------
@@ -40,6 +40,25 @@ class Beats(RecordingList):
 
     peaks: Indices
     times: Floats
+    cycles: Cycles
+
+    def __getitem__(self, index: Any) -> Any:
+        picked = super().__getitem__(index)
+        if not isinstance(picked, RecordingList):
+            return picked
+        rows = np.arange(len(self))[index[0] if isinstance(index, tuple) else index]
+        return _beats(picked, self.peaks[rows], self.times[rows], self.cycles)
+
+
+def _beats(recordings: Any, peaks: Indices, times: Floats, cycles: Cycles) -> Beats:
+    beats = Beats(recordings)
+    beats.peaks, beats.times = peaks, times
+    span = (cycles.times >= times.min(initial=np.inf)) & (cycles.times <= times.max(initial=0))
+    typical = cycles.typical & np.isin(cycles.times, times)
+    beats.cycles = replace(
+        cycles, times=cycles.times[span], usable=cycles.usable[span], typical=typical[span]
+    )
+    return beats
 
 
 def cut_beats(
@@ -65,8 +84,8 @@ def cut_beats(
     dt : float, optional
         Seconds between samples. A Recording states its own.
     peaks : array of int, optional
-        The samples of all its R peaks. By default they are detected, as in
-        :class:`~sklchaos.BeatSegmenter`.
+        The samples of all its R peaks. By default :func:`~sklchaos.find_cycles` finds them, in a
+        heart of any rate, or the pulses of a pulse wave.
     before, after : float, default=0.25 and 0.45
         Seconds kept on each side of a peak. A beat that runs into a gap or past an end is left out.
     channel : int or str, default=0
@@ -89,40 +108,27 @@ def cut_beats(
     >>> round(beats[5].covariates["qrs_correlation"], 1)
     1.0
     """
-    signal, description = check_one(ecg, allow_nan=True)
-    dt = agreed_dt(dt, description.dt)
+    recording = one_recording(ecg)
+    dt = agreed_dt(dt, recording.dt)
     if dt is None:
         raise ValueError("cut_beats needs dt (250 Hz is 1 / 250), or a Recording that states it.")
-    check_ecg_dt(dt)
     lead_in, lead_out = (
         round(check_positive(*s) / dt) for s in (("before", before), ("after", after))
     )
+    signal, channel = recording.signal, channel_number(recording.channel_names, channel)
+    at, cycles = beats_of(replace(recording, dt=dt), channel, peaks)
     if lead_out == 0:
         raise ValueError(f"after={after:g} is less than one sample, dt={dt:g}.")
-    names = description.channel_names or default_names(len(signal))
-    if isinstance(channel, str):
-        check_choice("channel", channel, names)
-        channel = names.index(channel)
-    lead = signal[check_integer("channel", channel, 0, len(signal) - 1)]
-    if peaks is None:
-        check_length(len(lead), round(MIN_DETECTION_SECONDS / dt), f"finding R peaks at dt={dt:g}")
-    at = find_r_peaks(lead, dt) if peaks is None else check_peaks(peaks, len(lead), 0)
-
-    group, own = (ecg.group, ecg.covariates) if isinstance(ecg, Recording) else (None, {})
-    beats, kept = Beats(), []
-    for peak, context in zip(at, beat_context(lead, at, dt).to_dict("records"), strict=True):
-        beat = signal[:, max(0, peak - lead_in) : peak + lead_out].copy()
-        if beat.shape[1] == lead_in + lead_out and np.isfinite(beat).all():
-            kept.append(peak)
-            beats.append(
-                Recording(
-                    beat, dt, names, units=description.units, group=group, covariates=own | context
-                )
-            )
-    if not beats:
+    rows = np.flatnonzero(are_whole(signal, at - lead_in, at + lead_out))
+    if not len(rows):
         raise ValueError(
             f"The ECG has no whole beat around its {len(at)} R peak(s). Check dt and channel."
         )
-    beats.peaks = np.array(kept)
-    beats.times = beats.peaks * np.float64(dt)
-    return beats
+    contexts = beat_context(signal[channel, :], at, dt * cycles._pace).iloc[rows].to_dict("records")
+    samples = np.array(cut_windows(signal, at[rows] - lead_in, lead_in + lead_out), np.float64)
+    blank = replace(recording, dt=dt, annotations=None)
+    recordings = (
+        replace(blank, signal=beat, covariates=blank.covariates | context)
+        for beat, context in zip(samples, contexts, strict=True)
+    )
+    return _beats(recordings, at[rows], cycles.times[rows], cycles)

@@ -9,65 +9,18 @@ import pandas as pd
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
-from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.estimators import RecordingsMixin, SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.series import Floats
 from sklchaos.measures import _cycles as beats
-
-
-class IntervalsMixin(RecordingsMixin):
-    """Takes series of beat intervals, in which NaN is a gap."""
-
-    def _check(self, X: Any, reset: bool = True, allow_nan: bool = True) -> Batch:
-        if isinstance(X, list | tuple | Recording):
-            # Intervals come a beat apart, so a dt from a time column must not resample them.
-            items = [X] if isinstance(X, Recording) else X
-            if any(isinstance(item, Recording) and item.dt for item in items):
-                X = [replace(item, dt=None, times=None) for item in items]
-        recordings = super()._check(X, reset, allow_nan=True)
-        if recordings.n_channels != 1:
-            raise ValueError(
-                f"Beat intervals are one channel, and X has {recordings.n_channels}. Pick theirs."
-            )
-        if (longest := recordings.shapes[:, 2].max()) > beats.MAX_INTERVALS:
-            raise ValueError(
-                f"{type(self).__name__} takes at most {beats.MAX_INTERVALS:,} intervals, got "
-                f"{longest:,}. Put a Segmenter before it."
-            )
-        for index, windows in enumerate(recordings):
-            _check_intervals(np.asarray(windows, np.float64), index)
-        return recordings
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.positive_only = True
-        return tags
-
-
-def _check_intervals(values: Floats, index: int) -> None:
-    if np.any(values < 0):
-        raise ValueError(
-            f"Negative values in data: recording {index} is no series of beat intervals. From an "
-            "ECG, take np.diff(cut_beats(ecg).times)."
-        )
-    series = values.reshape(-1, values.shape[-1])[0]
-    # No heart slows to a quarter of its rate without once speeding up.
-    if (
-        len(series) > beats.LOCAL_INTERVALS
-        and np.all(np.diff(series) > 0)
-        and series[-1] > 4 * series[0]
-    ):
-        raise ValueError(
-            f"Recording {index} only rises, as the times of beats do. Pass the intervals between "
-            "them: np.diff(times)."
-        )
+from sklchaos.preprocessing._interval_sources import IntervalsMixin
 
 
 class IntervalCleaner(IntervalsMixin, SeriesTransformer):
     """Mend missed, extra and ectopic beats and gaps in series of beat intervals.
 
     Each interval is compared with the median of the eleven around it, so the unit does not matter.
-    A warning names the recordings of which over a fifth is changed. See :doc:`/guide/hrv`.
+    It takes the same input as :class:`~sklchaos.HRVFeatures`. A warning names the recordings that
+    are too irregular to clean. See :doc:`/guide/hrv`.
 
     Parameters
     ----------
@@ -138,7 +91,7 @@ class IntervalCleaner(IntervalsMixin, SeriesTransformer):
             at = np.flatnonzero(kinds != beats.NORMAL)
             columns = {"recording": index, "position": at, "kind": np.take(beats.KINDS, kinds[at])}
             tables.append(
-                pd.DataFrame(columns).assign(interval=intervals[at], expected=expected[at])
+                pd.DataFrame(columns).assign(interval=np.abs(intervals[at]), expected=expected[at])
             )
         return pd.concat(tables, ignore_index=True)
 
@@ -157,31 +110,45 @@ class IntervalCleaner(IntervalsMixin, SeriesTransformer):
         intervals = np.asarray(item[0, 0], dtype=np.float64)
         return intervals, *beats.sort_intervals(intervals, self.tolerance)
 
-    def _transform(self, recordings: Batch) -> list[Floats]:
-        cleaned, faulty = [], []
+    def _transform(self, recordings: Batch) -> Any:
+        cleaned, faulty, sources = [], [], list(recordings.context.sources or [])
         for index, item in enumerate(self._whole(recordings)):
             intervals, kinds, expected = self._sort(item)
             if not np.any(kinds == beats.NORMAL):
                 raise ValueError(f"Recording {index} has no normal interval. Leave it out.")
-            if np.mean(kinds != beats.NORMAL) > beats.DOUBTFUL_SHARE:
+            is_doubtful = np.mean(kinds != beats.NORMAL) > beats.DOUBTFUL_SHARE
+            if is_doubtful or beats.is_arrhythmic(intervals, kinds, expected):
                 faulty.append(index)
-            cleaned.append(self._clean(intervals, kinds, expected))
+            values, places = self._clean(intervals, kinds, expected)
+            cleaned.append(values)
+            if sources and (times := sources[index].times) is not None:
+                ends = np.interp(places, np.arange(len(times)), times)
+                sources[index] = replace(sources[index], times=ends)
         if faulty:
             warnings.warn(
-                f"IntervalCleaner changed over {beats.DOUBTFUL_SHARE:.0%} of the recordings "
-                f"{faulty[:10]}{'...' * (len(faulty) > 10)}. {beats.DOUBTFUL_ADVICE}",
+                f"IntervalCleaner changed much of the recordings {faulty[:10]}"
+                f"{'...' * (len(faulty) > 10)}. They hold an arrhythmia or a poor signal, and what "
+                "is left says little of the sinus rhythm. To study the arrhythmia, do not clean.",
                 stacklevel=3,
             )
-        return cleaned
+        return self._hand_on(cleaned, recordings, sources=sources or None)
 
-    def _clean(self, intervals: Floats, kinds: beats.Kinds, expected: Floats) -> Floats:
+    def _clean(
+        self, intervals: Floats, kinds: beats.Kinds, expected: Floats
+    ) -> tuple[Floats, Floats]:
+        """The clean intervals, and the place among the given ones at which each ends."""
         is_missed = kinds == beats.MISSED
         parts = np.rint(intervals[is_missed] / expected[is_missed]).astype(np.intp)
+        places = np.delete(
+            np.arange(len(kinds), dtype=float), np.flatnonzero(kinds == beats.EXTRA)[::2]
+        )
         intervals, kinds = beats.join_extra(intervals, kinds)
         normal, ectopic = (np.flatnonzero(kinds == kind) for kind in (beats.NORMAL, beats.ECTOPIC))
         if self.method == "remove":
-            return intervals[normal]
+            return intervals[normal], places[normal]
         intervals[ectopic] = np.interp(ectopic, normal, intervals[normal])
         counts = (kinds != beats.GAP).astype(np.intp)
         counts[kinds == beats.MISSED] = parts
-        return np.repeat(intervals / np.maximum(counts, 1), counts)
+        whole = np.repeat(np.arange(len(counts)), counts)
+        later_parts = np.cumsum(counts)[whole] - 1 - np.arange(len(whole))
+        return intervals[whole] / counts[whole], places[whole] - later_parts / counts[whole]

@@ -55,7 +55,7 @@ def test_in_a_pipeline():
     [
         ([np.ones(1000)], None, "Recording 0 has no whole beat"),
         ([np.r_[np.ones(995), np.zeros(5)]], None, "Recording 0 has no whole beat"),
-        ([np.arange(100.0)], None, "250 are needed for finding R peaks"),
+        ([np.arange(20.0)], None, "too short"),
         (RAMP, [100, 200], r"peaks=\[samples\]"),
         (RAMP, [[0.8, 1.6]], "must be sample numbers"),
         (RAMP, [[100, 1000]], "must be sample numbers"),

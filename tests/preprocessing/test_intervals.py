@@ -64,7 +64,7 @@ def test_a_run_of_bigeminy_goes():
 
 
 def test_the_unit_does_not_matter_and_a_dt_does_not_resample():
-    X = [Recording(1000 * spoiled(), dt) for dt in (0.8, 0.7)]
+    X = [Recording(1000 * spoiled(), dt) for dt in (0.8, 0.76)]
     for clean in IntervalCleaner().fit_transform(X):
         assert_allclose(clean.signal[0], 1000 * IntervalCleaner().fit_transform([spoiled()])[0])
 

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 from tqdm import tqdm
 
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.optional import require
 from sklchaos._core.series import Floats
+from sklchaos._core.windows import cut_windows
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files import Classes, class_of, listed, read_recording
-from sklchaos.measures._cycles import beat_context
+from sklchaos.measures._cycles import are_whole, beat_context
 
 URL = "https://physionet.org/files/mitdb/1.0.0/"
 CHECKSUMS = "SHA256SUMS.txt"
@@ -176,12 +176,12 @@ def _beats(
     context = beat_context(signal, peaks, dt).set_axis(peaks)
     length = round(before / dt) + round(after / dt)
     starts = marks["sample"].to_numpy() - round(before / dt)
-    is_kept = (
-        marks["label"].isin(symbols).to_numpy() & (starts >= 0) & (starts + length <= len(signal))
+    is_kept = marks["label"].isin(symbols).to_numpy() & are_whole(
+        signal[None], starts, starts + length
     )
     kept = marks[is_kept]
     return (
-        sliding_window_view(signal, length)[starts[is_kept]],
+        cut_windows(signal[None], starts[is_kept], length)[:][:, 0],
         kept,
         context.reindex(kept["sample"]),
     )

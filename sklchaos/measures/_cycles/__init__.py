@@ -1,10 +1,14 @@
 """The cycles of a signal, such as heartbeats, pulses and strides, and their intervals."""
 
+from sklchaos.measures._cycles._bands import band_powers, with_holes
 from sklchaos.measures._cycles._context import beat_context
+from sklchaos.measures._cycles._cutting import are_whole, cycle_grid
+from sklchaos.measures._cycles._find import channel_number, check_heart_dt, find_beats, find_cycles
 from sklchaos.measures._cycles._intervals import (
-    DOUBTFUL_ADVICE,
+    BETWEEN_UNITS,
     DOUBTFUL_SHARE,
     ECTOPIC,
+    EXTRA,
     GAP,
     KINDS,
     LOCAL_INTERVALS,
@@ -14,33 +18,47 @@ from sklchaos.measures._cycles._intervals import (
     NORMAL,
     Kinds,
     check_tolerance,
+    is_arrhythmic,
     join_extra,
     sort_intervals,
 )
 from sklchaos.measures._cycles._peaks import peaks, turning_points
 from sklchaos.measures._cycles._polarity import check_ecg_dt, polarity
-from sklchaos.measures._cycles._r_peaks import MIN_DETECTION_SECONDS, find_r_peaks
+from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE
+from sklchaos.measures._cycles._result import Cycles
+from sklchaos.measures._cycles._waves import between
 
 __all__ = [
-    "DOUBTFUL_ADVICE",
+    "BETWEEN_UNITS",
     "DOUBTFUL_SHARE",
     "ECTOPIC",
+    "EXTRA",
     "GAP",
     "KINDS",
     "LOCAL_INTERVALS",
     "MAX_INTERVALS",
-    "MIN_DETECTION_SECONDS",
     "MIN_INTERVALS",
+    "MIN_PULSE_RATE",
     "MISSED",
     "NORMAL",
+    "Cycles",
     "Kinds",
+    "are_whole",
+    "band_powers",
     "beat_context",
+    "between",
+    "channel_number",
     "check_ecg_dt",
+    "check_heart_dt",
     "check_tolerance",
-    "find_r_peaks",
+    "cycle_grid",
+    "find_beats",
+    "find_cycles",
+    "is_arrhythmic",
     "join_extra",
     "peaks",
     "polarity",
     "sort_intervals",
     "turning_points",
+    "with_holes",
 ]

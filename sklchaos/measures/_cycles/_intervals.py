@@ -27,12 +27,13 @@ MAX_SWING = 1.5
 BREATH_INTERVALS = 7
 # The most are three weeks of heartbeats.
 MIN_INTERVALS, MAX_INTERVALS = 5, 2_000_000
+# Intervals of unknown unit are seconds below this, and else milliseconds.
+BETWEEN_UNITS = 30.0
 # Studies commonly leave out a recording in which more than this share is not normal.
 DOUBTFUL_SHARE = 0.2
-DOUBTFUL_ADVICE = (
-    "They hold an arrhythmia or a poor signal, and what is left says little of the sinus rhythm. "
-    "To study the arrhythmia itself, do not clean."
-)
+# Where the scatter is so wide that the tolerance cuts into it, this share of early and late beats
+# is the edge of an irregular rhythm, and no set of faults.
+IRREGULAR_SHARE = 0.025
 
 
 def check_tolerance(tolerance: Any) -> None:
@@ -43,9 +44,11 @@ def check_tolerance(tolerance: Any) -> None:
 def sort_intervals(intervals: Floats, tolerance: float | str) -> tuple[Kinds, Floats]:
     """The kind of each interval, and what it was expected to be.
 
-    Both parts of an interval that a false beat has split are ``EXTRA``.
+    Both parts of an interval that a false beat has split are ``EXTRA``. A negative interval is
+    known to be ``ECTOPIC``.
     """
     kinds, expected = np.full(len(intervals), GAP, np.int8), np.full(len(intervals), np.nan)
+    kinds[intervals < 0] = ECTOPIC
     known = np.isfinite(intervals) & (intervals > 0)
     if known.any():
         kinds[known], expected[known] = _sort_known(intervals[known], tolerance)
@@ -100,6 +103,15 @@ def _expectation(intervals: Floats, tolerance: float | str) -> tuple[Floats, Flo
 
 def _running(values: Floats, size: int, percentile: int = 50) -> Floats:
     return percentile_filter(values, percentile, min(size, len(values) | 1), mode="mirror")
+
+
+def is_arrhythmic(intervals: Floats, kinds: Kinds, expected: Floats) -> bool:
+    """Whether timing cannot tell the normal intervals from the rest, as in atrial fibrillation."""
+    known = np.isfinite(expected)
+    share = np.mean(kinds[known] == ECTOPIC)
+    scatter = np.percentile(np.abs(intervals[known] / expected[known] - 1), SCATTER_PERCENTILE)
+    is_wide = AUTO_DEVIATIONS * scatter > AUTO_BOUNDS[1]
+    return bool(share > (IRREGULAR_SHARE if is_wide else DOUBTFUL_SHARE))
 
 
 def join_extra(intervals: Floats, kinds: Kinds) -> tuple[Floats, Kinds]:

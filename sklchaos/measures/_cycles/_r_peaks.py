@@ -6,12 +6,14 @@ recover from a burst of noise or the step of an electrode being attached. Here e
 compared with medians of the stretch around it, which no artefact moves for long.
 """
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
 
-from sklchaos._core.series import Floats, Indices, is_flat, standardize
+from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._cycles._polarity import polarity
 
 MIN_DETECTION_SECONDS = 2.5
@@ -37,30 +39,37 @@ DOUBTFUL = 0.6
 ONE_INTERVAL, LONG_GAP, RHYTHM_BEATS = 1.2, 1.5, 17
 # A complex whose trough is this many times its crest points down, as many ventricular beats do.
 POINTS_DOWN = 1.6
+# In seconds. Peaks that are closer belong to one complex.
+SAME_COMPLEX = 0.14
 
 
-def find_r_peaks(ecg: Floats, dt: float) -> Indices:
-    """The rising samples of the R peaks of a 1D ECG, whichever way up it is. NaN is a gap."""
+def find_r_peaks(ecg: Floats, dt: float) -> tuple[Indices, Floats]:
+    """The samples of the R peaks of a standardised ECG, and its QRS band turned upright."""
     from scipy import signal
 
-    known = np.isfinite(ecg)
-    if known.any() and not known.all():
-        ecg = np.interp(np.arange(len(ecg)), np.flatnonzero(known), ecg[known])
-    if not known.any() or is_flat(ecg):
-        return np.empty(0, dtype=np.intp)
-    band = signal.butter(2, QRS_BAND, "bandpass", fs=1 / dt, output="sos")
-    qrs = signal.sosfiltfilt(band, ecg := standardize(ecg))
+    band = _qrs_filter(dt)
+    qrs = signal.sosfiltfilt(band, ecg)
     envelope = np.sqrt(np.abs(uniform_filter1d(qrs**2, round(QRS_SECONDS / dt))))
     frame = round(REFRACTORY / dt)
     typical, noise, is_ecg = _levels(envelope, frame)
 
     at = signal.find_peaks(envelope, distance=frame)[0]
-    at = at[known[at] & (noise < MAX_NOISE * typical)[at // frame]]
+    at = at[(noise < MAX_NOISE * typical)[at // frame]]
     typical, noise = typical[at // frame], noise[at // frame]
     heights = (envelope[at] - noise) / (typical - noise)
     at = at[_choose_beats(at * dt, heights)]
     upright = polarity(ecg[None, None, np.repeat(is_ecg, frame)[: len(ecg)]], dt)[0]
-    return _extremes(upright * qrs, at, (frame - 1) // 2)
+    qrs = upright * qrs
+    at = _extremes(qrs, at, (frame - 1) // 2)
+    # Two candidates may have moved to the same wide complex.
+    return at[np.diff(at, prepend=-frame) > SAME_COMPLEX / dt], qrs
+
+
+@lru_cache(maxsize=32)
+def _qrs_filter(dt: float) -> Floats:
+    from scipy import signal
+
+    return signal.butter(2, QRS_BAND, "bandpass", fs=1 / dt, output="sos")
 
 
 def _levels(envelope: Floats, frame: int) -> tuple[Floats, Floats, NDArray[np.bool_]]:

@@ -106,7 +106,7 @@ def poincare_section(
     >>> section.points.round(3), section.times.round(3)
     (array([[0.8, 0.8, 0.8, 0.8]]), array([ 0.644,  6.927, 13.21 , 19.493]))
     """
-    dt, values = dt_of(x, dt), as_channels(x)
+    dt, values = dt_of(x, dt), as_channels(x, whole=True)
     channel = check_integer("channel", channel, 0, len(values) - 1)
     check_choice("direction", direction, ("up", "down"))
     crossing = values[channel]
@@ -168,7 +168,7 @@ def return_map(
     names = {"maxima": "Maximum", "minima": "Minimum", "intervals": "Interval"}
     check_choice("of", of, names)
     dt, lag, sign = dt_of(x, dt), check_integer("lag", lag), -1 if of == "minima" else 1
-    series = sign * as_series(x)
+    series = sign * as_series(x, whole=True)
     times, heights = peaks(series, 2 * _noise_band(series))
     values = dt * np.diff(times) if of == "intervals" else sign * heights
     points = np.array([values[:-lag], values[lag:]])

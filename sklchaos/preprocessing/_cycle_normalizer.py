@@ -1,0 +1,198 @@
+"""Resampling a rhythm to equally many samples a cycle."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sklchaos._core.batch import Batch
+from sklchaos._core.checks import check_choice, check_integer, check_positive
+from sklchaos._core.descriptions.description import Description
+from sklchaos._core.descriptions.marks import longest, runs_of
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.series import Floats, agreed_dt
+from sklchaos._core.windows import window_of
+from sklchaos.measures._cycles import are_whole, cycle_grid, find_cycles
+
+MAX_SAMPLES, MAX_VALUES = 100_000, 2**28
+MIN_CYCLES = 2
+# An interval beyond this factor of the median holds two cycles, or half of one.
+MAX_STRAY = 1.6
+# Cycles that are this many times longer in one recording than in most are not the same thing.
+MAX_SPREAD = 1.75
+# The spline takes in so many samples beyond the cycles, so that its ends do not bend them.
+SPLINE_MARGIN = 8
+
+
+class CycleNormalizer(SeriesTransformer):
+    """Keep a fixed number of cycles of each recording, resampled to equally many samples a cycle.
+
+    Measures of gait then depend neither on the speed nor on the duration of a walk [England2007]_.
+    The cycles are the first of the longest run that is unbroken. Recordings come out with
+    ``dt = 1 / samples``, so their time is in cycles. See :doc:`/guide/cycles`.
+
+    Parameters
+    ----------
+    samples : int, default=100
+        Samples a cycle.
+    n_cycles : int, "auto" or None, default="auto"
+        How many cycles to keep. ``"auto"`` learns the most that every recording in ``fit`` has.
+        A recording with fewer is refused. None keeps the whole run of each.
+    stretch : {"each", "whole"}, default="each"
+        ``"each"`` gives every cycle exactly ``samples``. ``"whole"`` stretches the run evenly to
+        that many on average, which keeps the differences between the durations of its cycles.
+    events : str, optional
+        The label of the annotations that begin the cycles, such as heel strikes. By default the
+        cycles come from :func:`~sklchaos.find_cycles`, with ``kind="any"``.
+    channel : int or str, optional
+        The channel in which cycles are found, by default all. Every channel is resampled.
+    period : float, optional
+        Roughly how long a cycle is, in seconds, or in samples without a rate. It tells strides
+        from steps. Without it, a recording whose cycles are far from the others' is refused.
+    dt : float, optional
+        Seconds between samples. Recordings state their own.
+
+    Attributes
+    ----------
+    n_cycles_ : int or None
+        The number of cycles that is kept.
+    period_ : float
+        The median length of a cycle in ``fit``, in the unit of ``period``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklchaos.preprocessing import CycleNormalizer
+    >>> walks = [np.sin(np.arange(2000) / pace) for pace in (8, 9, 10)]
+    >>> CycleNormalizer(n_cycles=25).fit_transform(walks)[0].shape
+    (2500,)
+    """
+
+    def __init__(
+        self,
+        samples: int = 100,
+        *,
+        n_cycles: int | str | None = "auto",
+        stretch: str = "each",
+        events: str | None = None,
+        channel: int | str | None = None,
+        period: float | None = None,
+        dt: float | None = None,
+    ) -> None:
+        self.samples = samples
+        self.n_cycles = n_cycles
+        self.stretch = stretch
+        self.events = events
+        self.channel = channel
+        self.period = period
+        self.dt = dt
+
+    def _learn(self, recordings: Batch, y: Any) -> None:
+        check_integer("samples", self.samples, 2, MAX_SAMPLES)
+        check_choice("stretch", self.stretch, ("each", "whole"))
+        is_auto = isinstance(self.n_cycles, str) and self.n_cycles == "auto"
+        if not is_auto and self.n_cycles is not None:
+            check_integer("n_cycles", self.n_cycles, MIN_CYCLES)
+        if self.period is not None:
+            check_positive("period", self.period)
+        runs = [self._run(recordings, row) for row in range(len(recordings))]
+        self.period_ = float(np.median([self._period(run) for run in runs]))
+        counts = [len(run) - 1 for run in runs]
+        self.n_cycles_: Any = min(counts) if is_auto else self.n_cycles
+        if is_auto and self.n_cycles_ < np.median(counts) / 2:
+            raise ValueError(
+                f"{recordings.context.name(int(np.argmin(counts)))} has only {min(counts)} cycles "
+                f"in a row, where most have {np.median(counts):.0f}. Leave it out, or pass "
+                f"n_cycles={min(counts)} to cut all to that many."
+            )
+
+    def _transform(self, recordings: Batch) -> Any:
+        rows = [self._normalized(recordings, row)[None] for row in range(len(recordings))]
+        return recordings.restore(rows)
+
+    def _describe_output(self, description: Description) -> Description:
+        return replace(description, dt=1 / self.samples)
+
+    def _hand_on(self, output: Any, recordings: Batch, **changes: Any) -> Any:
+        # Annotations are in seconds, and the output's time is in cycles.
+        return super()._hand_on(output, recordings, sources=None, marked=None, **changes)
+
+    def _step(self) -> float | None:
+        return agreed_dt(self.dt, self.description_.dt)
+
+    def _period(self, run: Floats) -> float:
+        return float(np.median(np.diff(run))) * (self._step() or 1)
+
+    def _run(self, recordings: Batch, row: int) -> Floats:
+        """The fractional samples at which the cycles of the longest run begin, and its end."""
+        name, known = recordings.context.name(row), recordings.description
+        if recordings.windowed or known.events:
+            raise ValueError(
+                "CycleNormalizer needs whole, sampled waves. Put it before a segmenter."
+            )
+        signal, dt = window_of(recordings[row]), self._step()
+        if self.events is None:
+            wave = Recording(signal, dt, known.channel_names)
+            cycles = find_cycles(wave, kind="any", channel=self.channel, period=self.period)
+            times, is_sound = cycles.times / (dt or 1), np.isfinite(cycles.intervals)
+        else:
+            times = self._marked_events(recordings, row)
+            times = times[(times >= 0) & (times <= signal.shape[1] - 1)]
+            is_sound = np.ones(max(0, len(times) - 1), bool)
+        if is_sound.any():
+            intervals = np.diff(times)
+            is_sound &= np.abs(np.log(intervals / np.median(intervals))) < np.log(MAX_STRAY)
+            is_sound &= are_whole(signal, np.floor(times[:-1]), np.ceil(times[1:]) + 1)
+        first, stop = longest(runs_of(is_sound))
+        if stop - first < MIN_CYCLES:
+            raise ValueError(
+                f"{name} has no run of cycles. Look at find_cycles(x, kind='any').plot(), and give "
+                "channel, period or events; or leave it out."
+            )
+        return times[first : stop + 1]
+
+    def _marked_events(self, recordings: Batch, row: int) -> Floats:
+        sources = recordings.context.sources
+        marks = sources[row].annotations if sources else None
+        labels = [] if marks is None else sorted(set(marks["label"]), key=str)
+        if marks is None or self.events not in labels:
+            raise ValueError(
+                f"{recordings.context.name(row)} has no annotations with the label "
+                f"{self.events!r}. Its labels are {labels[:20]}."
+            )
+        return np.unique(marks["onset"][marks["label"] == self.events]) / self._dt()
+
+    def _normalized(self, recordings: Batch, row: int) -> Floats:
+        from scipy.interpolate import CubicSpline
+
+        run, name = self._run(recordings, row), recordings.context.name(row)
+        period, count = self._period(run), self.n_cycles_ or len(run) - 1
+        is_chosen = self.period is not None or self.events is not None
+        if not is_chosen and not 1 / MAX_SPREAD < period / self.period_ < MAX_SPREAD:
+            raise ValueError(
+                f"The cycles of {name} last {period:.3g}, and those in fit {self.period_:.3g}. "
+                "One may be steps and the other strides: give the period that you mean. If the "
+                "rates do differ so much, normalise each recording in a call of its own."
+            )
+        if len(run) <= count:
+            raise ValueError(
+                f"{name} has {len(run) - 1} cycles in a row, and {count} are needed. Leave it "
+                "out, or fit with fewer n_cycles."
+            )
+        if count * self.samples * recordings.n_channels > MAX_VALUES:
+            raise ValueError(f"{name} would have over {MAX_VALUES:,} values. Use fewer samples.")
+        if self.stretch == "each":
+            times = cycle_grid(run[:count], run[1 : count + 1], self.samples).ravel()
+        else:
+            times = cycle_grid(run[:1], run[count : count + 1], count * self.samples)[0]
+        signal = window_of(recordings[row])
+        start, stop = max(0, int(run[0]) - SPLINE_MARGIN), int(run[count]) + SPLINE_MARGIN
+        part = np.asarray(signal[:, start:stop], np.float64)
+        known = np.flatnonzero(np.isfinite(part).all(axis=0))
+        return CubicSpline(start + known, part[:, known], axis=1)(times)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

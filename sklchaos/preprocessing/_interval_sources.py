@@ -1,0 +1,245 @@
+"""Beat intervals from whatever holds them: a list, timed events, cycles, beats or a wave."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sklchaos._core.batch import Batch
+from sklchaos._core.descriptions.marks import with_gaps
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.sources import as_recording, is_from_mne, mne_recordings
+from sklchaos._core.descriptions.time_index import with_time_index
+from sklchaos._core.descriptions.units import split_unit, unit_factor
+from sklchaos._core.estimators import RecordingsMixin
+from sklchaos._core.series import Floats, one_recording
+from sklchaos._core.windows import Spans
+from sklchaos.measures._cycles import (
+    BETWEEN_UNITS,
+    LOCAL_INTERVALS,
+    MAX_INTERVALS,
+    MIN_PULSE_RATE,
+    Cycles,
+    find_beats,
+)
+from sklchaos.preprocessing._cut_beats import Beats
+
+# Rows whose step is within this share of their usual value are a beat apart.
+ONE_BEAT = 0.1
+_RESAMPLED = (
+    "Its rows come every {step:g} s, so they are not one for each beat. Variability needs the "
+    "original intervals, and none that were resampled. If each row is a beat, take away the rate: "
+    "dataclasses.replace(recording, dt=None, times=None)."
+)
+
+
+class IntervalsMixin(RecordingsMixin):
+    """Takes beat intervals from any source.
+
+    In the batch that it gives, NaN is an interval that is missing or cannot be trusted, and one
+    beside a beat that is not typical is negative. Zeros at the end only make windows equally long.
+    """
+
+    # Whether beats that a list of timed events leaves out become NaN.
+    _shows_holes = False
+    # What a wave with too few beats is lengthened to, so that it is not refused as short.
+    _fewest_intervals = 1
+
+    def _check(self, X: Any, reset: bool = True, allow_nan: bool = True) -> Batch:
+        if isinstance(X, Batch):
+            return super()._check(X, reset, allow_nan=True)
+        X = mne_recordings(X) if is_from_mne(X) else X
+        X = [X] if isinstance(X, Recording | Cycles | Beats) else X
+        are_found: Sequence[bool] = ()
+        if isinstance(X, list | tuple) and len(X):
+            given = [_described(item) for item in X]
+            are_found = [_holds_cycles(item) for item in given]
+            unit = self._unit_for(given, are_found, reset)
+            X = [
+                self._intervals_of(*row, unit)
+                for row in zip(range(len(X)), given, are_found, strict=True)
+            ]
+        recordings = super()._check(X, reset, allow_nan=True)
+        if recordings.n_channels != 1:
+            raise ValueError(
+                f"Beat intervals are one channel, and X has {recordings.n_channels}. Pick theirs."
+            )
+        if (longest := recordings.shapes[:, 2].max()) > MAX_INTERVALS:
+            raise ValueError(
+                f"{type(self).__name__} takes at most {MAX_INTERVALS:,} intervals at a time, got "
+                f"{longest:,}. Put a Segmenter before it."
+            )
+        for index, windows in enumerate(recordings):
+            if not (are_found and are_found[index]):
+                self._check_given(np.asarray(windows, np.float64), index)
+        return recordings
+
+    def _unit_for(self, given: list[Any], are_found: Sequence[bool], reset: bool) -> str | None:
+        """The unit to state for intervals that are found. None leaves them in seconds, unstated."""
+        if not reset and (fitted := getattr(getattr(self, "description_", None), "units", None)):
+            return fitted[0]
+        if getattr(self, "unit", "auto") in ("s", "ms"):
+            return self.unit  # type: ignore[attr-defined]
+        listed = (item for item, is_found in zip(given, are_found, strict=True) if not is_found)
+        return "s" if any(getattr(item, "units", None) for item in listed) else None
+
+    def _intervals_of(self, index: int, item: Any, is_found: bool, unit: str | None) -> Any:
+        try:
+            if is_found:
+                return _found_intervals(item, unit, self._fewest_intervals)
+            if not isinstance(item, Recording) or item.signal.shape[-2] > 1:
+                return item
+            return _listed_intervals(item, self._shows_holes)
+        except ValueError as error:
+            raise ValueError(f"Recording {index}: {error}") from None
+
+    def _check_given(self, values: Floats, index: int) -> None:
+        if np.any(values < 0):
+            raise ValueError(
+                f"Negative values in data: recording {index} is no series of beat intervals. Pass "
+                "an ECG or a pulse wave as Recording(signal, dt)."
+            )
+        series = values.reshape(-1, values.shape[-1])[0]
+        # No heart slows to a quarter of its rate without once speeding up.
+        is_rising = len(series) > LOCAL_INTERVALS and np.all(np.diff(series) > 0)
+        if is_rising and series[-1] > 4 * series[0]:
+            raise ValueError(
+                f"Recording {index} only rises, as the times of beats do. Pass the intervals "
+                "between them: np.diff(times)."
+            )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.positive_only = True
+        return tags
+
+
+def _described(item: Any) -> Any:
+    """A table with a time index as a Recording: a wave if it is fast, and else events."""
+    if isinstance(item, Beats):
+        return item.cycles
+    if (timed := with_time_index(item)) is None:
+        return as_recording(item)
+    table = pd.DataFrame(timed).sort_index(kind="stable")
+    times = np.asarray((table.index - table.index[0]).total_seconds())
+    if np.median(np.diff(times)) <= 1 / MIN_PULSE_RATE:
+        return one_recording(item)
+    units = [split_unit(str(name))[1] for name in table.columns]
+    return Recording(table.to_numpy(np.float64, na_value=np.nan).T, units=units, times=times)
+
+
+def _holds_cycles(item: Any) -> bool:
+    if not isinstance(item, Recording):
+        return isinstance(item, Cycles)
+    return item.times is None and (item.dt or 1) <= 1 / MIN_PULSE_RATE and not _in_seconds(item)
+
+
+def _in_seconds(recording: Recording) -> float | None:
+    """What turns its values into seconds, if it states a unit of time."""
+    unit = recording.units and recording.units[0]
+    return unit_factor(unit, "s") if unit else None
+
+
+def _found_intervals(item: Cycles | Recording, unit: str | None, fewest: int) -> Recording:
+    gain = (unit and unit_factor("s", unit)) or 1.0
+    if isinstance(item, Recording) and item.spans is not None:
+        windows = (replace(item, signal=x, spans=None, annotations=None) for x in item.signal)
+        rows = [gain * _signed(_heartbeats(window)) for window in windows]
+        return _with_intervals(item, _padded(rows, fewest), units=unit)
+    cycles = item if isinstance(item, Cycles) else _heartbeats(item)
+    if cycles.dt is None:
+        raise ValueError("These cycles are timed in samples. Give find_cycles the dt.")
+    intervals, ends = gain * _signed(cycles), cycles.times[1:]
+    (signal,) = _padded([intervals], fewest)
+    times = np.r_[ends, np.full(signal.shape[1] - len(ends), ends.max(initial=0))]
+    return _with_intervals(cycles.to_recording(), signal, units=unit, times=times)
+
+
+def _heartbeats(wave: Recording) -> Cycles:
+    cycles = find_beats(wave)
+    if not len(cycles):
+        warnings.warn(
+            "No heartbeats or pulses stand out in some recordings or windows. Look at "
+            "find_cycles(x).plot(), and check dt and the channel.",
+            stacklevel=1,
+        )
+    return cycles
+
+
+def _signed(cycles: Cycles) -> Floats:
+    return np.where(cycles.typical[:-1] & cycles.typical[1:], 1, -1) * cycles.intervals
+
+
+def _padded(rows: list[Floats], fewest: int = 1) -> Floats:
+    length = max(fewest, *map(len, rows))
+    return np.array([np.pad(row, (0, length - len(row))) for row in rows])[:, None]
+
+
+def _with_intervals(source: Recording, signal: Any, **changes: Any) -> Recording:
+    plain = {"dt": None, "channel_names": None, "annotations": None, "bad_channels": ()}
+    return replace(source, signal=signal, **plain | changes)
+
+
+def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
+    values = np.asarray(with_gaps(recording).signal, np.float64)
+    if not (values > 0).any():
+        return _with_intervals(recording, values)
+    usual = np.median(values[values > 0])
+    gain = _in_seconds(recording) or (1.0 if usual < BETWEEN_UNITS else 1e-3)
+    if (times := recording.times) is None:
+        if recording.dt and abs(recording.dt / (gain * usual) - 1) > ONE_BEAT:
+            raise ValueError(_RESAMPLED.format(step=recording.dt))
+        seconds = gain * np.where(values > 0, values, usual)
+        return _with_intervals(recording, values, times=_own_times(seconds, recording.spans))
+    if (step := np.ptp(times) / max(1, len(times) - 1)) < gain * usual / 1.5:
+        raise ValueError(_RESAMPLED.format(step=step))
+    if not shows_holes:
+        return _with_intervals(recording, values)
+    if recording.spans is None:
+        places = _places(gain * values[0], times)
+        spread = np.interp(np.arange(places[-1] + 1), places, times)
+        return _with_intervals(recording, _spread(values[0], places), times=spread)
+    rows = [
+        _spread(window, _places(gain * window, times[start : start + len(window)]))
+        for (window,), start in zip(values, recording.spans.starts, strict=True)
+    ]
+    return _with_intervals(recording, _padded(rows))
+
+
+def _own_times(seconds: Floats, spans: Spans | None) -> Floats | None:
+    """When each interval ends. Windows tell that only if they leave none out."""
+    if spans is None:
+        return np.cumsum(seconds[0])
+    starts, stops = np.asarray(spans.starts), np.asarray(spans.stops)
+    if not np.all(starts <= np.r_[0, stops[:-1]]):
+        return None
+    joined = np.empty(stops[-1])
+    joined[starts[:, None] + np.arange(seconds.shape[2])] = seconds[:, 0]
+    return np.cumsum(joined)
+
+
+def _places(seconds: Floats, times: Floats) -> Any:
+    """The number that each beat would have if the list left none out."""
+    if not (seconds > 0).any() or len(seconds) < 2:
+        return np.arange(len(seconds))
+    # A time may be that of its interval's end, or of its start.
+    excess = min(
+        (np.nan_to_num(np.diff(times) - lasted) for lasted in (seconds[1:], seconds[:-1])),
+        key=lambda excess: np.quantile(np.abs(excess), 0.25),
+    )
+    usual = np.median(seconds[seconds > 0])
+    # No beat comes before its interval is over, so what seems to shows how coarse the clock is.
+    is_hole = excess > max(usual / 2, -1.5 * np.quantile(excess, 0.05))
+    missing = np.minimum(
+        np.rint(excess / usual) * is_hole, MAX_INTERVALS / 2 / max(1, is_hole.sum())
+    )
+    return np.r_[0, np.cumsum(1 + missing.astype(np.intp))]
+
+
+def _spread(values: Floats, places: Any) -> Floats:
+    series = np.full(places[-1] + 1, np.nan)
+    series[places] = values
+    return series
