@@ -34,8 +34,8 @@ class FileSignal(LazySignal):
         for path, stamp in self.stamps.items():
             if not path.exists():
                 raise FileNotFoundError(
-                    f"{path} is gone, and its samples are read when they are used. Put it back "
-                    "where this process can reach it, or load the study with lazy=False."
+                    f"{path} is gone, and its samples are read when they are used. Load the study "
+                    "from where this process can reach it, or with lazy=False."
                 )
             if _stamp(path) != stamp:
                 raise OSError(f"{path} has changed since the study was loaded. Load it again.")

@@ -299,3 +299,20 @@ def test_a_recording_without_the_condition_is_named():
         load_epochs([NIGHT, others[0]], 30, during="N2")
     with pytest.warns(UserWarning, match="in recording 1"):
         assert len(load_epochs([NIGHT, others[1]], 30, during="N2").y) == 2
+
+
+@pytest.mark.parametrize("stages", [["W", "SWS", "N2", "Artefact"], ["0", "Stadium 2", "", "5"]])
+def test_stages_of_any_spelling_hold_across_an_arousal(stages):
+    marks = pd.DataFrame({"onset": [0, 60, 90, 150, 100], "stage": [*stages, "Arousal"]})
+    expected = dict(zip(range(0, 180, 30), np.repeat(stages, [2, 1, 2, 1]), strict=True))
+    data = load_epochs(NIGHT, 30, annotations=marks)
+    assert labelled(data) == {onset: stage for onset, stage in expected.items() if stage}
+
+
+def test_a_column_of_dates_counts(tmp_path):
+    on = pytest.importorskip("edfio").Recording(startdate=datetime.date(2024, 3, 14))
+    save_edf(tmp_path / "a.edf", recording=on, starttime=datetime.time(23, 59))
+    table = pd.DataFrame({"start": clock(range(0, 180, 30)), "stage": STAGES})
+    check(load(tmp_path, annotations=table.assign(date="2024-03-14")))
+    with pytest.raises(ValueError, match="dates are not those of the recording, 2024-03-14"):
+        load(tmp_path, annotations=table.assign(date="2024-03-16"))

@@ -121,6 +121,11 @@ def test_a_marker_on_the_body_is_a_signal(read):
     assert read(TIMED.assign(Marker1=X[1]).to_csv(index=False)).channel_names == ["x", "Marker1"]
 
 
+def test_side_notes_are_no_channels(read):
+    frame = TIMED.assign(**{"": np.nan, "mean": [0.5, *[np.nan] * 39]})
+    assert read(frame.to_csv(index=False)).channel_names == ["x"]
+
+
 def test_small_currents():
     frame = TIMED.rename(columns={"x": "I (pA)"})
     assert_allclose(read_recording(frame, units="nA").signal, X[:1] / 1000)

@@ -287,3 +287,27 @@ def test_wrong_tags_in_a_matlab_file_do_not_crash(tmp_path, place, byte):
     (tmp_path / "a.mat").write_bytes(content)
     with pytest.raises(ValueError, match="wrong tags"):
         read_recording(tmp_path / "a.mat")
+
+
+@pytest.mark.parametrize("kind", ["Edf", "Bdf"])
+def test_edf_samples_equal_edfios(tmp_path, kind, monkeypatch):
+    monkeypatch.setattr("sklchaos.datasets._files._formats._biosignals.BLOCK_BYTES", 1500)
+    edfio, path = pytest.importorskip("edfio"), tmp_path / f"a.{kind.lower()}"
+    signals = [getattr(edfio, f"{kind}Signal")(70 * x - 9, 100, label=f"E{x[1]:.2}") for x in WAVES]
+    getattr(edfio, kind)(signals, annotations=[]).write(path)
+    theirs = getattr(edfio, f"read_{kind.lower()}")(path).signals
+    assert_array_equal(read_recording(path).signal, [signal.data for signal in theirs])
+
+
+def test_hdf5_scales_and_the_unit_of_its_rate(tmp_path):
+    with pytest.importorskip("h5py").File(tmp_path / "a.h5", "w") as file:
+        file["x"], file["dt"] = np.rint(1000 * WAVES[0]).astype(np.int16), 0.5
+        file["x"].attrs["scale_factor"], file["dt"].attrs["units"] = 0.001, "ms"
+    recording = read_recording(tmp_path / "a.h5")
+    assert_allclose(recording.signal, WAVES[:1], atol=1e-3)
+    assert recording.dt == 0.0005
+
+
+def test_an_arrays_own_rate(tmp_path):
+    savemat(tmp_path / "a.mat", {"fs_acc": 50, "fs": 250, "eeg": WAVES[0], "acc": WAVES[1, :200]})
+    assert [read_recording(tmp_path / "a.mat", key=k).dt for k in ("eeg", "acc")] == [0.004, 0.02]

@@ -74,6 +74,9 @@ def test_one_subject_a_class(tmp_path):
         "{label}/2024-03-0{i}/a.csv",
         "{label}/bench{k}/{who}.csv",
         "{label}/bench{k}/{n}.csv",
+        "{label}/P0{n}V{k}/eeg.csv",
+        "{label}/00{i}_{who}/eeg.csv",
+        "{label}/00{i}/{who}.csv",
     ],
 )
 def test_subjects_that_nothing_states_stay_unknown(tmp_path, layout):
@@ -165,6 +168,15 @@ def test_subjects_in_edf_headers(tmp_path):
         edf = edfio.Edf([signal], patient=edfio.Patient(code=who), annotations=[])
         edf.write(tmp_path / label / f"{i}.edf")
     check(load_files(tmp_path))
+
+
+def test_folders_that_part_a_patients_code_are_no_subjects(tmp_path):
+    edfio = pytest.importorskip("edfio")
+    for i, (label, who) in enumerate(zip(LABELS, SUBJECTS, strict=True)):
+        (tmp_path / label / str(i)).mkdir(parents=True)
+        signal, patient = edfio.EdfSignal(np.array([i, 9.0]), 2), edfio.Patient(code=who)
+        edfio.Edf([signal], patient=patient, annotations=[]).write(tmp_path / f"{label}/{i}/a.edf")
+    assert load_files(tmp_path).groups is None
 
 
 def test_accents_as_macos_stores_them(tmp_path):

@@ -129,10 +129,10 @@ def _cut(row: Row, events: pd.DataFrame, bad: Indices, options: Options, lost: A
     # An epoch as long as its event may pass it by a sample, since both ends are rounded.
     least = options.min_share - (1.01 / length if options.during else 1e-9)
     faults = {
+        "in bad spans": _covered(bad, starts, length) > 0,
         "unlabelled": (best == 0) & (annotated == 0),
         "of dropped labels": best == 0,
         "where the label changes": (best < least) | (best == second),
-        "in bad spans": _covered(bad, starts, length) > 0,
         "with gaps": _has_gap(signal, starts, length),
     }
     kept = np.ones(len(starts), bool)
@@ -163,7 +163,7 @@ def _grids_of_runs(edges: Floats, classes: Any, step: float, dt: float, least: f
 
 
 def _has_gap(signal: Any, starts: Indices, length: int) -> np.ndarray:
-    step, found = GAP_SEARCH_VALUES // len(signal), [np.empty(0)]
+    step, found = GAP_SEARCH_VALUES // len(signal), [np.empty(0, np.intp)]
     for start in range(0, signal.shape[1] if may_have_gaps(signal) else 0, step):
         is_gap = np.isnan(samples(signal, start, start + step)).any(axis=0)
         found.append(start + np.flatnonzero(is_gap))

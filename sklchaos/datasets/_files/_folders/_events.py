@@ -62,14 +62,20 @@ def events_of(
     if not words.rows:
         return event_table([], [], [])
     onset, end, duration = _time_columns(words)
-    labels = words.column(_label_column(words, {onset, end, duration}, target))
+    cells = words.column(_label_column(words, {onset, end, duration}, target))
+    labels = ["" if cell.lower() in ("n/a", "nan") else cell for cell in cells]
     length = reading.recording.signal.shape[1] * (reading.recording.dt or 1)
     if onset is None:
         _check_consecutive(words)
         page = _page_length(len(labels), length, reading, epoch)
         return event_table(page * np.arange(len(labels)), np.full(len(labels), page), labels)
     column = words.parsed(onset)
-    starts = _seconds(column, reading)
+    starts, day = _seconds(column, reading), _named(words, frozenset({"date"}))
+    if column.kind == "clock" and day not in (None, onset) and reading.start > DAY:
+        days = words.parsed(day or 0).values
+        # The date may be that of each row, or that of the evening on which the night began.
+        if np.abs(days + starts - reading.start).min() > DAY / 2:
+            raise ValueError(f"its dates are not those of the recording, {_moment(reading.start)}.")
     if np.isnan(starts).any():
         raise ValueError(f"line {words.lines[np.isnan(starts).argmax()]} has no onset.")
     if end is not None:
@@ -162,6 +168,10 @@ def _seconds(column: Column, reading: Reading, like: Column | None = None) -> Fl
     return column.values
 
 
+def _moment(seconds: float) -> str:
+    return str(np.datetime64(int(seconds), "s"))
+
+
 def _from_first_sample(starts: Floats, column: Column, length: float, reading: Reading) -> Floats:
     """Onsets count from the first sample, or by the recording's own clock."""
     readings = [] if column.kind == "date" else [starts]
@@ -181,6 +191,11 @@ def _from_first_sample(starts: Floats, column: Column, length: float, reading: R
             f"at {reading.start or of_day:g} s. Start the recording's time at 0."
         )
     is_stated = column.kind != "number" or headers.seconds_per_unit(column.header) is not None
+    if max(inside) == 0 and column.kind == "date":
+        raise ValueError(
+            f"it starts at {_moment(starts[0])} and the recording at {_moment(reading.start)}. "
+            "Mend the date, write the times without a zone, or give them in seconds."
+        )
     if max(inside) == 0 or (max(inside) <= 0.5 and not is_stated and len(starts) > 2):
         raise ValueError(
             f"most of its onsets lie outside the recording's {length:g} s. Name their unit in the "

@@ -5,7 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -102,7 +102,7 @@ class _Columns:
         else:
             label = attempt(self._find_labels, names, key, subjects, {*splits, *rates})
         may_be_cohort = bool(cohort) and not subjects and options.groups is None
-        steps = _numbers(self.words, header[rates[0]], 0) if rates else []
+        steps: Any = _numbers(self.words, header[rates[0]], 0) if rates else []
         numbers = pd.DataFrame({n: _numbers(self.words, n) for n in listed(options.covariates)})
         return Listed(
             names,
@@ -116,7 +116,7 @@ class _Columns:
             self._fact(self._chosen("channel" if is_scan else None), "channels", Words.column),
         )
 
-    def _named(self, names: frozenset[str], test: Callable[..., bool] = headers.means) -> list[int]:
+    def _named(self, names: frozenset[str], test: Any = headers.means) -> list[int]:
         return [place for place in self.free if test(self.header[place], names)]
 
     def _chosen(self, option: object) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from sklchaos.datasets._files import _headers as headers
@@ -169,23 +170,31 @@ def subject_folders(levels: dict[int, Level], names: Sequence[Name], labels: Seq
 def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> bool:
     if _all_match(OCCASION, level):
         return False
-    # ann_day1 and ann_day2, or 101L and 101R, may be one person.
-    cores = [re.sub(r"[ _-][^ _-]+$|(?<=\d)[^\W\d]+$", "", folder) for folder in level]
-    if 1 < len(set(cores)) < len(set(level)) and not (labels and is_same_partition(cores, labels)):
+    if _has_two_parts(level, labels):
+        return False
+    stems = {
+        without_format(name).name.replace(folder, "").replace(label or "", "").strip(" _-")
+        for name, folder, label in zip(names, level, labels or [""] * len(level), strict=True)
+    }
+    stems, count = {stem for stem in stems if not OCCASION.fullmatch(stem)}, len(set(level))
+    # In 001/ann.csv and 002/ann.csv, a folder is only another name for its one recording.
+    if count == len(set(names)) and 1 < len(stems) < count:
         return False
     if labels and is_nested(level, labels):
         # One folder a class is the class again, unless it has a folder of its own above.
         above = {name.parts[0] for name, f in zip(names, level, strict=True) if f != name.parts[0]}
         return not is_nested(labels, level) or (len(above) > 1 and level != list(labels))
     # ann/bench.csv and bench/ann.csv look alike, but a study has more subjects than tasks.
-    stems = {
-        without_format(name).name.replace(folder, "").replace(label or "", "").strip(" _-")
-        for name, folder, label in zip(names, level, labels or [""] * len(level), strict=True)
-    }
-    count = len(set(level))
-    stems = {s for s in stems if not OCCASION.fullmatch(s)}
     stems = {s for s in stems if count < MIN_SUBJECTS or not re.fullmatch(r"\d\d?", s)}
     return len(stems) <= count and not _names_classes(level)
+
+
+def _has_two_parts(level: Level, labels: Sequence[Any]) -> bool:
+    """Whether the names differ in two places, as those of a person's visits do: P01V1, P01V2."""
+    parts = [re.findall(r"[^\W\d_]+|\d+", folder) for folder in level]
+    places = [place for place in zip_longest(*parts) if len(set(place)) > 1]
+    places = [place for place in places if not (labels and is_same_partition(place, labels))]
+    return len(places) > 1 and any(len(set(place)) < len(set(level)) for place in places)
 
 
 def search_pattern(names: Sequence[Name], pattern: str | None) -> dict[str, list[str]]:

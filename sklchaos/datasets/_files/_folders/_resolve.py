@@ -107,9 +107,9 @@ class Resolver:
             return given
         if given:
             given = given.filled_from(inside)
-            if self.rows and not given.is_complete:
+            if self.rows and not given.is_complete and self.options.classes is None:
                 name = self.names[given.values.index(None)]
-                raise Doubt(f"{name} has no label in {given.source}. Fill it in, or drop the row.")
+                raise Doubt(f"{name} has no label in {given.source}. Fill it in, or pass classes=.")
             is_found = target is None and given.option and "participant_id" in self.table.header
             if is_found and tasks.varies:
                 raise _either("labels", given, tasks)
@@ -127,6 +127,7 @@ class Resolver:
             )
         if target is not None:
             columns = f" The table has {list(self.table.header)}." * bool(self.table.header)
+            columns += f" The names have {list(bids.entities(self.names[0]))[:-1]}." * is_bids
             raise Doubt(f"target={target!r} is no column of a table, nor of each file.{columns}")
         if is_bids and not paths.may_name_classes(self.names, None):
             return tasks if tasks.varies else Fact()
@@ -162,9 +163,15 @@ class Resolver:
             given = Fact()  # this "group" is the class
         named = paths.stated_subjects(self.levels, self.names)
         chosen = given or named or (inside if any(row.reading.part for row in rows) else Fact())
+        # A header's code that never repeats may be the number of the recording.
+        codes = Fact([row.recording.group for row in rows], "the patient's code in the headers")
+        wholes = [self.wholes.get(name, name) for name in self.names]
+        codes = codes if codes.varies and len(set(codes.values)) < len(set(wholes)) else Fact()
         # Until the classes are known, any folder may be one.
         if not chosen and not label.doubt:
-            chosen = paths.subject_folders(self.levels, self.names, label.values)
+            chosen = paths.subject_folders(self.levels, wholes, label.values)
+            if chosen and codes and not inside and not is_nested(codes.values, chosen.values):
+                return Fact()
         for other in named, inside:
             if chosen and other.varies and not is_nested(other.values, chosen.values):
                 raise _either("subjects", chosen, other)
@@ -173,10 +180,7 @@ class Resolver:
                 f"The {given.source} has few values, and may hold the subjects or the classes. "
                 "Pass groups='group' or target='group', or rename it."
             )
-        # A header's code that never repeats may be the number of the recording.
-        codes = Fact([row.recording.group for row in rows], "the patient's code in the headers")
-        repeats = codes.varies and len(set(codes.values)) < len(set(self.names))
-        return chosen or inside or (codes if repeats else archive)
+        return chosen or inside or codes or archive
 
     def _archive(self, split: Fact) -> Fact:
         """An archive has all its series, or all of one part of its split, in one file."""

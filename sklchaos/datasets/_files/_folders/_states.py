@@ -1,15 +1,17 @@
 """Annotations as the stretches of time that they label."""
 
+import re
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from sklchaos._core.series import Floats
 from sklchaos.datasets._files._reading import event_table, first_few
 
-# The groups are waking and stage 2, which every hypnogram has.
-STAGE = (
-    r"(?i)^(?:sleep[ _]?)?(?:stage[ _]?)?"
-    r"(?:(w|wake)|([NS]?2)|[NS]?[134]|r|rem|\?|mt|movement time|unscored)$"
+# What happens inside a sleep stage, and does not end it. Any other mark shows up as a class.
+PASSING = re.compile(
+    r"(?i)arousal|(?:ap|hypop)no?ea|desat|spindle|k.?complex|snor|limb|leg.?mov|\bp?lm\b|lights"
 )
 
 
@@ -25,36 +27,37 @@ def states_of(events: pd.DataFrame, dt: float, length: float, epoch: float) -> p
     # WFDB keeps a rhythm, as "(AFIB", or a sleep stage in the note of a mark.
     rhythms = notes.str.startswith("(") & (labels == "+")
     if rhythms.any():
-        labels = notes.str[1:].where(rhythms, "")
+        labels = notes.str[1:].where(rhythms)
     elif (labels == '"').all():
-        labels = notes.str.replace(r" .*", "", regex=True)
-    labels = _join_brackets(labels.tolist(), onsets, durations)
-    holds = (labels != "").to_numpy() & (durations == 0)
-    if not labels[holds].str.extract(STAGE).notna().any().all():
-        holds &= not durations.any()
-    elif not _is_regular(onsets[holds]):
-        holds &= labels.str.fullmatch(STAGE).to_numpy()  # only the next stage ends a stage
+        labels = notes.str.replace(r" .*", "", regex=True).where(notes != "")
+    is_event = _join_brackets(names := labels.tolist(), onsets, durations)
+    # A mark without a label ends a state too, and None is no mark.
+    labels = pd.Series(names, dtype=object)
+    holds = labels.notna().to_numpy() & (durations == 0)
+    is_event |= np.array([bool(PASSING.search(str(name))) for name in names], bool)
+    is_event &= labels[holds & ~is_event].nunique() > 1
+    holds &= ~is_event & (not durations[~is_event].any())
     if holds.any():
         steps, is_regular = np.diff(onsets[holds]), _is_regular(onsets[holds])
         durations[holds] = np.append(steps, steps[0] if is_regular else length - onsets[holds][-1])
         if len(steps) > 2 and np.median(steps) < epoch / 2 and not (is_regular or rhythms.any()):
             raise ValueError(
-                f"its annotations ({first_few(labels.unique(), 3)}) mark instants, several an "
-                "epoch. Pass annotations= with their durations, or annotations=False."
+                f"its annotations ({first_few(labels[holds].unique(), 3)}) mark instants, several "
+                "an epoch. Pass annotations= with their durations, or annotations=False."
             )
-    return event_table(onsets, durations, labels)[(labels != "") & (durations > 0)]
+    return event_table(onsets, durations, labels)[(labels.fillna("") != "") & (durations > 0)]
 
 
-def _join_brackets(names: list[str], onsets: Floats, durations: Floats) -> pd.Series:
-    """Make one event of "(arousal" and "arousal)". Its length is written into ``durations``."""
-    opened = {}
-    for place, name in enumerate(names):
+def _join_brackets(names: list[Any], onsets: Floats, durations: Floats) -> np.ndarray:
+    """Make one event of "(arousal" and "arousal)", in place. Returns which rows are such events."""
+    opened, is_event = {}, np.zeros(len(names), bool)
+    for place, name in enumerate(map(str, names)):
         if name.startswith("(") and not name.endswith(")"):
             opened[name[1:]] = place
         elif name.endswith(")") and (start := opened.pop(name[:-1], None)) is not None:
-            names[start], names[place] = name[:-1], ""
+            names[start], names[place], is_event[start] = name[:-1], None, True
             durations[start] = onsets[place] - onsets[start]
-    return pd.Series(names, dtype=str)
+    return is_event
 
 
 def _is_regular(onsets: Floats) -> bool:

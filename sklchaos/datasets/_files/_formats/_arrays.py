@@ -55,6 +55,14 @@ def read_arrays(path: Path, options: ReadOptions) -> list[Reading]:
         for name, values in sorted(arrays.items(), key=lambda item: item[0].count("/"))
         if f"{place}/".startswith(name[: name.rfind("/") + 1])
     }
+    for name, values in arrays.items():
+        owner, _, attribute = name.rpartition("/@")
+        if attribute in ("unit", "units") and near.get(_leaf(owner)) is arrays.get(owner):
+            near[f"{_leaf(owner)}_unit"] = values
+        # An array's own rate, as in fs_acc, outranks the file's.
+        own = re.sub(rf"^{re.escape(_leaf(place))}_|_{re.escape(_leaf(place))}$", "", _leaf(name))
+        if own != _leaf(name) and headers.is_rate_name(own):
+            near = {key: v for key, v in near.items() if key != own} | {own: values}
     if len(chosen) == 1 and series[place].dtype.names:
         columns = frame_table(pd.DataFrame(series[place].ravel())).columns
         return table_readings(

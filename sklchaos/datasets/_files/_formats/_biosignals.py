@@ -19,7 +19,7 @@ from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import MNE_UNITS
 from sklchaos._core.optional import require
 from sklchaos._core.series import Floats
-from sklchaos.datasets._files._formats._content import CHUNK, Refusal, format_of, parsing, unpacked
+from sklchaos.datasets._files._formats._content import Refusal, format_of, parsing, unpacked
 from sklchaos.datasets._files._headers import is_trigger_name
 from sklchaos.datasets._files._options import DAY, ReadOptions
 from sklchaos.datasets._files._reading import Reading, channel_positions, distinct, event_table
@@ -29,6 +29,8 @@ from sklchaos.datasets._files._signals import FileSignal, mixed, resampled, samp
 TIME_STAMP = re.compile(r"([-+][\d.]+)(?:\x15([\d.]+))?\x14([^\0]*)")
 # What an EDF header has in place of a date that is withheld.
 NO_DATE = b"01.01.85"
+# So many bytes of records are read at once, and stay in the processor's cache while decoded.
+BLOCK_BYTES = 2**20
 
 
 class Channel(NamedTuple):
@@ -78,7 +80,7 @@ def _reading(
 
 
 class _Edf:
-    """An EDF or BDF file. edfio reads a BDF file whole, so it is given a few records at a time."""
+    """An EDF or BDF file, read a few records at a time. edfio can do that only for EDF."""
 
     def __init__(self, source: Path | io.BytesIO, width: int) -> None:
         self.source = source if isinstance(source, Path) else source.getvalue()
@@ -88,10 +90,12 @@ class _Edf:
             count = int(self.header[252:256])
             self.header += file.read(256 * count)
             size = file.seek(0, io.SEEK_END) - len(self.header)
-        self.sizes = width * np.frombuffer(self.header, "S8", count, 256 + 216 * count).astype(int)
+        sizes = width * np.frombuffer(self.header, "S8", count, 256 + 216 * count).astype(int)
         labels = np.frombuffer(self.header, "S16", count, 256)
-        self.is_text = [label[3:].startswith(b" Annotations") for label in labels]
-        self.count = size // int(self.sizes.sum())
+        self.is_text = np.array([label[3:].startswith(b" Annotations") for label in labels])
+        # Where each signal begins in a record, and where the record ends.
+        self.edges = [0, *sizes.cumsum().tolist()]
+        self.count = size // self.edges[-1]
         # A recorder that is still writing states -1.
         if (stated := int(self.header[236:244])) not in (-1, self.count):
             raise ValueError(f"its header states {stated} records, and it holds {self.count}")
@@ -100,33 +104,35 @@ class _Edf:
         source = self.source
         return source.open("rb", 0) if isinstance(source, Path) else io.BytesIO(source)
 
-    def records(self, first: int, count: int) -> Any:
-        """Some data records, as edfio reads them."""
-        edfio, size = require("edfio", "io"), int(self.sizes.sum())
+    def described(self) -> Any:
+        """The file without its records, as edfio reads it."""
+        read = getattr(require("edfio", "io"), "read_bdf" if self.width == 3 else "read_edf")
+        # The header should be ASCII, but many devices write a micro sign in Latin-1.
+        return read(self.header[:236] + b"0       " + self.header[244:], header_encoding="latin-1")
+
+    def read(self, rows: list[int], scales: list[Any], start: int, stop: int) -> Floats:
+        """Signals of one rate, each with its gain and its offset."""
+        places, size = np.flatnonzero(~self.is_text)[rows], self.edges[-1]
+        each = (self.edges[places[0] + 1] - self.edges[places[0]]) // self.width
+        first, last, step = start // each, -(-stop // each), BLOCK_BYTES // size + 1
+        values = np.empty((len(rows), last - first, each))
         with self._open() as file:
             file.seek(len(self.header) + first * size)
-            records = file.read(count * size)
-        read = edfio.read_bdf if self.width == 3 else edfio.read_edf
-        # The header should be ASCII, but many devices write a micro sign in Latin-1.
-        return read(
-            self.header[:236] + b"%-8d" % count + self.header[244:] + records,
-            header_encoding="latin-1",
-        )
-
-    def read(self, rows: list[int], start: int, stop: int) -> Floats:
-        each = int(self.sizes[np.logical_not(self.is_text)][rows[0]]) // self.width
-        first, last, step = start // each, -(-stop // each), CHUNK // int(self.sizes.sum()) + 1
-        values = np.empty((len(rows), (last - first) * each))
-        for record in range(first, last, step):
-            signals = self.records(record, min(step, last - record)).signals
-            place = (record - first) * each
-            for out, row in zip(values, rows, strict=True):
-                out[place : place + step * each] = signals[row].data
-        return values[:, start - first * each : stop - first * each]
+            for record in range(0, last - first, step):
+                count = min(step, last - first - record)
+                # A 24-bit sample is read with the byte before it, which a shift then drops.
+                pad, kind = (b"\0", "<i4") if self.width == 3 else (b"", "<i2")
+                block, strides = pad + file.read(count * size), (size, self.width)
+                for out, place, (gain, offset) in zip(values, places, scales, strict=True):
+                    digital = np.ndarray((count, each), kind, block, self.edges[place], strides)
+                    part = out[record : record + count]
+                    np.add(digital >> 8 if pad else digital, offset, out=part)
+                    part *= gain
+        return values.reshape(len(rows), -1)[:, start - first * each : stop - first * each]
 
     def stamps(self) -> list[tuple[str, str, str]]:
         """The annotations and the start of each record, without reading the samples between."""
-        edges, parts = [0, *self.sizes.cumsum().tolist()], []
+        edges, parts = self.edges, []
         with self._open() as file:
             for signal in np.flatnonzero(self.is_text).tolist():
                 for record in range(self.count):
@@ -143,7 +149,7 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
     source = unpacked(path.absolute(), options.max_bytes, is_lazy=True)
     with parsing("EDF"):
         file = _Edf(source, 3 if format_of(path) == ".bdf" else 2)
-        edf, stamps = file.records(0, 0), file.stamps()
+        edf, stamps = file.described(), file.stamps()
         channels = []
         for s in edf.signals:
             length = s.samples_per_data_record * file.count
@@ -161,7 +167,8 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
 
     def signal_of(rows: list[int]) -> Any:
         shape = (len(rows), channels[rows[0]].length)
-        signal = FileSignal([path], shape, partial(file.read, rows), may_have_gaps=False)
+        fetch = partial(file.read, rows, [_scale(edf.signals[row]) for row in rows])
+        signal = FileSignal([path], shape, fetch, may_have_gaps=False)
         return signal if isinstance(file.source, Path) else samples(signal)
 
     notes = event_table(*zip(*events, strict=True)) if events else None
@@ -175,6 +182,18 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
         is_dated = file.header[168:176] != NO_DATE
         reading = reading._replace(start=start * is_dated, time_of_day=start % DAY)
     return reading
+
+
+def _scale(signal: Any) -> tuple[float, float]:
+    """The gain and the offset of an EDF signal."""
+    with parsing("EDF"):
+        (low, high), (least, most) = signal.physical_range, signal.digital_range
+    if low == high or least == most:
+        raise ValueError(
+            f"its channel {signal.label!r} has no scale. Choose others with channels=."
+        )
+    gain = (high - low) / (most - least)
+    return gain, high / gain - most
 
 
 def wfdb_header(path: Path, annotator: str) -> Path | None:

@@ -22,6 +22,8 @@ Arrays = dict[str, NDArray[Any]]
 # MATLAB stores an empty array as its shape, an object as its address, and a sparse matrix as its
 # indices. What else it keeps for itself has a name that starts with #.
 STAND_INS = frozenset({"MATLAB_empty", "MATLAB_object_decode", "MATLAB_sparse"})
+# What turns stored integers into values, in the CF conventions and in NWB.
+SCALES = frozenset({"scale_factor", "conversion"})
 
 
 def npy_arrays(source: Source, max_bytes: int) -> Arrays:
@@ -85,5 +87,11 @@ def hdf5_arrays(source: Source, max_bytes: int) -> Arrays:
                 values = np.array(["".join(map(chr, row)) for row in np.atleast_2d(values.T)])
             elif h5py.check_string_dtype(node.dtype):
                 values = values.astype(str)
+            elif scale := SCALES.intersection(node.attrs):
+                offset = node.attrs.get("add_offset", node.attrs.get("offset", 0))
+                is_gap = values == node.attrs.get("_FillValue", np.nan)
+                values = np.where(
+                    is_gap, np.nan, values * np.float64(node.attrs[min(scale)]) + offset
+                )
             arrays[name] = values if matlab_class is None else values.T
     return arrays

@@ -83,7 +83,7 @@ def parse_cells(cells: NDArray[np.object_], lines: Any, place: int, decimal: str
         try:
             values[filled], kind = parse_moments(texts[filled].tolist())
         except ValueError as error:
-            advice = "Save the times as 2024-03-14 10:30:00, or pass dt= to do without them"
+            advice = "Save the times as 2024-03-14 10:30:00. A signal does without them given dt="
             kind, fault = "date", (filled[0], f"{error}. {advice}")
     else:
         mark, wrong = "," if decimal == "." else ".", []

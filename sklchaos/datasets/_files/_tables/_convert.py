@@ -67,13 +67,13 @@ def table_readings(table: Table, options: ReadOptions) -> list[Reading]:
 
 
 def _without_closing_columns(table: Table) -> Table:
-    """A separator that closes each line makes a last column with no name and no values."""
-    columns = list(table.columns)
-    while len(columns) > 1 and not columns[-1].header and not columns[-1].fault:
-        if columns[-1].kind == "text" or not np.isnan(columns[-1].values).all():
-            break
-        columns.pop()
-    return table._replace(columns=columns)
+    """After a column with no name and no values, there are at most a sheet's side notes."""
+    for place, column in enumerate(table.columns[1:], 1):
+        if not column.header and np.isnan(column.values).all():
+            filled = [np.count_nonzero(c.as_text() != "") for c in table.columns[place:]]
+            if not filled[0] and max(filled) <= len(table.lines) // 10:
+                return table._replace(columns=table.columns[:place])
+    return table
 
 
 def _upright(table: Table, time_axis: int | None) -> Table:
