@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -173,3 +174,46 @@ def test_a_killed_process_leaves_a_sound_cache(tmp_path):
     process.join()
     expected = RQAFeatures(1, radius=0.5).fit_transform(many)
     np.testing.assert_array_equal(features.transform(many), expected)
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_damaged_compiled_code_is_made_again(tmp_path, ending):
+    code = """
+from sklchaos._core.scales import flat_rows, np
+print(flat_rows(np.eye(2)), flat_rows.stats.cache_hits.total())
+"""
+    assert run_python(code, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["[False", "False]", "0"]
+    for file in tmp_path.rglob(f"*.{ending}"):
+        content = file.read_bytes()
+        file.write_bytes(
+            content[:99] + bytes(len(content) // 2) + content[99 + len(content) // 2 :]
+        )
+    for hits in "01":
+        assert run_python(code, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["[False", "False]", hits]
+
+
+def test_kernels_run_without_numbas_internals():
+    code = """
+import numba.core.caching, numba.core.registry, numpy as np
+kept = numba.core.registry.__dict__.pop("CPUDispatcher")
+files = numba.core.caching.__dict__.pop("IndexDataCacheFile")
+import importlib.util, sys
+home = importlib.util.find_spec("sklchaos").submodule_search_locations[0]
+spec = importlib.util.spec_from_file_location("extras", home + "/_core/numba_extras.py")
+spec.loader.exec_module(extras := importlib.util.module_from_spec(spec))
+numba.core.registry.CPUDispatcher, numba.core.caching.IndexDataCacheFile = kept, files
+def pair(x) -> tuple[int, int]:
+    return x, x
+extras.add_extras(kernel := numba.njit(pair))
+print(kernel(1), type(kernel) is kept)
+"""
+    assert run_python(code).strip() == "(1, 1) True"
+
+
+def test_predicting_from_threads_leaves_the_warning_filters_alone():
+    X = np.random.default_rng(0).normal(size=(12, 100))
+    model = ChaosClassifier("fast", n_estimators=5).fit(X, np.arange(12) % 2)
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: model.predict(X), range(100)))
+    assert warnings.filters == before

@@ -3,21 +3,35 @@
 Each patient has a waveform of their own, so a model that has seen any of it knows the label.
 """
 
+import pickle
+import warnings
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import (
     GridSearchCV,
     KFold,
     StratifiedGroupKFold,
     StratifiedKFold,
+    cross_val_predict,
     cross_val_score,
 )
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sktime.benchmarking.classification import ClassificationBenchmark
 
-from sklchaos import EntropyFeatures, SegmentClassifier, Segmenter, compare, segment
+from sklchaos import (
+    EntropyFeatures,
+    LeakageWarning,
+    Recording,
+    SegmentClassifier,
+    Segmenter,
+    compare,
+    segment,
+)
 from sklchaos.sktime import SktimeClassifier, grouped_folds
 
 N_PATIENTS, WINDOW, STEP = 100, 100, 10
@@ -84,3 +98,67 @@ def test_shuffled_windows_would_leak_and_compare_refuses_them():
 
 def test_ignoring_the_patients_would_leak():
     assert cross_val_score(POOLING, X, y, cv=SHUFFLED).mean() > 0.8
+
+
+RECORDINGS = [
+    Recording(x, group=f"p{patient}", file=f"{row}.csv")
+    for row, (x, patient) in enumerate(zip(X, PATIENTS, strict=True))
+]
+
+
+def accuracy(*data, **options):
+    model = KNeighborsClassifier(1)
+    return compare(model, *data, verbose=False, **options).summary()["accuracy"].iloc[0]
+
+
+def test_a_feature_table_keeps_its_subjects():
+    table = clone(FEATURES).set_output(transform="pandas").fit_transform(RECORDINGS)
+    assert accuracy(table.to_numpy(), y) > 0.9
+    assert accuracy(table, y) == CHANCE
+    with pytest.raises(ValueError, match="set_index"):
+        accuracy(table.reset_index(), y)
+    with pytest.raises(ValueError, match='groups="file"'):
+        accuracy(table.droplevel("subject"), y)
+
+
+def test_files_of_unknown_subjects_are_not_scored():
+    unknown = [replace(recording, group=None) for recording in RECORDINGS]
+    with pytest.raises(ValueError, match=r"0\.csv"):
+        accuracy(unknown, y)
+    assert accuracy(unknown, y, PATIENTS) == CHANCE
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(len(y)) // 3])
+def test_copies_stay_on_one_side(groups):
+    twice, labels = np.tile(X[::2], (2, 1)), np.tile(y[::2], 2)
+    assert accuracy(twice, labels, groups) == CHANCE
+    with pytest.raises(ValueError, match="Row 0 and row 100 are identical"):
+        accuracy(twice, np.r_[y[::2], 1 - y[::2]], groups)
+
+
+def test_given_folds_train_on_no_copy_of_what_they_test():
+    with pytest.warns(UserWarning, match="left out of its training"):
+        assert accuracy(np.tile(X[::2], (2, 1)), np.tile(y[::2], 2), cv=SHUFFLED) == CHANCE
+
+
+def test_rows_that_are_equal_by_chance_are_no_copies():
+    answers = np.random.default_rng(0).integers(2, size=(len(y), 6))
+    assert [accuracy(answers, y), accuracy(np.ones_like(X), y)] == [CHANCE, CHANCE]
+
+
+@pytest.mark.parametrize("model", [POOLING, VOTING], ids=["pooling", "voting"])
+def test_a_score_on_training_subjects_is_announced(model):
+    some, labels = RECORDINGS[:24], np.arange(24) // 2 % 2
+    fitted = pickle.loads(stored := pickle.dumps(clone(model).fit(some[::2], labels[::2])))
+    assert b"p11" not in stored
+    for score in (
+        lambda: fitted.score(some[1::2], labels[1::2]),
+        lambda: cross_val_score(model, some, labels, cv=SHUFFLED, scoring="f1"),
+        lambda: cross_val_predict(model, some, labels, cv=SHUFFLED),
+    ):
+        with pytest.warns(LeakageWarning):
+            score()
+    with warnings.catch_warnings(action="error", category=LeakageWarning):
+        fitted.predict(some)
+        fitted.score(RECORDINGS[24:30], y[24:30])
+        cross_val_score(model, some, labels, groups=PATIENTS[:24], cv=GROUPED, error_score="raise")

@@ -2,26 +2,38 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone, is_regressor
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import accuracy_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sktime.benchmarking.classification import ClassificationBenchmark
 from sktime.classification.feature_based import SummaryClassifier
 from sktime.datatypes import convert_to
+from sktime.regression.dummy import DummyRegressor
+from sktime.transformations.exponent import ExponentTransformer
 from sktime.transformations.summarize import SummaryTransformer
 from sktime.utils.estimator_checks import check_estimator
 from xgboost import XGBClassifier
 
 from sklchaos import (
+    BandpassFilter,
     ChaosDatasetLoader,
     DelayEmbedding,
     EntropyFeatures,
+    Recording,
     SegmentClassifier,
     Segmenter,
     compare,
 )
-from sklchaos.sktime import SktimeClassifier, SktimeRegressor, SktimeTransformer, grouped_folds
+from sklchaos.sktime import (
+    FromSktime,
+    SktimeClassifier,
+    SktimeRegressor,
+    SktimeTransformer,
+    grouped_folds,
+)
 
 rng = np.random.default_rng(0)
 y = np.array(["wave", "noise"] * 4)
@@ -118,3 +130,39 @@ def test_folds_are_grouped_and_stratified():
     for train, test in grouped_folds(labels, groups, n_splits=3).split():
         assert not set(groups[train]) & set(groups[test])
         assert labels[test].mean() == 0.25
+
+
+RECORDINGS = [Recording(x, 0.01, "Fz", units="uV", group=row) for row, x in enumerate(X)]
+IN_MILLIVOLTS = [Recording(x / 1000, 0.01, "Fz", units="mV") for x in X]
+SUMMARY = SummaryClassifier(estimator=NEAREST)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        SktimeTransformer(FEATURES) * NEAREST,
+        SktimeTransformer(BandpassFilter()) * SktimeTransformer(FEATURES) * NEAREST,
+        SktimeTransformer(BandpassFilter()) * SUMMARY,
+        make_pipeline(BandpassFilter(), FromSktime(SUMMARY)),
+        make_pipeline(FromSktime(SummaryTransformer()), NEAREST),
+        make_pipeline(FromSktime(ExponentTransformer(3)), BandpassFilter(), FEATURES, NEAREST),
+        SktimeClassifier(make_pipeline(BandpassFilter(), FromSktime(SUMMARY))),
+        GridSearchCV(FromSktime(SUMMARY), {"estimator__estimator__p": [1, 2]}, cv=2),
+    ],
+)
+def test_recordings_go_both_ways(model):
+    assert_array_equal(clone(model).fit(RECORDINGS, y).predict(IN_MILLIVOLTS), y)
+    assert compare(model, RECORDINGS, y, cv=2, verbose=False).failures.empty
+
+
+def test_an_adapter_gives_recordings_for_recordings():
+    output = SktimeTransformer(BandpassFilter()).fit_transform(RECORDINGS)
+    assert [(r.dt, r.group) for r in output] == [(0.01, row) for row in range(len(X))]
+
+
+def test_sktimes_regressor_is_one_of_scikit_learns():
+    model = FromSktime(DummyRegressor()).fit(RECORDINGS, np.arange(8.0))
+    assert is_regressor(model) and not hasattr(model, "transform")
+    assert model.score(IN_MILLIVOLTS, np.arange(8.0)) == 0
+    with pytest.raises(ValueError, match="need no adapter"):
+        FromSktime(NEAREST).fit(X, y)

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from sklchaos import DelayEmbedding, Recording, RQAFeatures, Segmenter, WindowFeatures
 from sklchaos.features import UndefinedMeasureWarning
-from sklchaos.measures import rqa
+from sklchaos.measures import diagonal_profile, rqa
 
 
 def walks(*shape):
@@ -198,3 +198,23 @@ def test_pooling_the_windows_gives_the_row():
     np.testing.assert_allclose(
         pooled[features.get_feature_names_out()], features.transform(windows)
     )
+
+
+class Spread(Level):
+    def _measure(self, window):
+        return [self.spread(window) + len(diagonal_profile.__name__)]
+
+    def spread(self, window):
+        return np.ptp(window)
+
+
+class Reading(Level):
+    def _measure(self, window):
+        return np.loadtxt(["1"])[None]
+
+
+def test_only_code_that_reads_turns_the_cache_off(tmp_path):
+    Spread(memory=tmp_path).fit_transform([[1, 2, 6]])
+    with pytest.warns(UserWarning, match="Reading keeps no rows"):
+        Reading(memory=tmp_path).fit_transform([[1, 2, 6]])
+    assert [path.parent.name[:7] for path in tmp_path.rglob("*.npy")] == ["Spread-"]

@@ -1,4 +1,4 @@
-"""Estimators that the released commit really fitted and stored load, and give its answers."""
+"""Estimators that each released commit really fitted and stored load, and give their answers."""
 
 import hashlib
 import io
@@ -10,6 +10,7 @@ import sys
 import tarfile
 import tempfile
 import warnings
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,29 +19,38 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from sklchaos import Segmenter, StoredModelWarning, measures
+from sklchaos import DescriptionWarning, Segmenter, StoredModelWarning, measures
 from sklchaos._core.storage import stored
 
-FORMAT_1_COMMIT = "bb9f7cb"
-MAKER = Path(__file__).with_name("make_format_1.py")
-NAMES = re.findall(r'^    "([\w ,]+)": \(', MAKER.read_text(), re.MULTILINE)
+COMMITS = {1: "bb9f7cb", 2: "c122950"}
+MAKER = Path(__file__).with_name("make_models.py")
+# Each format's models are made once, by one worker.
+CASES = [
+    pytest.param(format_, name, marks=pytest.mark.xdist_group(f"stored{format_}"))
+    for format_, indent in [(1, "{4}"), (2, "{4,8}")]
+    for name in re.findall(rf'^ {indent}"([\w ,]+)": \(', MAKER.read_text(), re.MULTILINE)
+]
 # The models in which a fix has changed a measure, and the word that their warning must have.
-CHANGED = {"beats": "R peaks", "diagnosis": "diagnosis", "lyapunov": "Lyapunov"}
+CHANGED = {
+    (1, "beats"): "R peaks",
+    (1, "diagnosis"): "diagnosis",
+    (1, "lyapunov"): "Lyapunov",
+}
 # The fix changes other series than these.
 STILL_EQUAL = {"beats"}
+# These are scikit-learn's, around a function of ours.
+PLAIN = {"function", "measure"}
 
-pytestmark = pytest.mark.xdist_group("stored")
 
-
-@pytest.fixture(scope="module")
-def folder():
+@cache
+def folder_of(commit):
     """The old commit's models. They take a while to compile, so they are kept between runs."""
     versions = [version(name) for name in ("scikit-learn", "numpy", "scipy", "pandas", "sktime")]
     key = hashlib.sha256(f"{versions}{sys.version}{MAKER.read_text()}".encode()).hexdigest()[:16]
-    kept = Path(tempfile.gettempdir(), f"sklchaos-format-1-{key}")
+    kept = Path(tempfile.gettempdir(), f"sklchaos-{commit}-{key}")
     if kept.exists():
         return kept
-    command = ["git", "-C", MAKER.parents[2], "archive", FORMAT_1_COMMIT, "sklchaos"]
+    command = ["git", "-C", MAKER.parents[2], "archive", commit, "sklchaos"]
     archive = subprocess.run(command, capture_output=True)
     if archive.returncode:
         pytest.skip("This needs a clone with its history.")
@@ -48,27 +58,31 @@ def folder():
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(release, filter="data")
         (made := Path(release, "models")).mkdir()
-        environment = os.environ | {"PYTHONPATH": release}
+        paths = os.pathsep.join([release, os.environ.get("PYTHONPATH", "")])
+        environment = os.environ | {"PYTHONPATH": paths}
         subprocess.run([sys.executable, MAKER, made], env=environment, cwd=release, check=True)
         if not kept.exists():
             made.rename(kept)
     return kept
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_format_1_gives_its_answers(folder, name):
+@pytest.mark.parametrize("format_, name", CASES)
+def test_a_stored_model_gives_its_answers(format_, name):
+    folder, changed = folder_of(COMMITS[format_]), CHANGED.get((format_, name))
     content = (folder / f"{name}.pickle").read_bytes()
-    assert stored.VERSION_KEY.encode() not in content
+    assert (stored.VERSION_KEY.encode() in content) == (format_ > 1) or name in PLAIN
     method, X, expected = pickle.loads((folder / f"{name}.answers").read_bytes())
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", StoredModelWarning)
         models = [pickle.loads(content), joblib.load(folder / f"{name}.joblib")]
     said = " ".join(str(w.message) for w in caught if w.category is StoredModelWarning)
-    assert CHANGED[name] in said if name in CHANGED else not said
+    assert changed in said if changed else not said
     for model in [*models, pickle.loads(pickle.dumps(models[0]))]:
-        answers = getattr(model, method)(X)
+        with warnings.catch_warnings(action="error", category=DescriptionWarning):
+            answers = getattr(model, method)(X)
         assert np.shape(answers) == np.shape(expected)
-        if name not in CHANGED or name in STILL_EQUAL:
+        assert list(getattr(answers, "columns", ())) == list(getattr(expected, "columns", ()))
+        if not changed or name in STILL_EQUAL:
             np.testing.assert_allclose(answers, expected, rtol=1e-6, atol=1e-9)
         assert clone(model).get_params().keys() == model.get_params().keys()
 

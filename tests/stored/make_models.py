@@ -1,4 +1,4 @@
-"""Run by the commit of format 1: fit one of each estimator, and store it with its answers."""
+"""Run by a released commit: fit one of each estimator, and store it with its answers."""
 
 import pickle
 import sys
@@ -7,10 +7,11 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import sklchaos as sc
 from sklchaos import datasets, features, measures, preprocessing
@@ -75,11 +76,51 @@ MODELS = {
     "measure": (FunctionTransformer(measures.higuchi_dimension), ONE[:, 0]),
 }
 
+
+def described(X, names=("Fz", "Cz"), dt=0.01):
+    return [
+        sc.Recording(x, dt, names, units="uV", group=row // 2, covariates={"age": row % 5})
+        for row, x in enumerate(X)
+    ]
+
+
+def since_format_2():
+    """Descriptions, and the estimators that came with them."""
+    pandas, intervals = {"transform": "pandas"}, 0.8 + 0.02 * ONE[:, 0]
+    named = make_pipeline(sc.DelayEmbedding(2, 1), sc.EntropyFeatures(), StandardScaler(), forest)
+    steps = sc.BandpassFilter(low=1, high=20), sc.Resampler(new_dt=0.02), sc.Segmenter(50)
+    events = [sc.Recording(x, 0.8, times=x.cumsum()) for x in intervals]
+    return {
+        "described, chaos": (sc.ChaosClassifier(n_estimators=20), described(TWO)),
+        "described, columns": (clone(named).set_output(**pandas), described(TWO)),
+        "described, bank": (sc.ChaosFeatures("fast").set_output(**pandas), described(TWO)),
+        "described, steps": (make_pipeline(*steps, sc.FractalFeatures(measures="higuchi")), described(TWO)),
+        "described, segments": (sc.SegmentClassifier(clone(named), sc.Segmenter(100)), described(TWO)),
+        "described, images": (make_pipeline(sc.RecurrencePlot(16), sc.CNN2DClassifier(**quick)), described(TWO)),
+        "described, sktime": (SktimeClassifier(named), described(TWO)),
+        "described, slopes": (sc.LyapunovFeatures(method=None), described(CHAOS, ["x"], 0.5)),
+        "described, events": (make_pipeline(sc.Segmenter(200), sc.EntropyFeatures()), events),
+        "regressor": (sc.ChaosRegressor(n_estimators=20), TWO),
+        "segment regressor": (sc.SegmentRegressor(RandomForestRegressor(5), sc.Segmenter(50)), ONE),
+        "anomalies": (sc.ChaosAnomalyDetector(), ONE),
+        "forecaster": (sc.ChaosForecaster(), CHAOS[:, 0]),
+        "gaps": (sc.GapFiller(), np.where(t % 97 == 50, np.nan, ONE)),
+        "noise": (sc.NoiseReducer(3), ONE),
+        "intervals": (preprocessing.IntervalCleaner(), intervals),
+        "hrv": (sc.HRVFeatures(), intervals),
+        "coupling": (sc.CouplingFeatures(measures="phase_synchrony").set_output(**pandas), described(TWO)),
+        "recurrence network": (sc.RecurrenceNetworkFeatures(), ONE),
+        "visibility": (sc.VisibilityFeatures(), ONE),
+    }  # fmt: skip
+
+
 folder = Path(sys.argv[1])
+MODELS |= since_format_2() if hasattr(sc, "Recording") else {}
 for name, (model, X) in MODELS.items():
-    method = "predict_proba" if hasattr(model, "predict_proba") else "transform"
-    train, new = (X[0], X[1]) if name == "measure" else (X[:18], X[18:])
-    model.fit(train, None if name in ("diagnosis", "measure") else y[:18])
+    methods = "predict_proba", "score_samples", "predict", "transform"
+    method = next(method for method in methods if hasattr(model, method))
+    train, new = {"measure": (X[0], X[1]), "forecaster": (X[0], 20)}.get(name, (X[:18], X[18:]))
+    model.fit(train, None if name in ("diagnosis", "measure", "forecaster") else y[:18])
     (folder / f"{name}.pickle").write_bytes(pickle.dumps(model))
     joblib.dump(model, folder / f"{name}.joblib")
     (folder / f"{name}.answers").write_bytes(

@@ -1,0 +1,181 @@
+"""A time index means the same in every function: sorted, with gaps for holes, and never uneven."""
+
+import dataclasses
+import inspect
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+import sklchaos as sc
+from sklchaos import Recording, detection, forecasting, measures, plotting, preprocessing
+from sklchaos._core.series import one_recording
+from sklchaos.datasets import simulate
+from tests.test_descriptions import Sizes
+
+LENGTH, DT = 500, 0.01
+rng = np.random.default_rng(0)
+VALUES = 2 + simulate("henon", LENGTH, random_state=0)
+TIMES = pd.date_range("2024-03-01", periods=LENGTH, freq="10ms")
+UNEVEN = TIMES[0] + pd.to_timedelta(rng.exponential(DT, LENGTH).cumsum(), unit="s")
+ORDER, KEPT = rng.permutation(LENGTH), ~np.isin(np.arange(LENGTH), [50, 51, 300])
+SERIES = ("x", "cause", "ecg")
+OPTIONS = {
+    "sliding_rqa": {"window": 100},
+    "surrogates": {"random_state": 0},
+    "surrogate_test": {"n_surrogates": 19, "random_state": 0},
+    "cut_beats": {"peaks": [100, 200, 300, 400]},
+}
+
+
+def public_calls():
+    """Every public function and display that takes one series or two."""
+    for module in measures, detection, forecasting, preprocessing, sc:
+        for name in module.__all__:
+            if inspect.isfunction(call := getattr(module, name)):
+                first, second, *_ = [*inspect.signature(call).parameters, None, None]
+                if first in SERIES:
+                    yield name, (partial(call, **OPTIONS.get(name, {})), second in ("y", "effect"))
+    yield "ChaosForecaster", (lambda x: sc.ChaosForecaster().fit(x).predict(3), False)
+    yield "transformer", (lambda x: Sizes().fit_transform([x]), False)
+    yield "segment", (lambda x: sc.segment([x], window=100).X, False)
+    yield "display", (lambda x: plotting.AttractorDisplay.from_series(x).states, False)
+
+
+CALLS = dict(public_calls())
+
+
+def numbers(result):
+    """All the numbers in a result, whatever its form."""
+    if isinstance(result, Recording):
+        return numbers(result.signal)
+    if dataclasses.is_dataclass(result):
+        result = [getattr(result, field.name) for field in dataclasses.fields(result)]
+    if isinstance(result, dict):
+        result = list(result.values())
+    if isinstance(result, list | tuple):
+        return [number for part in result for number in numbers(part)]
+    if isinstance(result, pd.DataFrame):
+        result = result.select_dtypes("number")
+    values = np.asarray(result)
+    return values.astype(float).ravel().tolist() if values.dtype.kind in "fiub" else []
+
+
+def answer(name, make):
+    call, is_pair = CALLS[name]
+    return numbers(call(*map(make, VALUES[: 1 + is_pair])))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", CALLS)
+def test_every_function_reads_the_time_index(name):
+    expected = answer(name, lambda x: Recording(x, DT))
+    assert expected
+    assert_array_equal(answer(name, lambda x: pd.Series(x, TIMES).iloc[ORDER]), expected)
+
+    with pytest.raises(ValueError, match=r"uneven.*resample"):
+        answer(name, lambda x: pd.Series(x, UNEVEN))
+
+    def holed():
+        return answer(name, lambda x: pd.Series(x, TIMES)[KEPT])
+
+    try:
+        with_nan = answer(name, lambda x: Recording(np.where(KEPT, x, np.nan), DT))
+    except ValueError:
+        with pytest.raises(ValueError, match="gaps"):
+            holed()
+    else:
+        assert_array_equal(holed(), with_nan)
+
+
+@pytest.mark.parametrize("name", [name for name, (_, is_pair) in CALLS.items() if is_pair])
+def test_two_series_meet_by_their_times(name):
+    call, (x, y) = CALLS[name][0], (pd.Series(values, TIMES) for values in VALUES)
+    expected = numbers(call(x[4:-4], y[4:-4]))
+    assert_array_equal(numbers(call(x[:-4], y[4:][::-1])), expected)
+
+
+@pytest.mark.parametrize(
+    "other, message",
+    [
+        (lambda y: y.shift(1, "5ms"), "no stretch with the same times"),
+        (lambda y: y.shift(1, "D"), "no stretch with the same times"),
+        (lambda y: y.tz_localize("UTC"), "different kinds"),
+        (lambda y: y[::2], "one rate"),
+    ],
+)
+def test_series_that_cannot_meet_are_refused(other, message):
+    x, y = (pd.Series(values, TIMES) for values in VALUES)
+    with pytest.raises(ValueError, match=message):
+        measures.phase_synchrony(x, other(y))
+
+
+def test_indexes_that_are_no_times_must_not_leave_two_readings():
+    x, y = (pd.Series(values, 1500 + np.arange(LENGTH)) for values in VALUES)
+    with pytest.raises(ValueError, match="by index or row by row"):
+        measures.phase_synchrony(x[:-4], y[4:])
+
+
+GRIDS = {
+    "4ms": 0.004, "h": 3600, "D": 86400, "3D": 3 * 86400, "W": 7 * 86400, "YS": 365.25 * 86400,
+    "B": None, "MS": None, "ME": None, "QE": None,
+}  # fmt: skip
+
+
+@given(
+    st.sampled_from(list(GRIDS)),
+    st.sampled_from([None, "Europe/Berlin"]),
+    st.sets(st.integers(1, 58), max_size=8),
+)
+def test_holes_are_found_on_any_calendar(step, zone, holes):
+    whole = pd.Series(np.arange(60.0), pd.date_range("2021-03-27", periods=60, freq=step, tz=zone))
+    holed = whole.drop(whole.index[list(holes)]).sample(frac=1, random_state=0)
+    recording = one_recording(holed)
+    assert recording.dt == GRIDS[step]
+    assert_array_equal(recording.signal[0], whole.mask(whole.isin(holes)))
+    filled = sc.fill_gaps(holed, max_gap=8)
+    assert filled.index.tolist() == whole.index.tolist()
+
+
+@pytest.mark.parametrize(
+    "dated",
+    [
+        lambda x: x.to_period("D"),
+        lambda x: x.set_axis(x.index.date),
+        lambda x: x.set_axis(x.index.astype(str)),
+        lambda x: x.set_axis(x.index - x.index[0]),
+        lambda x: x.rename("x").rename_axis("day").reset_index(),
+        lambda x: pl.DataFrame({"day": x.index.to_numpy(), "x": x.to_numpy()}),
+    ],
+)
+def test_times_in_any_form(dated):
+    x = pd.Series(
+        [5.0, 4, 2, 1], pd.to_datetime(["2021-01-05", "2021-01-04", "2021-01-02", "2021-01-01"])
+    )
+    recording = one_recording(dated(x))
+    assert recording.dt == 86400
+    assert_array_equal(recording.signal, [[1, 2, np.nan, 4, 5]])
+
+
+def test_rounded_stamps_keep_their_rate():
+    stamps = pd.to_timedelta(np.arange(5000) / 256, unit="s").round("ms")
+    recording = one_recording(pd.Series(0.0, stamps))
+    assert (recording.dt, recording.signal.shape) == (1 / 256, (1, 5000))
+
+
+def test_a_time_that_occurs_twice_is_refused():
+    with pytest.raises(ValueError, match="more than once"):
+        measures.sample_entropy(pd.Series(VALUES[0], TIMES[np.arange(LENGTH) // 2]))
+
+
+def test_the_advice_for_uneven_times_works():
+    x = pd.Series(np.sin(10 * (UNEVEN - UNEVEN[0]).total_seconds()), UNEVEN)
+    with pytest.raises(ValueError, match=r"x\.resample") as refusal:
+        measures.sample_entropy(x)
+    advice = str(refusal.value).partition("grid: ")[2].partition(", and then")[0]
+    assert measures.sample_entropy(sc.fill_gaps(eval(advice))) < 0.5
