@@ -49,8 +49,9 @@ sphinx_gallery_conf = {
 }
 
 PACKAGES = [
-    "datasets", "preprocessing", "features", "classifiers", "regressors", "forecasting",
-    "detection", "diagnosis", "evaluation", "sktime", "measures", "plotting",
+    "datasets", "preprocessing", "features", "classifiers", "regressors", "clustering",
+    "forecasting", "detection", "diagnosis", "evaluation", "statistics", "sktime", "measures",
+    "plotting",
 ]  # fmt: skip
 
 

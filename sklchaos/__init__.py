@@ -12,8 +12,11 @@ from sklchaos.classifiers import (
     LSTMClassifier,
     MLPClassifier,
     OrdinalClassifier,
+    Reasons,
     SegmentClassifier,
+    UnfamiliarInputWarning,
 )
+from sklchaos.clustering import ChaosClusterer, ConfoundWarning
 from sklchaos.datasets import ChaosDatasetLoader, Recording, read_recording
 from sklchaos.detection import Changes, ChaosAnomalyDetector, Timeline, classify_along, find_changes
 from sklchaos.diagnosis import DiagnosisClassifier, diagnose
@@ -37,6 +40,7 @@ from sklchaos.features import (
     WindowFeatures,
 )
 from sklchaos.forecasting import ChaosForecaster, GapFiller, fill_gaps
+from sklchaos.measures import find_cycles
 from sklchaos.preprocessing import (
     AmplitudeScaler,
     BandpassFilter,
@@ -50,6 +54,7 @@ from sklchaos.preprocessing import (
     segment,
 )
 from sklchaos.regressors import ChaosRegressor, SegmentRegressor
+from sklchaos.statistics import Differences, find_differences
 
 __all__ = [
     "AmplitudeScaler",
@@ -61,15 +66,18 @@ __all__ = [
     "Changes",
     "ChaosAnomalyDetector",
     "ChaosClassifier",
+    "ChaosClusterer",
     "ChaosDatasetLoader",
     "ChaosFeatures",
     "ChaosForecaster",
     "ChaosRegressor",
+    "ConfoundWarning",
     "CouplingFeatures",
     "DelayEmbedding",
     "Description",
     "DescriptionWarning",
     "DiagnosisClassifier",
+    "Differences",
     "EntropyFeatures",
     "Explanation",
     "FractalFeatures",
@@ -85,6 +93,7 @@ __all__ = [
     "OrdinalClassifier",
     "PolarityCorrector",
     "RQAFeatures",
+    "Reasons",
     "Recording",
     "RecurrenceNetworkFeatures",
     "RecurrencePlot",
@@ -97,6 +106,7 @@ __all__ = [
     "StoredModelWarning",
     "TSFreshFeatures",
     "Timeline",
+    "UnfamiliarInputWarning",
     "VisibilityFeatures",
     "WindowFeatures",
     "__version__",
@@ -105,6 +115,8 @@ __all__ = [
     "diagnose",
     "fill_gaps",
     "find_changes",
+    "find_cycles",
+    "find_differences",
     "read_recording",
     "segment",
 ]

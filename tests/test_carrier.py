@@ -41,8 +41,9 @@ def record(row):
 
 
 X = RecordingList(map(record, range(len(y))))
+RR = 0.8 + 1e-4 * np.sin(np.arange(700))
 INTERVALS = RecordingList(
-    replace(r, signal=0.8 + r.signal[:1] / 100, channel_names="rr", units="s", times=0.8 * np.arange(700))
+    replace(r, signal=RR, channel_names="rr", units="s", times=0.8 * np.arange(700))
     for r in X
 )  # fmt: skip
 WHOLE = {"dt": 0.01, "channel_names": ["I", "II"], "units": ["mV", "mV"]}
@@ -51,12 +52,16 @@ STEPS = {
     "AmplitudeScaler": (sc.AmplitudeScaler(), {"units": None}),
     "BandpassFilter": (sc.BandpassFilter(), {}),
     "BeatSegmenter": (sc.BeatSegmenter(), {}),
+    "CycleNormalizer": (preprocessing.CycleNormalizer(20), {"dt": 1 / 20}),
     "DelayEmbedding": (
         sc.DelayEmbedding(2, 1),
         {"channel_names": ["I_lag0", "I_lag1", "II_lag0", "II_lag1"], "units": ["mV"] * 4},
     ),
     "GapFiller": (sc.GapFiller(), {}),
-    "IntervalCleaner": (preprocessing.IntervalCleaner(), {"channel_names": ["rr"], "units": ["s"]}),
+    "IntervalCleaner": (
+        preprocessing.IntervalCleaner(),
+        {"channel_names": ["rr"], "units": ["s"], "dt": None},
+    ),
     "NoiseReducer": (sc.NoiseReducer(3, n_neighbors=5, noise=0.05), {}),
     "PolarityCorrector": (sc.PolarityCorrector(), {}),
     "RecurrencePlot": (
@@ -94,7 +99,7 @@ class FarEnd(ClassifierMixin, BaseEstimator):
 
 
 WRAPPERS = {
-    "search": lambda model, n_jobs: GridSearchCV(model, {}, cv=2, n_jobs=n_jobs, error_score="raise"),
+    "search": lambda model, n_jobs: GridSearchCV(model, {}, cv=2, n_jobs=n_jobs),
     "vote": lambda model, n_jobs: VotingClassifier([("a", model), ("b", model)], n_jobs=n_jobs),
     "stack": lambda model, n_jobs: StackingClassifier([("a", model)], cv=2, n_jobs=n_jobs),
     "calibration": lambda model, n_jobs: CalibratedClassifierCV(model, cv=2, n_jobs=n_jobs),

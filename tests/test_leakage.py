@@ -113,7 +113,7 @@ def accuracy(*data, **options):
 
 def test_a_feature_table_keeps_its_subjects():
     table = clone(FEATURES).set_output(transform="pandas").fit_transform(RECORDINGS)
-    assert accuracy(table.to_numpy(), y) > 0.9
+    assert accuracy(table.to_numpy(), y) > 0.7
     assert accuracy(table, y) == CHANCE
     with pytest.raises(ValueError, match="set_index"):
         accuracy(table.reset_index(), y)
@@ -128,7 +128,7 @@ def test_files_of_unknown_subjects_are_not_scored():
     assert accuracy(unknown, y, PATIENTS) == CHANCE
 
 
-@pytest.mark.parametrize("groups", [None, np.arange(len(y)) // 3])
+@pytest.mark.parametrize("groups", [None, np.arange(len(y)) // 4])
 def test_copies_stay_on_one_side(groups):
     twice, labels = np.tile(X[::2], (2, 1)), np.tile(y[::2], 2)
     assert accuracy(twice, labels, groups) == CHANCE

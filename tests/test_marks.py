@@ -67,11 +67,15 @@ MODELS = {
     "resampler": make_pipeline(sc.Resampler(new_dt=0.016), Sizes()),
     "scaler": make_pipeline(sc.AmplitudeScaler("minmax"), Sizes()),
     "embedding": make_pipeline(sc.DelayEmbedding(), Sizes()),
-    "windows": make_pipeline(sc.Segmenter(100, 70), sc.DelayEmbedding(2, 3), sc.AmplitudeScaler(), Sizes()),
+    "windows": make_pipeline(
+        sc.Segmenter(100, 70), sc.DelayEmbedding(2, 3), sc.AmplitudeScaler(), Sizes()
+    ),
     "noise": make_pipeline(sc.NoiseReducer(3, n_neighbors=5, noise=0.1), Sizes()),
     "classifier": sc.ChaosClassifier("fast", n_estimators=10),
-    "segments": sc.SegmentClassifier(sc.ChaosClassifier("fast", n_estimators=10), sc.Segmenter(200)),
-}  # fmt: skip
+    "segments": sc.SegmentClassifier(
+        sc.ChaosClassifier("fast", n_estimators=10), sc.Segmenter(200)
+    ),
+}
 
 
 def answers(name, X):

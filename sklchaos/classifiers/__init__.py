@@ -1,6 +1,8 @@
 """Classifiers of recordings."""
 
+from sklchaos._learners.bank_table import UnfamiliarInputWarning
 from sklchaos._learners.explanation import Explanation
+from sklchaos._learners.reasons import Reasons
 from sklchaos.classifiers._chaos import ChaosClassifier
 from sklchaos.classifiers._cnn import CNN2DClassifier, CNNClassifier
 from sklchaos.classifiers._lstm import LSTMClassifier
@@ -17,5 +19,7 @@ __all__ = [
     "MLPClassifier",
     "OrdinalClassifier",
     "OrdinalReport",
+    "Reasons",
     "SegmentClassifier",
+    "UnfamiliarInputWarning",
 ]

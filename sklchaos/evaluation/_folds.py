@@ -51,6 +51,8 @@ def _shuffled(task: Task, n_splits: int, rng: Any) -> Any:
     check_integer("cv", n_splits, minimum=2)
     groups = groups if task.copies is None else joined_by_copies(groups, task.copies)
     n_groups = len(y) if groups is None else len(np.unique(groups))
+    if not is_numeric:  # more folds than the largest class has rows would test no other rows
+        n_splits = min(n_splits, max(2, np.unique(y, return_counts=True)[1].max()))
     if n_groups == len(y):
         by_row = KFold if is_numeric else StratifiedKFold
         return by_row(n_splits, shuffle=True, random_state=rng).split(y, y)

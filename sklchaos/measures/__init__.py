@@ -10,6 +10,7 @@ from sklchaos.measures._coupling import (
     phase_synchrony,
     transfer_entropy,
 )
+from sklchaos.measures._cycles import Cycles, find_cycles
 from sklchaos.measures._entropy import (
     approximate_entropy,
     complexity_bounds,
@@ -89,6 +90,7 @@ __all__ = [
     "CorrelationDimensionResult",
     "CouplingResult",
     "CrossMappingResult",
+    "Cycles",
     "DFAResult",
     "DiagonalProfileResult",
     "Embedding",
@@ -120,6 +122,7 @@ __all__ = [
     "diagonal_profile",
     "dimension_curve",
     "dispersion_entropy",
+    "find_cycles",
     "fuzzy_entropy",
     "higuchi_dimension",
     "joint_rqa",

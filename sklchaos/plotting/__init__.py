@@ -2,9 +2,11 @@
 
 from sklchaos.plotting._bifurcation import BifurcationDisplay
 from sklchaos.plotting._changes import ChangeDisplay
+from sklchaos.plotting._clusters import ClusterDisplay
 from sklchaos.plotting._comparison import CriticalDifferenceDisplay, ScoreDisplay
 from sklchaos.plotting._complexity_entropy import ComplexityEntropyDisplay
 from sklchaos.plotting._cross_mapping import CrossMappingDisplay
+from sklchaos.plotting._cycles import CyclesDisplay
 from sklchaos.plotting._diagnosis import DiagnosisDisplay
 from sklchaos.plotting._differences import EffectsDisplay, ScalpDisplay
 from sklchaos.plotting._divergence import DivergenceDisplay
@@ -15,6 +17,7 @@ from sklchaos.plotting._power_laws import (
     FluctuationDisplay,
     MultifractalDisplay,
 )
+from sklchaos.plotting._reasons import ReasonsDisplay
 from sklchaos.plotting._sections import SectionDisplay
 from sklchaos.plotting._state_space import AttractorDisplay, RecurrenceDisplay
 from sklchaos.plotting._timeline import EpisodeDisplay, TimelineDisplay
@@ -23,10 +26,12 @@ __all__ = [
     "AttractorDisplay",
     "BifurcationDisplay",
     "ChangeDisplay",
+    "ClusterDisplay",
     "ComplexityEntropyDisplay",
     "CorrelationSumDisplay",
     "CriticalDifferenceDisplay",
     "CrossMappingDisplay",
+    "CyclesDisplay",
     "DiagnosisDisplay",
     "DivergenceDisplay",
     "EffectsDisplay",
@@ -35,6 +40,7 @@ __all__ = [
     "ExplanationDisplay",
     "FluctuationDisplay",
     "MultifractalDisplay",
+    "ReasonsDisplay",
     "RecurrenceDisplay",
     "ScalpDisplay",
     "ScoreDisplay",

@@ -2,9 +2,11 @@
 
 from sklchaos.preprocessing._beats import BeatSegmenter
 from sklchaos.preprocessing._cut_beats import Beats, cut_beats
+from sklchaos.preprocessing._cycle_normalizer import CycleNormalizer
 from sklchaos.preprocessing._embedding import DelayEmbedding
 from sklchaos.preprocessing._embedding import learn_state_embedding as learn_state_embedding
 from sklchaos.preprocessing._filter import BandpassFilter
+from sklchaos.preprocessing._interval_sources import IntervalsMixin as IntervalsMixin
 from sklchaos.preprocessing._intervals import IntervalCleaner
 from sklchaos.preprocessing._noise_reduction import NoiseReducer, reduce_noise
 from sklchaos.preprocessing._polarity import PolarityCorrector
@@ -18,6 +20,7 @@ __all__ = [
     "BandpassFilter",
     "BeatSegmenter",
     "Beats",
+    "CycleNormalizer",
     "DelayEmbedding",
     "IntervalCleaner",
     "NoiseReducer",

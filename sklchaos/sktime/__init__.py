@@ -11,11 +11,13 @@ from sklchaos.sktime._adapters import (  # noqa: E402
     SktimeRegressor,
     SktimeTransformer,
 )
+from sklchaos.sktime._clusterer import SktimeClusterer  # noqa: E402
 from sklchaos.sktime._from_sktime import FromSktime  # noqa: E402
 
 __all__ = [
     "FromSktime",
     "SktimeClassifier",
+    "SktimeClusterer",
     "SktimeForecaster",
     "SktimeRegressor",
     "SktimeTransformer",

@@ -94,9 +94,18 @@ def since_format_2():
         "described, chaos": (sc.ChaosClassifier(n_estimators=20), described(TWO)),
         "described, columns": (clone(named).set_output(**pandas), described(TWO)),
         "described, bank": (sc.ChaosFeatures("fast").set_output(**pandas), described(TWO)),
-        "described, steps": (make_pipeline(*steps, sc.FractalFeatures(measures="higuchi")), described(TWO)),
-        "described, segments": (sc.SegmentClassifier(clone(named), sc.Segmenter(100)), described(TWO)),
-        "described, images": (make_pipeline(sc.RecurrencePlot(16), sc.CNN2DClassifier(**quick)), described(TWO)),
+        "described, steps": (
+            make_pipeline(*steps, sc.FractalFeatures(measures="higuchi")),
+            described(TWO),
+        ),
+        "described, segments": (
+            sc.SegmentClassifier(clone(named), sc.Segmenter(100)),
+            described(TWO),
+        ),
+        "described, images": (
+            make_pipeline(sc.RecurrencePlot(16), sc.CNN2DClassifier(**quick)),
+            described(TWO),
+        ),
         "described, sktime": (SktimeClassifier(named), described(TWO)),
         "described, slopes": (sc.LyapunovFeatures(method=None), described(CHAOS, ["x"], 0.5)),
         "described, events": (make_pipeline(sc.Segmenter(200), sc.EntropyFeatures()), events),
@@ -108,10 +117,13 @@ def since_format_2():
         "noise": (sc.NoiseReducer(3), ONE),
         "intervals": (preprocessing.IntervalCleaner(), intervals),
         "hrv": (sc.HRVFeatures(), intervals),
-        "coupling": (sc.CouplingFeatures(measures="phase_synchrony").set_output(**pandas), described(TWO)),
+        "coupling": (
+            sc.CouplingFeatures(measures="phase_synchrony").set_output(**pandas),
+            described(TWO),
+        ),
         "recurrence network": (sc.RecurrenceNetworkFeatures(), ONE),
         "visibility": (sc.VisibilityFeatures(), ONE),
-    }  # fmt: skip
+    }
 
 
 folder = Path(sys.argv[1])

@@ -67,9 +67,13 @@ def with_gaps(recording: Any) -> Any:
 
 
 def _blanked(values: Any, start: int, spans: NDArray[np.intp], channels: list[int]) -> Any:
+    spans = np.clip(spans - start, 0, values.shape[1])
+    spans = spans[spans[:, 0] < spans[:, 1]]
+    if not channels and not len(spans):
+        return values
     values = np.ma.filled(values.astype(np.float64), np.nan)
     values[channels] = np.nan
-    for first, stop in np.maximum(spans - start, 0):
+    for first, stop in spans:
         values[:, first:stop] = np.nan
     return values
 

@@ -63,6 +63,14 @@ def on_grid(x: Any) -> OnGrid:
     return OnGrid(x.reindex(x.index.append(holes(absent)).sort_values().rename(x.index.name)), dt)
 
 
+def times_after(index: Any, count: int) -> Any:
+    """The next ``count`` times of an index of two or more, which ``on_grid`` has completed."""
+    if isinstance(index, pd.DatetimeIndex) and index.freq is not None:
+        return pd.date_range(index[-1], periods=count + 1, freq=index.freq, name=index.name)[1:]
+    slots, _, times_of = _grid_of(index)
+    return times_of(slots[-1] + 1 + np.arange(count)).rename(index.name)
+
+
 def _grid_of(index: Any) -> tuple[Slots, float | None, Any]:
     """Each time's place on the grid, the step, and a function that gives other places' times."""
     if isinstance(index, pd.PeriodIndex):
@@ -82,7 +90,9 @@ def _grid_of(index: Any) -> tuple[Slots, float | None, Any]:
         raise _uneven(np.diff(seconds))
 
     def times_of(absent: Slots) -> Any:
-        return index[0] + pd.to_timedelta(np.interp(absent, slots, seconds).round(9), unit="s")
+        beyond = np.maximum(absent - slots[-1], 0) * (seconds[-1] / slots[-1])
+        offsets = np.interp(absent, slots, seconds) + beyond
+        return index[0] + pd.to_timedelta(offsets.round(9), unit="s")
 
     return slots, dt, times_of
 
@@ -124,7 +134,8 @@ def _whole_steps(counts: NDArray[Any]) -> Slots | None:
 
 
 def _uneven(steps: NDArray[np.float64]) -> ValueError:
-    least, usual, most = (pd.Timedelta(seconds=s) for s in np.percentile(steps, [0, 50, 100]))
+    # On a grid of the longer steps, few places stay empty.
+    least, usual, most = (pd.Timedelta(seconds=s) for s in np.percentile(steps, [0, 90, 100]))
     return ValueError(
         f"The time index is uneven, or mostly holes: its steps go from {least} to {most}. If the "
         f"rows sample a signal, put them on a grid: x.resample(pd.Timedelta('{usual}')).mean(), "
