@@ -9,10 +9,6 @@ from numpy.random import Generator
 from sklchaos._core.series import Floats, standardize
 
 
-def log_uniform(rng: Generator, low: Any, high: Any, size: Any = None) -> Any:
-    return np.exp(rng.uniform(np.log(low), np.log(high), size))
-
-
 def shocks(rng: Generator, n: int, gaussian: float = 0.7) -> Floats:
     """Independent values: Gaussian with that probability, or else of another distribution."""
     if rng.random() < gaussian:

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy import signal
 
-from examples.training.corpus.draws import log_uniform, shocks, smooth_noise
+from examples.training.corpus.draws import shocks, smooth_noise
 from examples.training.corpus.regular import beats, random_wave
 from examples.training.corpus.stochastic import resonate
 from sklchaos._core.series import Floats
+from sklchaos.datasets._simulation import log_uniform
 
 
 def pulses(rng: Generator, n: int, cycle: float) -> Floats:

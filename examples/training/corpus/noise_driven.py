@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from examples.training.corpus.draws import log_uniform
 from sklchaos._core.series import Floats
+from sklchaos.datasets._simulation import log_uniform
 
 STEPS = 24
 BURN_IN = 300

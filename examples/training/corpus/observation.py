@@ -6,11 +6,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import map_coordinates
 
-from examples.training.corpus.draws import log_uniform
 from examples.training.corpus.dynamics import LATENT
 from examples.training.corpus.families import FAMILIES
 from examples.training.corpus.instrument import REGULAR, record
 from sklchaos._core.series import Floats, is_flat, standardize
+from sklchaos.datasets._simulation import log_uniform
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH
 from sklchaos.measures import surrogates
 from sklchaos.measures._signal import periodogram

@@ -1,6 +1,6 @@
 """Beats, knocks and tones whose timing is random: regular within a cycle, but not across cycles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -8,9 +8,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy.ndimage import map_coordinates
 
-from examples.training.corpus.draws import log_uniform, smooth_noise
+from examples.training.corpus.draws import smooth_noise
 from examples.training.corpus.regular import modulated_waveform, random_wave, tones, torus
 from sklchaos._core.series import Floats, standardize
+from sklchaos.datasets import catalogue, simulate
+from sklchaos.datasets._simulation import log_uniform
 
 Shape = Callable[[Floats], Floats]
 
@@ -247,3 +249,21 @@ PULSE_TRAINS = (
     wandering_tones, wandering_torus, gearbox, bowed_string, limping_steps, refractory_spikes,
     unsteady_heart, ectopic_heart, unsteady_steps,
 )  # fmt: skip
+
+
+def chaotically_timed(
+    system: str, rng: Generator, count: int = 12, events: int = 260
+) -> Iterator[tuple[Floats, float]]:
+    """Pulses whose intervals or sizes follow a map, each with its exponent per sample."""
+    for run in range(count):
+        orbit = simulate(system, events, random_state=rng)[0]
+        varied = 1 + rng.uniform(0.08, 0.2) * (orbit - orbit.mean()) / orbit.std()
+        intervals, sizes = (varied, 1.0) if run % 3 else (np.ones(events), varied)
+        cycle, width = rng.uniform(25, 80), rng.uniform(0.04, 0.15)
+
+        def pulse(age: Floats, width: float = width) -> Floats:
+            return np.exp(-((age / width) ** 2)) + 0.3 * np.exp(-(((age - 0.25) / 0.1) ** 2))
+
+        times = intervals.cumsum() - 6  # the train begins before the series, and outlasts it
+        x = superpose(int(cycle * (times[-1] - 3)), cycle, times, pulse, sizes)
+        yield x, (catalogue()[system].exponent or 0) / cycle

@@ -7,8 +7,9 @@ import numpy as np
 from numpy import sin, tanh
 from numpy.random import Generator
 
-from examples.training.corpus.dynamics import Draws, Equations
+from examples.training.corpus.dynamics import Equations
 from examples.training.corpus.systems import ranged
+from sklchaos.datasets._simulation import Draws
 from sklchaos.datasets._simulation._system import System
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from examples.training.corpus.draws import log_uniform, smooth_noise
+from examples.training.corpus.draws import smooth_noise
 from sklchaos._core.series import Floats, standardize
+from sklchaos.datasets._simulation import log_uniform
 
 
 def random_phase(rng: Generator, n: int, cycle: float) -> Floats:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage, signal
 
-from examples.training.corpus.draws import log_uniform, sensor, shocks, smooth_noise
+from examples.training.corpus.draws import sensor, shocks, smooth_noise
 from sklchaos import datasets
 from sklchaos._core.series import Floats, standardize
+from sklchaos.datasets._simulation import log_uniform
 
 
 def independent(rng: Generator, n: int, cycle: float) -> Floats:

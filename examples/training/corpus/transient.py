@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from examples.training.corpus.draws import log_uniform
 from examples.training.corpus.regular import other_cycle, random_phase, random_wave, waveform
 from sklchaos._core.series import Floats, standardize
+from sklchaos.datasets._simulation import log_uniform
 
 
 def _envelope(rng: Generator, n: int) -> Floats:

@@ -3,6 +3,7 @@
 from sklchaos.datasets._simulation._autoregressive import arma, garch, resonant_ar
 from sklchaos.datasets._simulation._catalogue import SYSTEMS
 from sklchaos.datasets._simulation._effects import add_drift, add_noise, quantize
+from sklchaos.datasets._simulation._families import Draws, Family, varied
 from sklchaos.datasets._simulation._lookup import catalogue
 from sklchaos.datasets._simulation._noise import (
     colored_noise,
@@ -10,7 +11,7 @@ from sklchaos.datasets._simulation._noise import (
     fractional_gaussian_noise,
     random_walk,
 )
-from sklchaos.datasets._simulation._random import Seed, check_size
+from sklchaos.datasets._simulation._random import Seed, check_size, log_uniform
 from sklchaos.datasets._simulation._simulate import (
     lyapunov_spectrum,
     run_in_parallel,
@@ -20,6 +21,8 @@ from sklchaos.datasets._simulation._system import System, integrate
 
 __all__ = [
     "SYSTEMS",
+    "Draws",
+    "Family",
     "Seed",
     "System",
     "add_drift",
@@ -32,10 +35,12 @@ __all__ = [
     "fractional_gaussian_noise",
     "garch",
     "integrate",
+    "log_uniform",
     "lyapunov_spectrum",
     "quantize",
     "random_walk",
     "resonant_ar",
     "run_in_parallel",
     "simulate",
+    "varied",
 ]

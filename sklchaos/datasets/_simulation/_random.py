@@ -1,5 +1,7 @@
 """What the random generators share: seeds, and the limit on their output."""
 
+from typing import Any
+
 import numpy as np
 
 from sklchaos._core.checks import check_integer
@@ -7,6 +9,10 @@ from sklchaos._core.checks import check_integer
 Seed = int | np.random.Generator | None
 
 MAX_VALUES = 500_000_000
+
+
+def log_uniform(rng: np.random.Generator, low: Any, high: Any, size: Any = None) -> Any:
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))
 
 
 def check_size(length: int, n_runs: int | None, per_run: int = 1) -> tuple[int, ...]:
