@@ -14,7 +14,7 @@ from sklchaos._core.series import standardize
 from sklchaos.datasets import read_recording
 from sklchaos.diagnosis._verdict import judge
 from sklchaos.measures import surrogates
-from sklchaos.measures._lyapunov import find_cycles
+from sklchaos.measures._lyapunov import find_waves
 
 data = Path(sys.argv[1]).resolve()
 
@@ -25,7 +25,7 @@ def read(path, channel=0):
 
 def shuffled_beats(x, seed):
     """The same cycles, cut at their peaks and joined in random order."""
-    peaks = find_cycles(standardize(x)).times.round().astype(int)
+    peaks = find_waves(standardize(x)).times.round().astype(int)
     beats = np.split(x, peaks)[1:-1]
     return np.concatenate([beats[k] for k in np.random.default_rng(seed).permutation(len(beats))])
 

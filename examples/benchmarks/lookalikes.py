@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 from _harness import report
 
-from examples.training.corpus.draws import log_uniform
+from examples.training.corpus.dynamics import RECORDED
 from examples.training.corpus.families import EQUATIONS, RANDOM_EQUATIONS
 from examples.training.corpus.lookalikes import LARGE
 from examples.training.corpus.observation import clean_series
-from examples.training.corpus.pulse_trains import superpose
-from sklchaos.datasets import add_noise, catalogue, simulate
+from examples.training.corpus.pulse_trains import chaotically_timed
+from sklchaos.datasets import add_noise
+from sklchaos.datasets._simulation import log_uniform
 from sklchaos.diagnosis._verdict import judge
 from sklchaos.measures import largest_lyapunov, lyapunov_spectrum
 
@@ -64,23 +65,6 @@ def lookalikes(family, count=80):
     return [x for x, label in drawn if label in wanted]
 
 
-def chaotically_timed(system, count=12, events=260):
-    """Pulses whose intervals or sizes follow a map, each with its exponent per sample."""
-    rng = generator(system)
-    for run in range(count):
-        orbit = simulate(system, events, random_state=rng)[0]
-        varied = 1 + rng.uniform(0.08, 0.2) * (orbit - orbit.mean()) / orbit.std()
-        intervals, sizes = (varied, 1.0) if run % 3 else (np.ones(events), varied)
-        cycle, width = rng.uniform(25, 80), rng.uniform(0.04, 0.15)
-
-        def pulse(age, width=width):
-            return np.exp(-((age / width) ** 2)) + 0.3 * np.exp(-(((age - 0.25) / 0.1) ** 2))
-
-        times = intervals.cumsum() - 6  # the train begins before the series, and outlasts it
-        x = superpose(int(cycle * (times[-1] - 3)), cycle, times, pulse, sizes)
-        yield x, catalogue()[system].exponent / cycle
-
-
 def verdicts(series, is_chaos, length=None):
     rows = []
     for index, x in enumerate(series):
@@ -91,7 +75,7 @@ def verdicts(series, is_chaos, length=None):
             {
                 "Called chaotic": verdict.label == "chaotic",
                 "Inconclusive": verdict.label == "inconclusive",
-                "Positive exponent": bool(evidence and evidence.lyapunov.interval[0] > 0),
+                "Positive exponent": bool(evidence and evidence.estimate.exponent > 0),
                 "sure": verdict.label != "inconclusive" and verdict.probabilities.max() >= 0.9,
                 "wrong": is_wrong,
             }
@@ -116,7 +100,8 @@ def drawn_chaos(family, count=20):
     """Chaotic series with random parameters, each with the exponent of its equations."""
     rng, equations = generator(family), (EQUATIONS | RANDOM_EQUATIONS)[family]
     chaos = replace(equations, shares={"chaotic": 1.0})
-    drawn = chaos.with_exponents(rng, np.full(count, LENGTH), log_uniform(rng, 10, 50, count))
+    lengths, samplings = np.full(count, LENGTH), log_uniform(rng, 10, 50, count)
+    drawn = chaos.with_exponents(rng, lengths, samplings, RECORDED[chaos.system.kind])
     return [(x, exponent) for x, _, exponent in drawn]
 
 
@@ -145,7 +130,9 @@ def by_spectrum(x):
 
 
 def main():
-    timed = [each for system in TIMING_MAPS[PART] for each in chaotically_timed(system)]
+    timed = [
+        each for name in TIMING_MAPS[PART] for each in chaotically_timed(name, generator(name))
+    ]
     groups = {
         kind: [x for family in families[PART] for x in lookalikes(family)]
         for kind, families in KINDS.items()

@@ -48,7 +48,7 @@ DIMENSIONS = {
     "tent": 1.0, "tinkerbell": 1.329, "windmi": 2.035,
 }
 # fmt: on
-METHODS = ("transverse", "rosenstein", "kantz", "jacobian")
+METHODS = ("auto", "jacobian", "transverse", "rosenstein", "kantz")
 SAMPLES_PER_CYCLE, LENGTH = (10, 15, 22, 33, 50), 4000
 NOISE = (0.0, 0.02)
 
@@ -167,10 +167,10 @@ def main():
     for rate, part in clean[clean.kind != "map"].groupby("rate"):
         parts[f"Flows, {rate} samples a cycle"] = part
     parts["All, 1,000 samples"] = estimates(series, METHODS[0], 0.0, 1000)
-    parts["All, 5% noise"] = estimates(series, METHODS[0], 0.05)
+    for noise in (0.05, 0.1):
+        parts[f"All, {noise:.0%} noise"] = estimates(series, METHODS[0], noise)
     for length in (200, 50):
         parts[f"Maps, {length} samples"] = estimates(maps, METHODS[0], 0.0, length)
-        parts[f"Maps, {length} samples, jacobian"] = estimates(maps, "jacobian", 0.0, length)
     report("lyapunov_conditions", [{"Series": k, **summary(part)} for k, part in parts.items()])
     report("lyapunov_false_alarms", false_alarms())
     if systems is HELD_OUT:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.diagnosis._model import LABELS
-from sklchaos.diagnosis._opinion import CHANGES, REGULAR, Verdict, decide
+from sklchaos.diagnosis._opinion import REGULAR, Doubt, Verdict, decide
 from sklchaos.diagnosis._verdict import Evidence, judge
 
 MAX_CHANNELS = 256
@@ -38,8 +38,8 @@ def judge_channels(x: Floats) -> tuple[Verdict, list[Judged]]:
 def _agree(verdicts: list[Verdict], length: int) -> Verdict:
     labels = Counter(verdict.label for verdict in verdicts)
     decided = labels.keys() - {"inconclusive"}
-    if not decided or any(verdict.reason == CHANGES for verdict in verdicts):
-        return max(verdicts, key=lambda verdict: verdict.reason == CHANGES)
+    if not decided or any(verdict.reason is Doubt.CHANGES for verdict in verdicts):
+        return max(verdicts, key=lambda verdict: verdict.reason is Doubt.CHANGES)
     if decided <= REGULAR | {"chaotic"} and len(decided) > 1:
         # A regular channel may be the drive of a chaotic one, or one frequency of a torus.
         richest = "chaotic" if "chaotic" in decided else "quasiperiodic"

@@ -12,13 +12,15 @@ from tqdm.auto import tqdm
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
-from sklchaos._core.storage.stored import StoredMixin
+from sklchaos._core.storage.stored import CHANGED_SINCE_2, StoredMixin
 from sklchaos.diagnosis._channels import judge_channels
 from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._opinion import Verdict
 
 # Recordings that a worker gets at a time.
 BATCH_SIZE = 16
+
+CHANGED_SINCE_2["DiagnosisClassifier"] = lambda state: "the diagnosis of systems that noise drives"
 
 
 class DiagnosisClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
@@ -123,7 +125,7 @@ class DiagnosisClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
 
 
 def _series(X: Any) -> list[Any]:
-    recordings = check_batch(X)
+    recordings = check_batch(X, marks="longest")
     if (recordings.shapes[:, 0] > 1).any():
         raise ValueError(
             "A diagnosis is of one whole series. To diagnose windows, make them rows with "

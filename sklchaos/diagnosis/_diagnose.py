@@ -13,6 +13,7 @@ from sklchaos.diagnosis._regimes import find_regimes, weigh_regimes
 from sklchaos.diagnosis._report import NULLS, Diagnosis
 from sklchaos.diagnosis._verdict import EVIDENCE_LENGTH, Evidence
 from sklchaos.measures import surrogate_test, zero_one_test
+from sklchaos.measures._lyapunov import to_result
 from sklchaos.measures._signal import excerpt
 
 N_SURROGATES, SURROGATE_LENGTH = 19, 4096
@@ -21,8 +22,8 @@ N_SURROGATES, SURROGATE_LENGTH = 19, 4096
 def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     """Say whether a signal is chaotic, regular, stochastic or transient, and show the evidence.
 
-    A model trained on simulated systems of known character proposes the label. It is withheld if
-    the divergence of trajectories contradicts it. Beats, steps and spikes are judged by their
+    A model trained on simulated systems of known character proposes the label. The Lyapunov
+    exponent can overrule it. Beats, steps and spikes are judged by their
     timing and size. Offset, scale and sign do not matter. See :doc:`/guide/diagnose` for the error
     rates, and for what a verdict cannot mean.
 
@@ -53,14 +54,14 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     >>> diagnose(x, dt=0.05).label
     'chaotic'
     """
-    dt, values = dt_of(x, dt), as_channels(x)
+    dt, values = dt_of(x, dt), as_channels(x, whole=True)
     verdict, judged = judge_channels(values)
     has_evidence = any(evidence for _, evidence in judged)
     regimes = find_regimes(values, verdict) if has_evidence else []
     verdict = weigh_regimes(verdict, regimes)
     report = Diagnosis(
         label=verdict.label,
-        reason=verdict.reason,
+        reason=verdict.reason and str(verdict.reason),
         probabilities=dict(zip(LABELS, verdict.probabilities.tolist(), strict=True)),
         noise_level=np.nan if verdict.label == "stochastic" else verdict.noise,
         series=standardize(excerpt(values[0], EVIDENCE_LENGTH)),
@@ -75,27 +76,25 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     if not has_evidence:
         return report
     # The evidence is that of a channel with the same verdict, and with an exponent if one has any.
-    ranked = [
-        (each.label != verdict.label, bool(evidence.lyapunov.reason), index, evidence)
+    ranked = sorted(
+        (each.label != verdict.label, index, evidence)
         for index, (each, evidence) in enumerate(judged)
         if evidence
-    ]
-    *_, index, evidence = min(ranked)
+    )
+    alike = (row for row in ranked if not row[0] and verdict.label == "chaotic")
+    _, index, evidence = next((row for row in alike if not row[2].estimate.reason), ranked[0])
     channel = list(report.channels)[index] if report.channels else None
     return _with_evidence(replace(report, evidence_channel=channel), evidence, dt)
 
 
 def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float) -> Diagnosis:
     z: Floats = excerpt(evidence.series, EVIDENCE_LENGTH)
-    short, fit, events = excerpt(z, SURROGATE_LENGTH), evidence.lyapunov, evidence.events
-    low, high = fit.interval
+    short, events = excerpt(z, SURROGATE_LENGTH), evidence.events
     return replace(
         report,
         series=z,
         dt=dt * evidence.step,
-        lyapunov=replace(
-            fit, exponent=fit.exponent / dt, interval=(low / dt, high / dt), dt=fit.dt * dt
-        ),
+        lyapunov=to_result(evidence.estimate, dt * evidence.step),
         zero_one=zero_one_test(z),
         surrogate_pvalues={
             null: surrogate_test(short, method=null, n_surrogates=N_SURROGATES).pvalue

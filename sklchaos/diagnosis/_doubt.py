@@ -10,7 +10,8 @@ import numpy as np
 from sklchaos._core.series import Floats
 from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._opinion import Verdict
-from sklchaos.measures._lyapunov import Cycles, turning_points
+from sklchaos.measures._cycles import turning_points
+from sklchaos.measures._lyapunov import Waves
 from sklchaos.measures._signal import autocorrelation, turning_time
 
 HIGHEST_PROBABILITY = 0.85
@@ -24,7 +25,7 @@ SMOOTH_STEEPENING = 1.3
 MAX_SKEWNESS = 0.8
 
 
-def admit_hidden_chaos(verdict: Verdict, z: Floats, train: Cycles | None) -> Verdict:
+def admit_hidden_chaos(verdict: Verdict, z: Floats, train: Waves | None) -> Verdict:
     """Move what exceeds ``HIGHEST_PROBABILITY`` to chaos, if the standardised ``z`` may hide it."""
     is_sure = verdict.probabilities.max() > HIGHEST_PROBABILITY
     if not is_sure or verdict.label not in ("stochastic", "periodic"):
@@ -42,7 +43,7 @@ def capped(verdict: Verdict, rival: str) -> Verdict:
     return verdict._replace(probabilities=probabilities)
 
 
-def _has_few_uneven_events(train: Cycles) -> bool:
+def _has_few_uneven_events(train: Waves) -> bool:
     scatter = max(np.diff(train.times).std() / train.interval, train.heights.std() / train.swing)
     return len(train.times) < FEW_EVENTS and scatter > STEADY
 

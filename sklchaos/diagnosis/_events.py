@@ -7,7 +7,7 @@ import numpy as np
 from sklchaos._core.series import Floats
 from sklchaos.diagnosis._features import MIN_LENGTH
 from sklchaos.diagnosis._opinion import Verdict, ask_model
-from sklchaos.measures._lyapunov import Cycles, find_cycles
+from sklchaos.measures._lyapunov import Waves, find_waves
 
 # Broad pulses that differ from their median by more than this share of its standard deviation have
 # dynamics of their own, as the spikes of a chaotic laser do.
@@ -72,25 +72,25 @@ class Events:
         return found + (f"Their sequences: {verdicts}." if verdicts else "They do not vary.")
 
 
-def find_train(z: Floats) -> Cycles | None:
+def find_train(z: Floats) -> Waves | None:
     """The events of a standardised series, if it is a fixed waveform."""
-    cycles = find_cycles(z)
+    cycles = find_waves(z)
     if cycles and cycles.is_train and (cycles.is_sharp or cycles.mismatch < FIXED_WAVEFORM):
         return cycles
     return None
 
 
-def judge_sequences(train: Cycles) -> dict[str, Verdict]:
+def judge_sequences(train: Waves) -> dict[str, Verdict]:
     if len(train.times) < Events.needed:
         return {}
     return {name: ask_model(values) for name, values in train.sequences.items()}
 
 
-def _is_irregular(train: Cycles) -> bool:
+def _is_irregular(train: Waves) -> bool:
     return bool(np.diff(train.times).std() > JITTER * train.interval)
 
 
-def _overrules_up_to(train: Cycles) -> float:
+def _overrules_up_to(train: Waves) -> float:
     """The model's probability of chaos up to which events without any order prevail."""
     if train.is_sharp and train.interval >= MIN_INTERVAL:
         return 1.0 if train.duty < NARROW else SURE_OF_COPIES
@@ -102,7 +102,7 @@ def _overrules_up_to(train: Cycles) -> float:
 
 
 def weigh_events(
-    waveform: Verdict, train: Cycles, sequences: dict[str, Verdict], has_exponent: bool
+    waveform: Verdict, train: Waves, sequences: dict[str, Verdict], has_exponent: bool
 ) -> Verdict:
     """Correct the model's verdict on the waveform by what the events show."""
     if has_exponent or (train.is_ordered and train.order.gain > MIN_ORDER):

@@ -8,7 +8,7 @@ import numpy as np
 
 from sklchaos._core.series import Floats
 from sklchaos.diagnosis._statistics import Features, log_amplitude, mean
-from sklchaos.measures._lyapunov import turning_points
+from sklchaos.measures._cycles import turning_points
 from sklchaos.measures._signal import round_to_grid
 
 # A turn counts once the signal has gone back by this many standard deviations.

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from sklchaos._core.series import Floats, standardize
+from sklchaos._core.windows import covering_starts
 from sklchaos.diagnosis._features import PIECE_LENGTH, feature_vector, remove_drift
 from sklchaos.diagnosis._model import CLASSES, shipped_model
 from sklchaos.diagnosis._spectral import PowerSpectrum
@@ -44,7 +45,7 @@ def cut(x: Floats, longest: int = PIECE_LENGTH, most: int = MAX_PIECES) -> list[
     """Equal pieces that cover ``x``, or ``most`` of them spread from end to end."""
     count = math.ceil(len(x) / longest)
     length = len(x) // count
-    starts = np.linspace(0, len(x) - length, min(count, most)).astype(int)
+    starts = covering_starts(len(x), length, min(count, most))
     return [x[start : start + length] for start in starts]
 
 

@@ -1,6 +1,7 @@
 """The model's verdict on one series, and the rules for withholding it."""
 
 import math
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -22,16 +23,30 @@ REGULAR = {"periodic", "quasiperiodic"}
 SURELY_STRANGE = 0.95
 EVEN = np.full(len(LABELS), 1 / len(LABELS))
 
-CHANGES = "The series changes regime. Diagnose its parts one by one."
-STRANGE = "The series may be strange but not chaotic: rough, yet bound to quasi-periodic forcing."
+
+class Doubt(StrEnum):
+    """The reasons for giving no label that need no number to say them."""
+
+    FLAT = "The series is constant."
+    CHANGES = "The series changes regime. Diagnose its parts one by one."
+    BRIEF = "The series is too short: it holds only a few cycles."
+    STRANGE = (
+        "The series may be strange but not chaotic: rough, yet bound to quasi-periodic forcing."
+    )
+    LARGE = (
+        "The series may be chaos with many degrees of freedom, or smooth noise: one series of this "
+        "length cannot tell them apart."
+    )
+    NOVEL = "The series is unlike anything that the model was trained on."
+
+
 # For each of the model's classes that is no label, in order: the reason that is given if it is the
 # likeliest, and how its probability is shared among the labels.
 NO_LABEL = {
-    CHANGES: EVEN,
-    "The series is too short: it holds only a few cycles.": EVEN,
-    STRANGE: np.array([0.1, 0.3, 0.5, 0.1, 0.0]),
-    "The series may be chaos with many degrees of freedom, or smooth noise: one series of this "
-    "length cannot tell them apart.": np.array([0.5, 0.0, 0.0, 0.5, 0.0]),
+    Doubt.CHANGES: EVEN,
+    Doubt.BRIEF: EVEN,
+    Doubt.STRANGE: np.array([0.1, 0.3, 0.5, 0.1, 0.0]),
+    Doubt.LARGE: np.array([0.5, 0.0, 0.0, 0.5, 0.0]),
 }
 
 
@@ -68,10 +83,10 @@ def ask_model(x: Floats) -> Verdict:
     probabilities = shares + others @ np.array(list(NO_LABEL.values()))
     verdict = Verdict(probabilities, float(np.median(opinion.noise)))
     reason, is_regular = list(NO_LABEL)[others.argmax()], LABELS[shares.argmax()] in REGULAR
-    if others.max() > (SURELY_STRANGE if reason == STRANGE and is_regular else shares.max()):
+    if others.max() > (SURELY_STRANGE if reason is Doubt.STRANGE and is_regular else shares.max()):
         return verdict._replace(reason=reason)
     if opinion.novelty.min() > 1 and verdict.likeliest not in IDEAL:
-        return unknown("The series is unlike anything that the model was trained on.")
+        return unknown(Doubt.NOVEL)
     return decide(probabilities, verdict.noise, len(x))
 
 

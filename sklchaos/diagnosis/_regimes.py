@@ -10,7 +10,7 @@ from sklchaos.detection import find_changes
 from sklchaos.diagnosis._channels import judge_channels
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH
 from sklchaos.diagnosis._long_series import FOREIGN, STRETCH, scan, thin
-from sklchaos.diagnosis._opinion import CHANGES, Verdict
+from sklchaos.diagnosis._opinion import Doubt, Verdict
 
 # Changes are sought in series of up to this many values: the first number if the verdict gives no
 # sign of one, and the second if it does. The scan of stretches serves beyond that.
@@ -52,7 +52,9 @@ class Regime(NamedTuple):
 
 def find_regimes(x: Floats, verdict: Verdict) -> list[Regime]:
     """The regimes of a ``(channels, time)`` array, or none if it has only one."""
-    points = _change_points(x, verdict.reason == CHANGES) if verdict.label != "transient" else []
+    points = (
+        _change_points(x, verdict.reason is Doubt.CHANGES) if verdict.label != "transient" else []
+    )
     if not points:
         return []
     regimes = []
@@ -66,7 +68,11 @@ def weigh_regimes(verdict: Verdict, regimes: list[Regime]) -> Verdict:
     """Withhold a verdict if its regimes are surely of different kinds."""
     sure = (regime.label for regime in regimes if regime.probability >= SURE_OF_REGIME)
     kinds = {label.removeprefix("quasi") for label in sure} - {"inconclusive"}
-    return verdict.withheld(CHANGES) if len(kinds) > 1 and verdict.reason != CHANGES else verdict
+    return (
+        verdict.withheld(Doubt.CHANGES)
+        if len(kinds) > 1 and verdict.reason is not Doubt.CHANGES
+        else verdict
+    )
 
 
 def _change_points(x: Floats, is_changing: bool) -> list[int]:

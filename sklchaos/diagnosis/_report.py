@@ -14,6 +14,8 @@ from sklchaos.measures import LyapunovResult
 NULLS = {"iaaft": "linear noise", "pseudo_periodic": "a noisy cycle"}
 # A longer list of regimes or channels is cut short in print.
 MAX_LISTED = 8
+# Smaller errors of the fitted model may be its own.
+NOTABLE_SHOCKS = 0.1
 WEAK_CHAOS = "chaos that is weaker than the noise, or slower than the record"
 NOT_RULED_OUT = {
     "chaotic": "a kind of noise that the model has never seen",
@@ -146,6 +148,7 @@ class Diagnosis:
             ("0-1 statistic", _number(self.zero_one)),
             ("Surrogates", ", ".join(tests)),
             ("Noise level", _number(self.noise_level, "about {:.0%}")),
+            ("Dynamic noise", self._describe_shocks(fit)),
             ("Events", str(self.events or "")),
             ("Regimes", _listed([self._describe(regime) for regime in self.regimes])),
             ("Channels", self._describe_channels()),
@@ -157,6 +160,14 @@ class Diagnosis:
     def _describe(self, regime: Regime) -> str:
         start, stop = regime.start * self.input_dt, regime.stop * self.input_dt
         return f"{start:.7g} to {stop:.7g} {regime.label}"
+
+    def _describe_shocks(self, fit: LyapunovResult) -> str:
+        shocks = f"about {fit.dynamic_noise:.0%} a step"
+        if fit.exponent < 0:
+            return f"{shocks}. Noise drives the system, and its rule damps each shock."
+        if fit.dynamic_noise > NOTABLE_SHOCKS:
+            return f"{shocks}. Noise drives the system too, or it has more variables than show."
+        return ""
 
     def _describe_channels(self) -> str:
         listed = _listed([f"{name} {label}" for name, label in self.channels.items()])

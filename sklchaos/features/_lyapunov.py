@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_positive, integer_or_auto
 from sklchaos._core.series import Floats, agreed_dt, embedding_span, standardize
+from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._lyapunov import (
     METHODS,
@@ -19,6 +20,10 @@ from sklchaos.measures._lyapunov import (
 )
 from sklchaos.measures._signal import autocorrelation, excerpt, spread_indices, typical_period
 from sklchaos.preprocessing import learn_state_embedding
+
+CHANGED_SINCE_2["LyapunovFeatures"] = lambda state: (
+    state["method"] and "the largest Lyapunov exponent"
+)
 
 
 class LyapunovFeatures(WindowFeatures):
@@ -53,8 +58,9 @@ class LyapunovFeatures(WindowFeatures):
         The ranges of the two gait exponents, in periods.
     horizons : sequence of float, default=(0.25, 0.5, 2, 4)
         The ends of the other slopes, in periods.
-    method : {"transverse", "rosenstein", "kantz", "jacobian"} or None, default="transverse"
-        The method of ``exponent``. None leaves that column out, for a table without NaN.
+    method : {"auto", "transverse", "rosenstein", "kantz", "jacobian"} or None, default="auto"
+        The method of ``exponent``. None leaves that column out, for a table without NaN that is
+        many times faster.
     channels : {"joint", "separate"}, default="joint"
         Whether the channels form one state, or are each measured on their own.
     pooling, too_short, n_jobs, memory, verbose
@@ -87,7 +93,7 @@ class LyapunovFeatures(WindowFeatures):
         short_term: tuple[float, float] = (0, 1),
         long_term: tuple[float, float] = (4, 10),
         horizons: Sequence[float] = (0.25, 0.5, 2, 4),
-        method: str | None = "transverse",
+        method: str | None = "auto",
         channels: str = "joint",
         pooling: Any = "mean",
         too_short: str = "raise",

@@ -51,7 +51,7 @@ class DivergenceDisplay(Display):
         cls,
         x: ArrayLike,
         *,
-        dt: float = 1.0,
+        dt: float | None = None,
         unit: str | None = None,
         ax: Any = None,
         **options: Any,
@@ -62,8 +62,8 @@ class DivergenceDisplay(Display):
         ----------
         x : array-like of shape (time,) or (channels, time)
             The series.
-        dt : float, default=1.0
-            The sampling interval.
+        dt : float, optional
+            The sampling interval: by default a Recording's, or 1.
         unit : str, optional
             The unit of ``dt``.
         ax : matplotlib.axes.Axes, optional
@@ -90,7 +90,7 @@ class DivergenceDisplay(Display):
             add_note(ax, f"No exponent. {result.reason}")
             return
         handles, labels = [], []
-        if np.isnan(stop):  # the Jacobian method needs no range
+        if np.isnan(stop):  # The exponent is the fitted model's alone.
             start, stop = 0, embedding_window
         else:
             span = start * result.dt, stop * result.dt

@@ -7,7 +7,7 @@ from scipy import signal
 from sklchaos.datasets import add_drift, add_noise, colored_noise, garch, quantize, simulate
 from sklchaos.diagnosis import _opinion, _verdict
 from sklchaos.diagnosis._model import Model, Opinion, shipped_model
-from sklchaos.measures import largest_lyapunov, surrogates
+from sklchaos.measures import surrogates
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -159,7 +159,7 @@ def test_a_few_uneven_beats_leave_room_for_chaos(count, scatter):
 
 def test_chaos_is_sure_only_with_an_exponent():
     verdict, evidence = _verdict.judge(run("lorenz", 1500, noise=0.4))
-    assert evidence.lyapunov.reason
+    assert evidence.estimate.reason
     assert verdict.label == "chaotic"
     assert verdict.probabilities.max() < 0.9 < judge(run("lorenz")).probabilities.max()
 
@@ -195,7 +195,8 @@ def test_one_spike_keeps_the_label():
 )
 def test_the_verdict_answers_to_the_exponent(probabilities, signal, label):
     opinion = _opinion.decide(np.array(probabilities), 0.0, 4000)
-    verdict = _verdict.weigh_exponent(opinion, largest_lyapunov(SIGNALS[signal][1]()), 4000)
+    estimate = _verdict.Evidence(SIGNALS[signal][1](), 1, 0, None).estimate
+    verdict = _verdict.weigh_exponent(opinion, estimate, 4000)
     assert verdict.label == label
     assert label == "chaotic" or verdict.probabilities.max() < 0.75
 
@@ -212,4 +213,4 @@ def test_the_verdict_answers_to_the_exponent(probabilities, signal, label):
 def test_an_event_between_the_pieces_is_seen(background, event):
     x, stretch = background(300_000), event()
     x[60_000 : 60_000 + len(stretch)] = stretch
-    assert judge(x).reason == _opinion.CHANGES
+    assert judge(x).reason == _opinion.Doubt.CHANGES

@@ -47,12 +47,30 @@ def mean_curve(logs):
     return np.cumsum(np.nanmean(np.diff(logs, prepend=0), axis=0))
 
 
-def stretching(jacobians):
-    frame, logs = np.eye(jacobians.shape[1])[:, ::-1], []
-    for jacobian in jacobians:
-        frame, triangle = np.linalg.qr(jacobian @ frame)
+def stretching(jacobians, count):
+    """The log stretches along one orbit, from the rows that give the newest coordinates."""
+    new, size = jacobians.shape[1:]
+    frame, logs = 1 / (1 + np.arange(size)[:, None] + np.arange(count)), []
+    for rows in jacobians:
+        frame, triangle = np.linalg.qr(np.vstack([np.eye(size)[new:], rows]) @ frame)
         logs.append(np.log(abs(np.diag(triangle))))
     return np.array(logs)
+
+
+def farthest_points(points, count):
+    chosen = [0]
+    while len(chosen) < count:
+        gaps = np.linalg.norm(points[:, None] - points[chosen], axis=2)
+        chosen.append(gaps.min(axis=1).argmax())
+    return chosen
+
+
+def from_band(band, stride):
+    rows, width = band.shape
+    dense = np.zeros((rows, rows + (width - 1) * stride))
+    for t in range(rows):
+        dense[t, t + stride * np.arange(width)] = band[t]
+    return dense
 
 
 def close_pairs(states, theiler, radii):

@@ -1,36 +1,45 @@
-"""Lyapunov exponents of a series. It builds on ``_state_space`` and ``_nonlinearity``."""
+"""Lyapunov exponents of a series. It builds on ``_state_space`` and ``_cycles``."""
 
-from sklchaos.measures._lyapunov._controls import DRIVEN, REPEATS, best_repeat, fold
-from sklchaos.measures._lyapunov._cycles import Cycles, find_cycles, turning_points
+from sklchaos.measures._lyapunov._artefacts import bridge, find_glitches, without_wraps
+from sklchaos.measures._lyapunov._automatic import Estimate, estimate_exponent
 from sklchaos.measures._lyapunov._divergence_slopes import MIN_PAIRS, divergence_slopes
-from sklchaos.measures._lyapunov._glitches import bridge, find_glitches
-from sklchaos.measures._lyapunov._largest import METHODS, LyapunovResult, largest_lyapunov
-from sklchaos.measures._lyapunov._plan import MIN_STATES
-from sklchaos.measures._lyapunov._scaling_region import NO_GROWTH
+from sklchaos.measures._lyapunov._largest import (
+    METHODS,
+    LyapunovResult,
+    largest_lyapunov,
+    to_result,
+)
+from sklchaos.measures._lyapunov._plan import MIN_STATES, make_plan, prepare_series
+from sklchaos.measures._lyapunov._reasons import Reason
+from sklchaos.measures._lyapunov._signs import best_repeat, fold
 from sklchaos.measures._lyapunov._spectrum import (
     LyapunovSpectrumResult,
     kaplan_yorke_dimension,
     lyapunov_spectrum,
 )
+from sklchaos.measures._lyapunov._waves import Waves, find_waves
 
 __all__ = [
-    "DRIVEN",
     "METHODS",
     "MIN_PAIRS",
     "MIN_STATES",
-    "NO_GROWTH",
-    "REPEATS",
-    "Cycles",
+    "Estimate",
     "LyapunovResult",
     "LyapunovSpectrumResult",
+    "Reason",
+    "Waves",
     "best_repeat",
     "bridge",
     "divergence_slopes",
-    "find_cycles",
+    "estimate_exponent",
     "find_glitches",
+    "find_waves",
     "fold",
     "kaplan_yorke_dimension",
     "largest_lyapunov",
     "lyapunov_spectrum",
-    "turning_points",
+    "make_plan",
+    "prepare_series",
+    "to_result",
+    "without_wraps",
 ]

@@ -8,16 +8,15 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_choice, check_integer, integer_or_auto
 from sklchaos._core.series import Floats, dt_of
-from sklchaos.measures._lyapunov._automatic import estimate_exponent
+from sklchaos.measures._lyapunov._automatic import MAX_MARGIN, Estimate, estimate_exponent
 from sklchaos.measures._lyapunov._fit import T_QUANTILE, fit_given_range
-from sklchaos.measures._lyapunov._jacobians import estimate_spectrum
+from sklchaos.measures._lyapunov._model import check_coordinates
 from sklchaos.measures._lyapunov._plan import make_plan, prepare_series
+from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._lyapunov._scaling_region import BLOCKS
 
-METHODS = ("transverse", "rosenstein", "kantz", "jacobian")
+METHODS = ("auto", "transverse", "rosenstein", "kantz", "jacobian")
 KANTZ_NEIGHBORS = 5
-# The Jacobian method's usual bias, as a share of the exponent, which its interval includes.
-JACOBIAN_BIAS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,8 @@ class LyapunovResult:
     Attributes
     ----------
     exponent : float
-        In nats per unit of ``dt``. NaN if there is no scaling region.
+        In nats per unit of ``dt``. Negative for a stable map that noise drives, and NaN if none can
+        be measured.
     interval : tuple of float
         A 95% interval for the exponent; see :doc:`/guide/lyapunov`.
     reason : str or None
@@ -47,6 +47,10 @@ class LyapunovResult:
     sequence : {"intervals", "heights", "depths"} or None
         If the series is one waveform over and over, the sequence of its events that was measured in
         its place. ``dimension`` then counts events, and all durations are still in samples.
+    dynamic_noise : float
+        What the fitted model cannot forecast at each step, beyond measurement noise, as a share of
+        the series' standard deviation: noise in the dynamics, or variables that the model lacks.
+        NaN if there is no exponent, or for several channels.
 
     Examples
     --------
@@ -69,6 +73,7 @@ class LyapunovResult:
     dt: float
     method: str
     sequence: str | None = None
+    dynamic_noise: float = np.nan
 
     def __float__(self) -> float:
         return self.exponent
@@ -78,7 +83,7 @@ def largest_lyapunov(
     x: ArrayLike,
     dt: float | None = None,
     *,
-    method: str = "transverse",
+    method: str = "auto",
     dimension: int | str = "auto",
     delay: int | str = "auto",
     theiler: int | str = "auto",
@@ -88,11 +93,12 @@ def largest_lyapunov(
 ) -> LyapunovResult:
     r"""Estimate the largest Lyapunov exponent, the rate at which close trajectories part.
 
-    The exponent is the slope of :math:`\langle \ln d(t) \rangle`, the mean log distance of
-    neighbouring states after a time :math:`t`, where that curve is straight. Every setting is
-    chosen from the series unless it is given. Noise, periodic and quasi-periodic signals have no
-    such region: their exponent is NaN, with the reason. So is that of beats or spikes at random
-    times; if their times or sizes are chaotic, the exponent is that of their sequence. See
+    Two estimates check each other: the growth of errors in a model that is fitted to the whole
+    series, and the slope of :math:`\langle \ln d(t) \rangle`, the mean log distance of neighbouring
+    states after a time :math:`t`. Every setting is chosen from the series unless it is given. A
+    stable nonlinear map that noise drives has a negative exponent. That of other noise, and of
+    periodic and quasi-periodic signals, is NaN, with the reason. So is that of beats or spikes at
+    random times; if their times or sizes are chaotic, the exponent is that of their sequence. See
     :doc:`/guide/lyapunov`.
 
     Parameters
@@ -101,15 +107,16 @@ def largest_lyapunov(
         The series. Several channels are standardised one by one and form one state.
     dt : float, optional
         The sampling interval, which sets the unit of the exponent: by default a Recording's, or 1.
-    method : {"transverse", "rosenstein", "kantz", "jacobian"}, default="transverse"
+    method : {"auto", "transverse", "rosenstein", "kantz", "jacobian"}, default="auto"
+        ``"auto"`` weighs ``"jacobian"`` and ``"transverse"``, and is the most accurate.
+        ``"jacobian"`` multiplies the fitted model's Jacobians along the series [Eckmann1986]_.
         ``"rosenstein"`` follows each state's nearest neighbour [Rosenstein1993]_. ``"transverse"``
-        does too, but smooths a flow and measures the distance across its path only, which is the
-        most accurate. ``"kantz"`` takes the root mean square distance to five neighbours, after
-        [Kantz1994]_. ``"jacobian"`` multiplies local Jacobians as :func:`lyapunov_spectrum` does;
-        it refuses fewer short series from maps, but suffers more from noise. Its curve and fitted
-        range are those of ``"transverse"``.
+        does too, but smooths a flow and measures the distance across its path only. ``"kantz"``
+        takes the root mean square distance to five neighbours, after [Kantz1994]_. A single
+        method is refused wherever ``"auto"`` is, or if it is far from it.
     dimension : int or "auto", default="auto"
-        The embedding dimension. It is raised until the exponent stops falling.
+        The embedding dimension of the curve, or with ``"jacobian"`` that of the model. It is
+        raised until the exponent stops falling.
     delay : int or "auto", default="auto"
         The embedding delay in samples: 1 for a map, about a sixth of a cycle for a flow.
     theiler : int or "auto", default="auto"
@@ -150,45 +157,60 @@ def largest_lyapunov(
     z = prepare_series(x, *embedding, reach, bridged=region is None)
 
     by_jacobians = method == "jacobian"
+    if by_jacobians:
+        check_coordinates(embedding[0], z)
     curve_embedding = (None, None) if by_jacobians else embedding
-    plan = make_plan(z, *curve_embedding, transverse=by_jacobians or method == "transverse")
+    plan = make_plan(z, *curve_embedding, transverse=method not in ("rosenstein", "kantz"))
     plan = plan._replace(
         theiler=plan.theiler if window is None else max(1, window), horizon=reach or plan.horizon
     )
     k = KANTZ_NEIGHBORS if method == "kantz" else 1
     if region:
-        estimate = fit_given_range(plan, k, references, region)
-    else:
-        # Settings that are given in samples cannot be applied to a sequence of events.
-        use_events = not any((*curve_embedding, window, reach))
-        estimate = estimate_exponent(z, plan, k, references, use_events)
-    fit, step = estimate.fit, estimate.step
-    exponent, reason = estimate.exponent, fit.reason
-    used = estimate.dimension, round(estimate.plan.delay * step)
-    if by_jacobians:
-        # A fourth coordinate adds a spurious exponent, and makes the largest more accurate.
-        spectrum = estimate_spectrum(z, plan, estimate, *embedding, smallest=3 + (len(z) == 1))
-        exponent, reason = np.nan if spectrum.reason else spectrum.exponents[0], spectrum.reason
-        used = spectrum.dimension, spectrum.delay
-        margin = np.hypot(T_QUANTILE * spectrum.errors[0], JACOBIAN_BIAS * exponent)
-        low, high = exponent - margin, exponent + margin
-    elif region or reason:
-        low, high = exponent - T_QUANTILE * fit.error, exponent + T_QUANTILE * fit.error
-    else:
-        low, high = exponent * np.exp([-estimate.uncertainty, estimate.uncertainty])
+        curve = fit_given_range(plan, k, references, region)
+        low, slope, high = curve.fit.slope + T_QUANTILE * curve.fit.error * np.arange(-1, 2)
+        return to_result(Estimate(curve, curve.fit.reason, slope, (low, high)), dt, method)
+    # Settings that are given in samples cannot be applied to a sequence of events.
+    use_events = not any((*embedding, window, reach))
+    model_embedding = embedding if by_jacobians else (None, None)
+    estimate = estimate_exponent(z, plan, k, references, use_events, model_embedding)
+    return to_result(estimate if method == "auto" else _alone(estimate, by_jacobians), dt, method)
+
+
+def _alone(estimate: Estimate, by_jacobians: bool) -> Estimate:
+    """One method's own exponent, with an interval that holds the weighed estimate's."""
+    fit, growth = estimate.curve.fit, estimate.growth
+    if estimate.reason or not growth or (by_jacobians and estimate.exponent < 0):
+        return estimate
+    if not by_jacobians and (fit.reason or estimate.exponent < 0):
+        return estimate.refused(fit.reason or Reason.UNCONFIRMED)
+    own = (growth.along_series / growth.step if by_jacobians else fit.slope) / estimate.step
+    margin = estimate.margin + abs(np.log(own / estimate.exponent))
+    if margin > MAX_MARGIN:
+        return estimate.refused(Reason.UNCERTAIN)
+    return estimate.around(own, margin)
+
+
+def to_result(estimate: Estimate, dt: float, method: str = "auto") -> LyapunovResult:
+    (plan, dimension, fit, _), step, growth = estimate.curve, estimate.step, estimate.growth
+    delay = plan.delay
+    if growth and method == "jacobian":
+        dimension, delay = growth.dimension, growth.step
+    shows_growth = not (fit.reason or estimate.reason) and (estimate.exponent > 0 or not growth)
+    has_noise = growth and not estimate.reason and not np.isnan(growth.measurement_noise)
     return LyapunovResult(
-        exponent=float(exponent / dt),
-        interval=(float(low / dt), float(high / dt)),
-        reason=reason,
-        fit_range=(np.nan, np.nan) if fit.reason else _scaled(fit.region, step),
+        exponent=float(estimate.exponent / dt),
+        interval=(float(estimate.interval[0] / dt), float(estimate.interval[1] / dt)),
+        reason=estimate.reason and estimate.reason.value,
+        fit_range=_scaled(fit.region, step) if shows_growth else (np.nan, np.nan),
         lags=fit.lags * step,
         divergence=fit.curve,
-        dimension=used[0],
-        delay=used[1],
-        theiler=round(estimate.plan.theiler * step),
+        dimension=dimension,
+        delay=round(delay * step),
+        theiler=round(plan.theiler * step),
         dt=dt,
         method=method,
-        sequence=None if by_jacobians else estimate.sequence,
+        sequence=estimate.sequence,
+        dynamic_noise=growth.shocks if growth and has_noise else np.nan,
     )
 
 

@@ -24,11 +24,10 @@ EXACT = 2e-3
 CHANCE_BASE, CHANCE_SCALE = 0.03, 1.5
 
 
-def order_gain(sequence: Floats, linear_only: bool = False) -> float:
+def order_gain(sequence: Floats) -> float:
     """The nats by which the closest neighbours forecast better than they would in shuffled order.
 
     It is positive if the order follows a nonlinear rule, and minus infinity for too few values.
-    With ``linear_only`` they need not beat the loose neighbours, which is the weaker test.
     """
     if len(sequence) < MIN_VALUES:
         return -np.inf
@@ -41,8 +40,7 @@ def order_gain(sequence: Floats, linear_only: bool = False) -> float:
         neighbors, _ = nearest_neighbors((pasts * WEIGHTS)[first:], k, theiler=2)
         misses = futures[neighbors] - futures[:, None]
         close += [_errors(misses[:, :count].mean(axis=1)) for count in (1, 2, 3)]
-        if not linear_only:
-            loose.append(_errors(misses[:, k // 2 :].mean(axis=1)))
+        loose.append(_errors(misses[:, k // 2 :].mean(axis=1)))
     chance = CHANCE_BASE + CHANCE_SCALE / np.sqrt(len(futures))
     return float(np.min(np.min(loose, axis=0) - np.min(close, axis=0)) - chance)
 

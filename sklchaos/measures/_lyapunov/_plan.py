@@ -8,8 +8,8 @@ from scipy import fft
 
 from sklchaos._core.checks import check_length
 from sklchaos._core.series import Floats, as_channels, embedding_span, rounding_floor
+from sklchaos.measures._lyapunov._artefacts import bridge, find_glitches, without_wraps
 from sklchaos.measures._lyapunov._divergence import Track, smooth_track
-from sklchaos.measures._lyapunov._glitches import bridge, find_glitches
 from sklchaos.measures._signal import (
     EXCERPT_LENGTH,
     autocorrelation,
@@ -65,14 +65,14 @@ def prepare_series(
     horizon: int | None = None,
     bridged: bool = True,
 ) -> Floats:
-    """Check that ``x`` is long enough for what is given, bridge its glitches, and standardise."""
+    """Check that ``x`` is long enough for what is given, remove its artefacts, and standardise."""
     values = excerpt(as_channels(x), MAX_SEARCH_LENGTH)
     needed = embedding_span(dimension or 2, delay or 1) + MIN_STATES + (horizon or 0)
     settings = {"dimension": dimension, "delay": delay, "horizon": horizon}
     named = ", ".join(f"{name}={value}" for name, value in settings.items() if value)
     check_length(values.shape[1], needed, named or "a Lyapunov exponent")
     if bridged:
-        values = np.array([bridge(channel, find_glitches(channel)) for channel in values])
+        values = np.array([without_wraps(bridge(each, find_glitches(each))) for each in values])
     return standardize_on_grid(values)
 
 

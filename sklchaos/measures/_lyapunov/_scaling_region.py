@@ -8,6 +8,7 @@ from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats
 from sklchaos.measures._lyapunov._divergence import Pairs
 from sklchaos.measures._lyapunov._plan import Plan
+from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._signal import percentiles, slope
 
 # The constants were set on the development half of examples/benchmarks/lyapunov_accuracy.py.
@@ -23,8 +24,6 @@ MAX_FLOW_CLIMB = 4.5
 # Once the samples that neighbours were matched on have left the window, the curve must still climb
 # this many nats, and at first with this share of the fitted slope.
 MIN_GROWTH, MIN_SLOPE_SHARE = 0.55, 0.3
-# The slope must be three standard errors above zero.
-MAX_ERROR = 1 / 3
 # Neighbours whose log distance ends below this have stayed together. Above it, noise or a short
 # series may have left no room for growth to show.
 TOGETHER = -3.5
@@ -42,19 +41,6 @@ MEDIAN_CHI_SQUARE = 0.455
 # A map stretches its noise, but noise also flattens the stretching that is seen: a power above 1.
 STRETCH_POWER = 2.5
 
-NO_GROWTH = (
-    "Neighbouring trajectories do not move apart: the signal may be periodic or quasi-periodic."
-)
-NOT_EXPONENTIAL = (
-    "Neighbouring trajectories part at once or ever more slowly, with no stretch of exponential "
-    "growth: the signal may be stochastic, or too short or noisy for its dimension."
-)
-NO_ROOM = (
-    "No growth shows above the distance of the nearest trajectories: the signal may be regular, or "
-    "too noisy or short for its growth to be seen."
-)
-UNSTEADY = "The rate of growth differs so much along the series that it may as well be zero."
-
 
 class Divergence(NamedTuple):
     """A divergence curve, and what its straight part says. Durations are in samples."""
@@ -66,7 +52,7 @@ class Divergence(NamedTuple):
     error: float = np.nan  # standard error of the slope, between stretches of the series
     noise_share: float = 0.0  # of the separation at lag 0
     late_growth: float = np.nan
-    reason: str | None = None
+    reason: Reason | None = None
     level: float = np.nan  # mean log distance over the region, with no correction for noise
     uncorrected: Floats = np.empty(0)  # the curve without that correction
 
@@ -128,11 +114,11 @@ def find_region(pairs: Pairs, plan: Plan, dimension: int) -> Divergence:
     at = np.linspace(start, stop, 16)
     rate, blurred_rate = line_slope(lags, curve, at), line_slope(lags, blurred, at)
     if not (stop > start and rate > 0 and blurred_rate > 0):
-        return Divergence(lags, curve, reason=NO_GROWTH if plain.max() < TOGETHER else NO_ROOM)
+        return Divergence(
+            lags, curve, reason=Reason.NO_GROWTH if plain.max() < TOGETHER else Reason.NO_ROOM
+        )
     error = _slope_error(lags, logs, at) * rate / blurred_rate
     growth, reason = _late_growth(lags, plain, max(window, plan.memory), blurred_rate)
-    if error > MAX_ERROR * rate:
-        reason = reason or UNSTEADY
     level = float(np.interp(at, lags, plain).mean())
     region = (start, stop)
     return Divergence(lags, curve, region, rate, error, noise_share, growth, reason, level, plain)
@@ -185,7 +171,7 @@ def _response(noise_shares: Floats) -> Floats:
 
 def _late_growth(
     lags: Floats, curve: Floats, memory: float, rate: float
-) -> tuple[float, str | None]:
+) -> tuple[float, Reason | None]:
     """Return the growth after ``memory``, and why it is no sign of chaos, if it is not.
 
     Any signal's neighbours drift apart while the samples they were chosen on leave the window.
@@ -197,12 +183,12 @@ def _late_growth(
     growth = float(late.max() - base)
     if growth < MIN_GROWTH:
         if base < TOGETHER:
-            return growth, NO_GROWTH
-        return growth, NO_ROOM if base < SATURATED else NOT_EXPONENTIAL
+            return growth, Reason.NO_GROWTH
+        return growth, Reason.NO_ROOM if base < SATURATED else Reason.NOT_EXPONENTIAL
     part = min(growth / 2, 0.5)  # the rate is read over the first half nat
     share = min(1.0, part / (crossing(lags, late, base + part) - memory) / rate)
     is_exponential = share >= MIN_SLOPE_SHARE and share * growth >= MIN_GROWTH
-    return growth, None if is_exponential else NOT_EXPONENTIAL
+    return growth, None if is_exponential else Reason.NOT_EXPONENTIAL
 
 
 def crossing(lags: Floats, curve: Floats, level: float) -> float:

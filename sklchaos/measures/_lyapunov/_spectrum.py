@@ -7,9 +7,24 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import integer_or_auto
 from sklchaos._core.series import Floats, dt_of
-from sklchaos.measures._lyapunov._automatic import estimate_exponent
-from sklchaos.measures._lyapunov._jacobians import estimate_spectrum
+from sklchaos.measures._lyapunov._automatic import Estimate, estimate_exponent
+from sklchaos.measures._lyapunov._fit import T_QUANTILE
+from sklchaos.measures._lyapunov._model import (
+    ROWS_PER_COORDINATE,
+    check_coordinates,
+    mean_stretching,
+    sample,
+)
 from sklchaos.measures._lyapunov._plan import make_plan, prepare_series
+from sklchaos.measures._lyapunov._reasons import Reason
+from sklchaos.measures._state_space import fit_dynamics, fit_through_noise
+
+MAX_AUTO_COORDINATES = 6
+# The lowest dimension is tried first whose error is within this factor of the best, or is this
+# many standard deviations.
+ADEQUATE, EXACT = 1.5, 0.01
+# The largest exponent must agree with ``largest_lyapunov`` within this factor.
+AGREEMENT = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +68,12 @@ def lyapunov_spectrum(
     dimension: int | str = "auto",
     delay: int | str = "auto",
 ) -> LyapunovSpectrumResult:
-    """Estimate every Lyapunov exponent from local Jacobians.
+    """Estimate every Lyapunov exponent from the Jacobians of a fitted model.
 
-    A quadratic map is fitted to the neighbours of each state, and the exponents are the growth
-    rates of the product of its Jacobians along the orbit [Eckmann1986]_. They are NaN, with the
-    reason, for a series whose neighbours do not part as in chaos, or if the largest differs from
-    :func:`largest_lyapunov` by more than 30%. Negative exponents are the least certain, and a
+    One smooth map is fitted to the whole series, and the exponents are the growth rates of the
+    product of its Jacobians along the orbit [Eckmann1986]_. They are NaN, with the reason, if
+    :func:`largest_lyapunov` is NaN, or if the largest differs from it by more than 30%.
+    Negative exponents are the least certain, and a
     dimension above the system's own adds spurious ones.
 
     This function takes a series. :func:`sklchaos.datasets.lyapunov_spectrum` takes equations.
@@ -70,11 +85,10 @@ def lyapunov_spectrum(
     dt : float, optional
         The sampling interval, which sets the unit of the exponents: by default a Recording's, or 1.
     dimension : int or "auto", default="auto"
-        The embedding dimension. ``"auto"`` is 1 for several channels. For one, it uses false
-        neighbours in a flow, and the error of prediction in a map. A flow gets three coordinates at
-        least, and up to two more if the largest exponent is contradicted. The state may have 20.
+        The embedding dimension. ``"auto"`` is the lowest that forecasts well and gives the right
+        largest exponent, with three coordinates at least for a flow. The state may have 20.
     delay : int or "auto", default="auto"
-        The delay and the step of the map, in samples: 1 for a map, an eighth of a cycle for a flow.
+        The delay and the step of the map, in samples: 1 for a map, a tenth of a cycle for a flow.
 
     Returns
     -------
@@ -92,17 +106,42 @@ def lyapunov_spectrum(
     dt = dt_of(x, dt)
     embedding = integer_or_auto("dimension", dimension), integer_or_auto("delay", delay)
     z = prepare_series(x, *embedding)
-    plan = make_plan(z, None, None, transverse=True)
-    spectrum = estimate_spectrum(z, plan, estimate_exponent(z, plan), *embedding, smallest=3)
-    scale = np.nan if spectrum.reason else 1 / dt
+    check_coordinates(embedding[0], z)
+    largest = estimate_exponent(z, make_plan(z, None, None, transverse=True), use_events=False)
+    exponents, errors, size, step = _fit_spectrum(z, largest, *embedding)
+    reason = largest.reason or (Reason.DISAGREE if np.isnan(exponents[0]) else None)
     return LyapunovSpectrumResult(
-        exponents=spectrum.exponents * scale,
-        standard_errors=spectrum.errors * scale,
-        kaplan_yorke_dimension=kaplan_yorke_dimension(spectrum.exponents * scale),
-        reason=spectrum.reason,
-        dimension=spectrum.dimension,
-        delay=spectrum.delay,
+        exponents=exponents / dt,
+        standard_errors=errors / dt,
+        kaplan_yorke_dimension=kaplan_yorke_dimension(exponents),
+        reason=reason and reason.value,
+        dimension=size,
+        delay=step,
     )
+
+
+def _fit_spectrum(
+    z: Floats, largest: Estimate, dimension: int | None, delay: int | None
+) -> tuple[Floats, Floats, int, int]:
+    """Exponents per sample, their errors, and the lowest embedding that fits ``largest``."""
+    z, stride, step = sample(z, largest.curve.plan, delay)
+    lowest = -(-3 // len(z)) if largest.curve.plan.is_flow else 1
+    highest = min(MAX_AUTO_COORDINATES, z.shape[1] // (ROWS_PER_COORDINATE * stride)) // len(z)
+    dimensions = [dimension] if dimension else range(lowest, max(lowest, highest) + 1)
+    fits = [] if largest.reason else [fit_dynamics(z, each, stride) for each in dimensions]
+    for fit in fits:
+        if fit.model.error > max(EXACT, ADEQUATE * min(each.model.error for each in fits)):
+            continue
+        model, states = fit_through_noise(fit, z)[:2]
+        rates, errors = mean_stretching(model(states).jacobians, stride, states.shape[1])
+        order = np.argsort(-rates)
+        rates, errors = rates[order] / step, errors[order] / step
+        if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT:
+            shared = np.ptp(largest.interval) / 2 / T_QUANTILE
+            errors = np.sqrt(errors**2 + (rates[0] - largest.exponent) ** 2 + shared**2)
+            return rates, errors, len(rates) // len(z), step
+    unknown = np.full(dimensions[0] * len(z), np.nan)
+    return unknown, unknown, dimensions[0], step
 
 
 def kaplan_yorke_dimension(exponents: ArrayLike) -> float:

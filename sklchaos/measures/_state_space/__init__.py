@@ -1,6 +1,12 @@
-"""Delay embedding, nearest neighbours and local models. It builds on ``_signal``."""
+"""Delay embedding, neighbours, and local and global models. It builds on ``_signal``."""
 
 from sklchaos.measures._state_space._analogues import find_analogues
+from sklchaos.measures._state_space._dynamics import (
+    Dynamics,
+    delay_rows,
+    fit_dynamics,
+    fit_through_noise,
+)
 from sklchaos.measures._state_space._embedding import (
     Embedding,
     EmbeddingWarning,
@@ -19,6 +25,11 @@ from sklchaos.measures._state_space._embedding_curves import (
     dimension_curve,
     trace_dimensions,
 )
+from sklchaos.measures._state_space._global_model import (
+    GlobalModel,
+    choose_basis,
+    fit_global_model,
+)
 from sklchaos.measures._state_space._lanes import (
     CHEBYSHEV,
     EUCLIDEAN,
@@ -33,9 +44,7 @@ from sklchaos.measures._state_space._lanes import (
     transpose,
 )
 from sklchaos.measures._state_space._local_models import (
-    MAX_QUADRATIC,
     local_forecasts,
-    local_jacobians,
     local_linear_weights,
 )
 from sklchaos.measures._state_space._local_projection import (
@@ -67,19 +76,21 @@ __all__ = [
     "EUCLIDEAN",
     "LANES",
     "MANHATTAN",
-    "MAX_QUADRATIC",
     "MAX_SEARCH_LENGTH",
     "MIN_FORECAST_STATES",
     "NO_NOISE",
     "SAME_STATE",
+    "Dynamics",
     "Embedding",
     "EmbeddingCurve",
     "EmbeddingWarning",
     "Forecaster",
+    "GlobalModel",
     "SectionResult",
     "below",
     "blocks",
     "chebyshev",
+    "choose_basis",
     "choose_delay",
     "choose_dimension",
     "choose_embedding",
@@ -87,13 +98,16 @@ __all__ = [
     "choose_theiler",
     "common_embedding",
     "delay_curve",
+    "delay_rows",
     "dimension_curve",
     "embedding_of",
     "find_analogues",
+    "fit_dynamics",
+    "fit_global_model",
+    "fit_through_noise",
     "fitting_delay",
     "load",
     "local_forecasts",
-    "local_jacobians",
     "local_linear_weights",
     "manhattan",
     "nearest_neighbors",

@@ -10,11 +10,12 @@ from sklchaos import Recording
 from sklchaos._core.series import standardize
 from sklchaos.datasets import simulate
 from sklchaos.measures import largest_lyapunov, lyapunov_spectrum
-from sklchaos.measures._lyapunov import find_cycles, find_glitches, turning_points
-from sklchaos.measures._lyapunov._controls import signs_of_a_rule
+from sklchaos.measures._cycles import turning_points
+from sklchaos.measures._lyapunov import find_glitches, find_waves
 from sklchaos.measures._lyapunov._fit import fit_divergence
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import make_plan
+from sklchaos.measures._lyapunov._signs import signs_of_a_rule
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 from tests.signals import logistic, lorenz, noise, seeds
 
@@ -32,14 +33,14 @@ def test_turning_points_are_the_prominent_peaks(seed):
 def test_beats_are_found_either_way_up_on_a_wandering_baseline(sign):
     intervals = 100 + 10 * noise(40)
     x = beats(intervals, np.random.default_rng(0))
-    cycles = find_cycles(standardize(sign * x + 0.3 * np.sin(np.arange(len(x)) / 150)))
+    cycles = find_waves(standardize(sign * x + 0.3 * np.sin(np.arange(len(x)) / 150)))
     assert cycles.is_train
     assert_allclose(cycles.times[-30:], intervals.cumsum()[-30:], atol=0.3)
 
 
 @pytest.mark.parametrize("x", [noise(3000), lorenz()[::10], logistic(4)])
 def test_a_waveform_that_varies_is_no_train(x):
-    assert not find_cycles(standardize(x)).is_train
+    assert not find_waves(standardize(x)).is_train
 
 
 @pytest.mark.parametrize("length", [25, 60, 300])

@@ -11,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats
+from sklchaos.measures._cycles import turning_points
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._signal import (
     moments_about,
-    parabola_vertex,
     percentiles,
     spread_indices,
     standardize_on_grid,
@@ -26,7 +25,7 @@ MIN_CYCLES = 8
 # Waveforms are compared on this many events at most.
 COMPARED = 64
 # A peak is a cycle's own if it swings by this share of what the large peaks do.
-MAIN_PEAKS, ALL_PEAKS = 0.5, 0.15
+MAIN_PEAKS = 0.5
 # A peak below this share of a near one, such as a T wave or ringing, belongs to its waveform.
 # "Near" is a share of the usual interval.
 ECHO_HEIGHT, ECHO_REACH = 0.75, 0.55
@@ -34,7 +33,7 @@ ECHO_HEIGHT, ECHO_REACH = 0.75, 0.55
 PULSE_SKEWNESS, PULSE_KURTOSIS = 0.8, 4.5
 # Events are alike if they correlate this well with their median.
 SAME_SHAPE = 0.75
-# Cycles that are no pulses must also match it in size, within these shares of its standard
+# Waves that are no pulses must also match it in size, within these shares of its standard
 # deviation: around the peak and, more loosely, in between; or, as in a tone of wandering pitch,
 # all along once they are stretched to one length.
 SAME_PEAK, SIMILAR_CYCLE, SAME_CYCLE = 0.18, 0.45, 0.12
@@ -57,7 +56,7 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cycles:
+class Waves:
     """The main peaks of a series. Times are in samples, and heights in standard deviations."""
 
     times: Floats
@@ -111,65 +110,40 @@ class Cycles:
         return max(orders, default=Order(-np.inf, ""))
 
 
-def find_cycles(z: Floats, share: float = MAIN_PEAKS) -> Cycles | None:
+def find_waves(z: Floats) -> Waves | None:
     """The cycles of a standardised series, whichever way up it is; None if it has too few."""
-    times = _peaks(z if (z * z) @ z >= 0 else -z, MAIN_PEAKS)[0]
+    times = _peaks(z if (z * z) @ z >= 0 else -z)[0]
     if len(times) < 3:
         return None
     level = z - uniform_filter1d(z, 2 * int(_usual_interval(times)) + 1)
     _, variance, third, fourth = moments_about(level, level.mean())
     is_pulsed = abs(third) > PULSE_SKEWNESS * variance**1.5 or fourth > PULSE_KURTOSIS * variance**2
     sign = 1 if third >= 0 else -1
-    cycles = _upright_cycles(sign * z, sign * level, len(times), share, bool(is_pulsed))
+    cycles = _upright_cycles(sign * z, sign * level, len(times), bool(is_pulsed))
     if is_pulsed and not (cycles and cycles.is_train):
         # A few large events of the other sign, such as ectopic beats, can decide the skewness.
-        flipped = _upright_cycles(-sign * z, -sign * level, len(times), share, True)
+        flipped = _upright_cycles(-sign * z, -sign * level, len(times), True)
         return flipped if flipped and flipped.is_train else cycles
     return cycles
 
 
-def _upright_cycles(
-    z: Floats, level: Floats, count: int, share: float, is_pulsed: bool
-) -> Cycles | None:
+def _upright_cycles(z: Floats, level: Floats, count: int, is_pulsed: bool) -> Waves | None:
     """``level`` is ``z`` less its baseline, and ``count`` roughly the number of peaks."""
     # Smoothing over a quarter of a peak's width takes off noise, and keeps the peak.
     width = np.sum(level > percentiles(level, 99.5) / 2) / count
     smooth = gaussian_filter1d(z, max(width / 4, 0.1))
-    times, heights, depths = _peaks(smooth, share)
-    if len(times) >= MIN_CYCLES and share == MAIN_PEAKS:
+    times, heights, depths = _peaks(smooth)
+    if len(times) >= MIN_CYCLES:
         times, heights, depths = _without_echoes(times, heights, depths, np.median(smooth))
     if len(times) < MIN_CYCLES:
         return None
-    return Cycles(times, heights, depths, is_pulsed, *_compare_waveforms(smooth, times))
+    return Waves(times, heights, depths, is_pulsed, *_compare_waveforms(smooth, times))
 
 
-def turning_points(z: Floats, hysteresis: float) -> tuple[Floats, Floats]:
-    """Times and values of peaks and troughs in turn. The first, a peak, may be the border.
-
-    A turn counts once the series has gone back by ``hysteresis``.
-    """
-    times, values = np.empty((2, len(z)))
-    count = _turning_points(z, hysteresis, times, values)
-    return times[:count], values[:count]
-
-
-@kernel
-def _turning_points(z: Floats, hysteresis: float, times: Floats, values: Floats) -> int:
-    count, best, sign = 0, 1, 1.0
-    for i in range(2, len(z) - 1):
-        if sign * (z[i] - z[best]) > 0:
-            best = i
-        elif sign * (z[best] - z[i]) > hysteresis:
-            shift, values[count] = parabola_vertex(z[best - 1], z[best], z[best + 1], 1e-300)
-            times[count] = best + shift
-            count, best, sign = count + 1, i, -sign
-    return count
-
-
-def _peaks(z: Floats, share: float) -> tuple[Floats, Floats, Floats]:
-    """Times and heights of the peaks that swing by ``share`` of the large ones, and the troughs."""
+def _peaks(z: Floats) -> tuple[Floats, Floats, Floats]:
+    """Times and heights of the main peaks, and the troughs between them."""
     swings = np.abs(np.diff(turning_points(z, np.ptp(percentiles(z, [0.2, 99.8])) / 3)[1]))
-    times, values = turning_points(z, share * percentiles(swings, 75).item())
+    times, values = turning_points(z, MAIN_PEAKS * percentiles(swings, 75).item())
     return times[2::2], values[2::2], values[3:-1:2]
 
 
@@ -195,7 +169,7 @@ def _without_echoes(
 
 
 def _compare_waveforms(z: Floats, times: Floats) -> tuple[float, float, float, float]:
-    """The ``likeness``, ``mismatch``, ``cycle_mismatch`` and ``duty`` of ``Cycles``."""
+    """The ``likeness``, ``mismatch``, ``cycle_mismatch`` and ``duty`` of ``Waves``."""
     chosen, steps = spread_indices(len(times) - 1, COMPARED), np.linspace(0, 1, 49)
     peaks, intervals = times[chosen, None], np.diff(times)[chosen, None]
     reach = 0.4 * percentiles(intervals.ravel(), 25).item()  # short of the next peak

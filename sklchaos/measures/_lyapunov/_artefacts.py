@@ -1,4 +1,4 @@
-"""Stray samples far outside a series' range, which distort every scale that is read from it."""
+"""Jumps that are no part of the dynamics: stray samples, and an angle that wraps."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,3 +30,18 @@ def bridge(x: Floats, glitches: NDArray[np.bool_]) -> Floats:
         return x
     kept = np.flatnonzero(~glitches)
     return np.interp(np.arange(len(x)), kept, x[kept])
+
+
+def without_wraps(x: Floats) -> Floats:
+    """The cosine of ``x`` if it is an angle, which leaves its range at one end for the other.
+
+    Such a series fills its range and moves by small steps, but for some across nearly all of it.
+    """
+    width = np.ptp(x)
+    steps = np.abs(np.diff(x))
+    small, middling, across = np.bincount(
+        np.digitize(steps, [width / 3, 2 * width / 3]), minlength=3
+    )
+    if across <= 3 * middling or small < 2 * across or np.diff(np.sort(x)).max() > width / 10:
+        return x
+    return np.cos(2 * np.pi * (x - x.min()) / width + 1)

@@ -1,0 +1,185 @@
+"""The growth of errors in global models of a series: along the series, and along their own runs.
+
+One model can be far off with no sign. So there are three, in rising dimensions, and how well they
+agree with each other and with their own runs is part of the result.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from sklchaos._core.jit import kernel
+from sklchaos._core.series import Floats
+from sklchaos.measures._lyapunov._plan import Plan
+from sklchaos.measures._lyapunov._scaling_region import BLOCKS
+from sklchaos.measures._signal import excerpt, spread_indices
+from sklchaos.measures._state_space import (
+    Dynamics,
+    delay_rows,
+    fit_dynamics,
+    fit_through_noise,
+)
+
+# A flow's step in turning times, and the width of the Gaussian that smooths it, in steps.
+STEP, SMOOTHING = 0.7, 0.4
+DIMENSIONS = {"flow": (4, 6, 9, 13), "map": (1, 2, 3, 4, 6)}
+MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
+# Errors of forecasts within this factor count as equal, and a rule must beat a linear one by
+# this many nats.
+NEARLY_BEST, MIN_GAIN = 1.1, 0.03
+# A tangent vector takes this many steps to turn into the direction of growth.
+RUNS, RUN_STEPS, SETTLING = 24, 1000, 80
+
+
+class Sampled(NamedTuple):
+    """A series for its models, whose step is ``stride`` of its values and ``step`` samples."""
+
+    z: Floats
+    stride: int
+    step: int
+
+
+class Growth(NamedTuple):
+    """What the models agree on. Exponents are per step, and noises in standard deviations."""
+
+    along_series: float
+    along_runs: float  # NaN if the runs leave the data
+    error: float  # the standard error, between stretches of the series
+    survival: float  # the share of the runs' steps that stay among the data
+    run_size: float  # their standard deviation, over that of the series
+    measurement_noise: float
+    shocks: float
+    tails: float
+    spread: float  # the range of ``along_series`` among the models
+    gain: float  # the nats by which the best forecasts beat linear ones
+    misfit: float  # their mean absolute error
+    dimension: int
+    step: int
+    n_steps: float
+
+
+def check_coordinates(dimension: int | None, z: Floats) -> None:
+    if (count := (dimension or 1) * len(z)) > MAX_COORDINATES:
+        raise ValueError(
+            f"Jacobians of {count} coordinates cannot be estimated: the limit is "
+            f"{MAX_COORDINATES}. Lower the dimension, or pass fewer channels."
+        )
+
+
+def sample(z: Floats, plan: Plan, step: int | None = None) -> Sampled:
+    """Smooth a flow within a step, and keep two or three values a step."""
+    wanted = step or (max(1, round(STEP * plan.turn)) if plan.is_flow else 1)
+    thinning = max(1, round(wanted / 2.2))
+    if step:  # A step that is given must be met exactly.
+        thinning = math.gcd(step, thinning)
+    stride = round(wanted / thinning)
+    step = stride * thinning
+    z = excerpt(z, MAX_ROWS * thinning)
+    if plan.is_flow and 1 < step < z.shape[1] / ROWS_PER_COORDINATE:
+        z = gaussian_filter1d(z, SMOOTHING * step)[:, step:-step]
+    return Sampled(z[:, ::thinning], stride, step)
+
+
+def model_growth(
+    z: Floats, plan: Plan, dimension: int | None = None, step: int | None = None
+) -> Growth | None:
+    """None if no model forecasts the standardised series better than a linear one."""
+    # By Takens's theorem, some of a system's variables show the exponent of all.
+    z, stride, step = sample(z[:MAX_COORDINATES], plan, step)
+    room = max(1, z.shape[1] // (ROWS_PER_COORDINATE * stride * len(z)))
+    ladder = DIMENSIONS["flow" if plan.is_flow else "map"]
+    dimensions = sorted({dimension or min(-(-each // len(z)), room) for each in ladder})
+    fits = [fit_dynamics(z, each, stride) for each in dimensions]
+    errors = np.array([fit.model.error for fit in fits]) + 1e-12
+    gain = np.log(_linear_error(z, min(20, room), stride) / errors.min())
+    if gain < MIN_GAIN:
+        return None
+    lowest = int(np.argmax(errors < NEARLY_BEST * errors.min()))
+    first = max(0, min(lowest, len(fits) - 2 - plan.is_flow))
+    chosen, sizes = fits[first:][:3], dimensions[first:][:3]
+    # Where noise does not set the error, more centres lower it.
+    finer = fit_dynamics(z, sizes[0], stride, detail=2)
+    if NEARLY_BEST * finer.model.error < errors[first]:
+        chosen = [finer, *(fit_dynamics(z, each, stride, detail=2) for each in sizes[1:])]
+    table = np.array([list(_measure(fit_through_noise(fit, z))) for fit in chosen])
+    known = (column[~np.isnan(column)] for column in table.T)
+    medians = [float(np.median(column)) if len(column) else np.nan for column in known]
+    rest = np.ptp(table[:, 0]), gain, errors.min(), sizes[0], step, z.shape[1] / stride
+    return Growth._make([*medians, *rest])
+
+
+def _linear_error(z: Floats, order: int, stride: int) -> float:
+    """The mean absolute error of an autoregression, with Akaike's allowance for new data."""
+    states, targets = delay_rows(z, order, stride)
+    terms = np.c_[states, np.ones(len(states))]
+    weights = np.linalg.lstsq(terms.T @ terms, terms.T @ targets, rcond=1e-13)[0]
+    return float(np.abs(targets - terms @ weights).mean() * (1 + len(weights) / len(terms)) + 1e-12)
+
+
+def _measure(dynamics: Dynamics) -> Iterator[float]:
+    """The first fields of ``Growth``, for one model."""
+    model, states, stride = dynamics[:3]
+    _, jacobians, remoteness = model(states)
+    rates, error = mean_stretching(jacobians, stride, 1)
+    run = model.run(states[spread_indices(len(states), RUNS)], RUN_STEPS)
+    # A run counts until shortly before it strays farther from the centres than the series does.
+    strayed = run.remoteness > max(1.5 * remoteness.max(), 0.15)
+    ends = np.where(strayed.any(axis=0), strayed.argmax(axis=0) - 20, RUN_STEPS)
+    kept = np.arange(RUN_STEPS)[:, None] < ends
+    kept[:SETTLING] = False
+    logs = stretching(run.jacobians.reshape(-1, *jacobians.shape[1:]), len(ends), 1).reshape(
+        kept.shape
+    )
+    survives = kept.sum() > RUN_STEPS
+    yield from (rates[0], logs[kept].mean() if survives else np.nan, error[0], kept.mean())
+    yield run.values[kept].std() / states.std() if survives else np.nan
+    yield from (dynamics.measurement_noise, dynamics.shocks, dynamics.tails)
+
+
+def mean_stretching(jacobians: Floats, stride: int, count: int) -> tuple[Floats, Floats]:
+    """The first ``count`` exponents per step, and their standard errors."""
+    logs = stretching(jacobians, stride, count)[min(SETTLING * stride, len(jacobians) // 12) :]
+    means = [block.mean(axis=0) for block in np.array_split(logs, BLOCKS)]
+    return logs.mean(axis=0), np.std(means, axis=0, ddof=1) / np.sqrt(BLOCKS)
+
+
+@kernel
+def stretching(jacobians: Floats, stride: int, count: int) -> Floats:
+    """Carry ``count`` vectors along each of ``stride`` interleaved orbits, by Gram-Schmidt.
+
+    A Jacobian gives a delay vector's newest coordinates, and the others move up. Returns each
+    vector's log stretch at each step.
+    """
+    steps, new, size = jacobians.shape
+    frames, image, logs = np.empty((stride, count, size)), np.empty(size), np.empty((steps, count))
+    for axis in range(count):
+        for i in range(size):
+            frames[:, axis, i] = 1 / (1 + axis + i)
+    for step in range(steps):
+        frame = frames[step % stride]
+        for axis in range(count):
+            for i in range(size - new):
+                image[i] = frame[axis, i + new]
+            for i in range(new):
+                total = 0.0
+                for j in range(size):
+                    total += jacobians[step, i, j] * frame[axis, j]
+                image[size - new + i] = total
+            for earlier in range(axis):
+                overlap = 0.0
+                for i in range(size):
+                    overlap += image[i] * frame[earlier, i]
+                for i in range(size):
+                    image[i] -= overlap * frame[earlier, i]
+            square = 0.0
+            for i in range(size):
+                square += image[i] ** 2
+            logs[step, axis] = 0.5 * np.log(max(square, 1e-30))
+            # A vector that collapses keeps its direction, so the frame survives a singular fit.
+            if square > 1e-30:
+                for i in range(size):
+                    frame[axis, i] = image[i] / np.sqrt(square)
+    return logs

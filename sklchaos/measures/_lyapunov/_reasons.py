@@ -1,0 +1,36 @@
+"""Why a series has no exponent."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    FLAT = "The series is constant."
+    NO_PAIRS = "Too few states have a neighbour outside the Theiler window."
+    TOO_SLOW = "The series holds too few cycles: about six are the least, and a hundred are good."
+    NO_GROWTH = (
+        "Neighbouring trajectories do not move apart: the signal may be periodic or quasi-periodic."
+    )
+    NOT_EXPONENTIAL = (
+        "Neighbouring trajectories part at once or ever more slowly, with no stretch of "
+        "exponential growth: the signal may be stochastic, or too short or noisy for its dimension."
+    )
+    NO_ROOM = (
+        "No growth shows above the distance of the nearest trajectories: the signal may be "
+        "regular, or too noisy or short for its growth to be seen."
+    )
+    LINEAR = (
+        "No nonlinear rule forecasts the series better than a linear one: the signal may be "
+        "stochastic or quasi-periodic."
+    )
+    UNCONFIRMED = (
+        "Neighbouring trajectories part, but the signs of a chaotic rule are too weak: the signal "
+        "may repeat itself, follow a drive, or have random timing."
+    )
+    UNCERTAIN = (
+        "The series shows signs of chaos, but the estimates of its exponent are too rough or "
+        "disagree. A longer or cleaner record may give one."
+    )
+    DISAGREE = (
+        "The largest exponent of the fitted Jacobians contradicts largest_lyapunov, which is the "
+        "surer of the two."
+    )

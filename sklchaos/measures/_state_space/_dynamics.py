@@ -1,0 +1,195 @@
+"""The dynamics of a series as a global model of its delay vectors, with two kinds of noise.
+
+The model is ``x[t] = f(x[t - m], ..., x[t - 1]) + shock``, and the series is ``x`` plus measurement
+noise. A plain regression on noisy states flattens ``f``. But to first order, the residuals of the
+series are ``G noise + shocks``, where a row of ``G`` is ``(-gradient of f, 1)``, so their
+covariance is banded. Its Cholesky factor gives the likelihood of each mixture of the two noises,
+the likeliest noise-free states, and a weighted regression at those states.
+
+A step of the model is ``stride`` samples, so the series holds that many interleaved orbits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sklchaos._core.jit import kernel
+from sklchaos._core.series import Floats
+from sklchaos.measures._state_space._global_model import (
+    GlobalModel,
+    choose_basis,
+    fit_global_model,
+)
+
+MAX_CENTRES, ROWS_PER_CENTRE, CENTRES_PER_COORDINATE = 200, 4, 40
+# Each older sample of a state counts this much in a distance, against the one after it.
+FADING = 0.95
+# The shares of the shocks in the variance of both noises, among which the likelihood chooses.
+SHOCK_SHARES = (0.02, 0.15, 0.5, 0.85, 1.0)
+# Uneven shocks are nowhere smaller than this share of their mean size.
+LEAST_SHOCK = 0.2
+# Further steps of the fit through noise changed no exponent by much.
+PASSES = 3
+# States on a thin attractor leave the slopes across it open, and wild ones give false exponents.
+# So the states are shaken for the fit: by this share of the measurement noise, and by this many
+# times the model's own error, up to this many standard deviations.
+NOISE_JITTER, MISFIT_JITTER, MAX_JITTER = 0.3, 2.0, 0.01
+
+
+class Dynamics(NamedTuple):
+    """A model, the series as it sees it, and the standard deviations of the two noises."""
+
+    model: GlobalModel
+    states: Floats  # (rows, dimension * channels), the oldest sample first
+    stride: int
+    measurement_noise: float = np.nan  # NaN where it was not told from the shocks
+    shocks: float = np.nan
+    tails: float = np.nan  # the log of the errors' root mean square over their median size
+
+
+def delay_rows(z: Floats, dimension: int, stride: int) -> tuple[Floats, Floats]:
+    """The states of a ``(channels, time)`` series, and the samples that follow them."""
+    windows = sliding_window_view(z, dimension * stride + 1, axis=1)[..., ::stride]
+    rows = windows.transpose(1, 2, 0).reshape(windows.shape[1], -1)
+    return rows[:, : -len(z)], rows[:, -len(z) :]
+
+
+def fit_dynamics(z: Floats, dimension: int, stride: int = 1, detail: int = 1) -> Dynamics:
+    """The plain regression of a standardised ``(channels, time)`` series on its past.
+
+    ``detail`` multiplies the number of centres, as far as there are rows for them.
+    """
+    states, targets = delay_rows(z, dimension, stride)
+    count = detail * min(MAX_CENTRES, CENTRES_PER_COORDINATE * states.shape[1])
+    count = min(count, len(states) // ROWS_PER_CENTRE)
+    basis = choose_basis(states, count, np.repeat(FADING ** np.arange(dimension)[::-1], len(z)))
+    return Dynamics(fit_global_model(basis, basis(states), targets), states, stride)
+
+
+def fit_through_noise(dynamics: Dynamics, z: Floats) -> Dynamics:
+    """Refine a plain fit by Gauss-Newton steps towards the noise-free states and their model.
+
+    Several channels are only shaken: their regressions would be coupled by the weights.
+    """
+    is_nearly_exact = MISFIT_JITTER * dynamics.model.error < MAX_JITTER
+    for seed in range(1 if is_nearly_exact or len(z) > 1 else PASSES):
+        dynamics = _refit(dynamics, z, seed)
+    return dynamics
+
+
+def _refit(dynamics: Dynamics, z: Floats, seed: int) -> Dynamics:
+    model, states, stride = dynamics[:3]
+    dimension = states.shape[1] // len(z)
+    observed, targets = delay_rows(z, dimension, stride)
+    jitter = np.random.default_rng(seed).normal(size=states.shape)
+    misfit = min(MAX_JITTER, MISFIT_JITTER * model.error)
+    if len(z) > 1:
+        terms = model.basis(states + misfit * jitter)
+        model = fit_global_model(model.basis, terms, targets)
+        residuals = targets - model(states).values
+        return Dynamics(model, states, stride, np.nan, residuals.std(), _tails(residuals))
+
+    forecasts, jacobians, _ = model(states)
+    slopes = jacobians[:, 0]
+    residuals = (targets - forecasts)[:, 0] - np.vecdot(slopes, observed - states)
+    band = np.c_[-slopes, np.ones(len(slopes))]
+    fits = [
+        (*_whiten(band, residuals, share, profile, stride), share, profile)
+        for profile in (np.ones(len(band)), _shock_profile(forecasts[:, 0], residuals))
+        for share in SHOCK_SHARES
+    ]
+    _, factor, innovations, share, profile = min(fits, key=lambda fit: fit[0])
+    noise = (1 - share) * spread_back(factor, band, innovations, stride)
+    # Shorter steps, after the first, keep the states from swinging about a fold.
+    cleaned = delay_rows(z - noise, dimension, stride)[0]
+    states = cleaned if np.isnan(dynamics.shocks) else 0.7 * cleaned + 0.3 * states
+    size = np.sqrt(np.mean(innovations**2))
+    measurement_noise, shocks = size * np.sqrt([1 - share, share])
+
+    slopes = model(states).jacobians[:, 0]
+    band[:, :-1] = -slopes
+    factor = banded_factor(band, share, profile, stride)
+    terms = model.basis(states + np.hypot(NOISE_JITTER * measurement_noise, misfit) * jitter)
+    targets = targets - np.vecdot(slopes, observed - states)[:, None]
+    for table in (terms, targets):
+        substitute(factor, table, stride)
+    model = fit_global_model(model.basis, terms, targets)._replace(error=model.error)
+    return Dynamics(model, states, stride, measurement_noise, shocks, _tails(innovations))
+
+
+def _shock_profile(forecasts: Floats, residuals: Floats) -> Floats:
+    """The relative variance of shocks whose size is linear in the forecast, as a population's is.
+
+    Uneven shocks would otherwise pass for measurement noise, which the slopes make uneven too.
+    """
+    sizes, centred = np.abs(residuals) + 1e-12, forecasts - forecasts.mean()
+    trend = centred * (centred @ sizes) / (centred @ centred + 1e-12)
+    variances = np.maximum(1 + trend / sizes.mean(), LEAST_SHOCK) ** 2
+    return variances / variances.mean()
+
+
+def _tails(residuals: Floats) -> float:
+    return float(np.log((residuals.std() + 1e-12) / (np.median(np.abs(residuals)) + 1e-12)))
+
+
+def _whiten(
+    band: Floats, residuals: Floats, share: float, profile: Floats, stride: int
+) -> tuple[float, Floats, Floats]:
+    """Minus the log likelihood of the residuals, their covariance's factor, and innovations."""
+    factor, innovations = banded_factor(band, share, profile, stride), residuals.copy()
+    substitute(factor, innovations.reshape(-1, 1), stride)
+    surprise = np.log(factor[:, 0]).mean() + np.log(np.mean(innovations**2) + 1e-24) / 2
+    return float(surprise), factor, innovations
+
+
+@kernel(fastmath={"reassoc"})
+def banded_factor(band: Floats, share: float, profile: Floats, stride: int) -> Floats:
+    """The Cholesky factor of ``(1 - share) G G' + share diag(profile)``.
+
+    Row t of ``G`` is ``band[t]``, at the samples ``t``, ``t + stride`` and so on. Column k of the
+    result is k steps off the diagonal.
+    """
+    rows, width = band.shape
+    factor = np.zeros((rows, width))
+    for t in range(rows):
+        for k in range(min(width - 1, t // stride), -1, -1):
+            earlier, total = t - k * stride, 0.0
+            for i in range(width - k):
+                total += band[t, i] * band[earlier, i + k]
+            total *= 1 - share
+            for j in range(k + 1, width):
+                total -= factor[t, j] * factor[earlier, j - k]
+            if k:
+                factor[t, k] = total / factor[earlier, 0]
+            else:
+                factor[t, 0] = np.sqrt(max(total, 0.0) + share * profile[t])
+    return factor
+
+
+@kernel
+def substitute(factor: Floats, table: Floats, stride: int) -> None:
+    """Divide ``table`` by the factor, in place. LAPACK would take its columns one by one."""
+    for t in range(len(table)):
+        row = table[t]
+        for k in range(1, min(factor.shape[1] - 1, t // stride) + 1):
+            weight, earlier = factor[t, k], table[t - k * stride]
+            for column in range(len(row)):
+                row[column] -= weight * earlier[column]
+        weight = 1 / factor[t, 0]
+        for column in range(len(row)):
+            row[column] *= weight
+
+
+@kernel
+def spread_back(factor: Floats, band: Floats, innovations: Floats, stride: int) -> Floats:
+    """``G'`` times the innovations, once those are divided by the transposed factor."""
+    rows, width = band.shape
+    left, samples = innovations.copy(), np.zeros(rows + (width - 1) * stride)
+    for t in range(rows - 1, -1, -1):
+        value = left[t] / factor[t, 0]
+        for k in range(width):
+            samples[t + k * stride] += band[t, k] * value
+            if 0 < k <= t // stride:
+                left[t - k * stride] -= factor[t, k] * value
+    return samples
