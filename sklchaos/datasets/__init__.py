@@ -11,6 +11,7 @@ from sklchaos.datasets._named import (
     load_chaos15,
     load_lorenz_rho,
     load_mitbih,
+    load_regimes,
     load_sinusoids,
 )
 from sklchaos.datasets._simulation import (
@@ -51,6 +52,7 @@ __all__ = [
     "load_files",
     "load_lorenz_rho",
     "load_mitbih",
+    "load_regimes",
     "load_sinusoids",
     "lyapunov_spectrum",
     "quantize",

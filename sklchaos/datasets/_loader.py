@@ -19,11 +19,13 @@ from sklchaos.datasets._named import (
     load_chaos15,
     load_lorenz_rho,
     load_mitbih,
+    load_regimes,
     load_sinusoids,
 )
 from sklchaos.datasets._simulation import Seed
 
 LOADERS: dict[str, Callable[..., Dataset]] = {
+    "regimes": load_regimes,
     "chaos15": load_chaos15,
     "cascades": load_cascades,
     "lorenz_rho": load_lorenz_rho,
@@ -54,6 +56,7 @@ class ChaosDatasetLoader:
     --------
     sklchaos.datasets.load_files : Your own files: see :doc:`/guide/files`.
     sklchaos.datasets.load_epochs : Labelled epochs of a Recording: see :doc:`/guide/epochs`.
+    sklchaos.datasets.load_regimes : ``"regimes"``, many systems in regular and chaotic regimes.
     sklchaos.datasets.load_chaos15 : ``"chaos15"``, the 15-system benchmark.
     sklchaos.datasets.load_cascades : ``"cascades"``, multifractal cascades in 11 Hurst classes.
     sklchaos.datasets.load_lorenz_rho : ``"lorenz_rho"``, the Lorenz system in nine classes of rho.
