@@ -53,13 +53,14 @@ with TemporaryDirectory() as folder:
     size, setup = write(folder, round(10 * gigabytes)), SETUP.format(folder=folder, rate=RATE)
     calls = {"load()": "loader.load()", "compare": "compare(model, loader.load(), verbose=False)"}
     costs = {name: in_new_process(setup, code) for name, code in calls.items()}
+# The times depend mostly on the disk and its cache, so they are not saved.
+print({name: f"{cost.seconds:.1f} s" for name, cost in costs.items()})
 report(
     "large_study",
     [
         {
             "call": name,
             "files": f"{size / 1e9:.1f} GB",
-            "time": f"{cost.seconds:.1f} s",
             "memory": f"{cost.megabytes:,.0f} MB",
         }
         for name, cost in costs.items()
