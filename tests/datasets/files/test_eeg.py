@@ -117,3 +117,25 @@ def test_bids_tasks_or_diagnoses(tmp_path):
         load_files(bids(tmp_path, ["count", "rest"]))
     assert load_files(tmp_path, target="task").y.tolist() == ["count", "rest"] * 3
     assert len(load_files(tmp_path, files="*task-rest*").y) == 3
+
+
+def test_a_split_fif_file_is_one_recording(tmp_path):
+    raw = mne.io.RawArray(np.tile(EEG, 50), mne.create_info(NAMES, 100, "eeg"), verbose="error")
+    raw.save(tmp_path / "a_raw.fif", split_size="2MB", verbose="error")
+    assert len(list(tmp_path.iterdir())) > 1
+    assert_allclose(load_files(tmp_path).X, [np.tile(EEG, 50)], atol=1e-10)
+
+
+def test_a_file_of_epochs_is_not_called_damaged(tmp_path):
+    epochs = mne.make_fixed_length_epochs(annotated_raw(), 2, preload=True, verbose="error")
+    epochs.save(tmp_path / "a-epo.fif", verbose="error")
+    with pytest.raises(ValueError, match=r"no continuous recording.*mne\.read_epochs"):
+        read_recording(tmp_path / "a-epo.fif")
+
+
+def test_marks_of_one_sample_hold_and_a_cut_spoils_its_epoch(tmp_path):
+    marks = mne.Annotations([0, 15, 22], [0.01, 0.01, 9], ["open", "closed", "boundary"])
+    annotated_raw().set_annotations(marks, emit_warning=False).save(tmp_path / "a_raw.fif")
+    data = load_files(tmp_path, epoch=5)
+    assert data.y.tolist() == ["open"] * 3 + ["closed"] * 2
+    assert data.origins["onset"].tolist() == [0, 5, 10, 15, 25]

@@ -289,6 +289,8 @@ def test_a_bad_span_spoils_its_epoch_unless_it_is_a_class(tmp_path):
     marks = pd.DataFrame([(61, 2, "BAD_blink"), (100, 0, "bad cut")], columns=EVENTS.columns)
     data = load_epochs(NIGHT, 30, annotations=pd.concat([EVENTS, marks]))
     assert list(labelled(data)) == [0, 30, 120, 150]
+    news = EVENTS.replace("N2", "bad_news")
+    assert set(load_epochs(NIGHT, 30, annotations=news, classes=["bad_news"]).y) == {"bad_news"}
     save_csv(tmp_path / "a.csv", label=np.repeat(["good", "bad"], 900))
     assert load(tmp_path, 90).y.tolist() == ["good", "bad"]
 

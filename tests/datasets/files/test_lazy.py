@@ -1,6 +1,8 @@
 """A study that stays on disk gives the rows that it gives in memory."""
 
+import gzip
 import pickle
+import shutil
 import tracemalloc
 
 import numpy as np
@@ -98,3 +100,21 @@ def test_a_large_study_is_opened_without_its_samples(tmp_path, monkeypatch):
     tracemalloc.stop()
     assert peak < 4_000_000  # the samples take eight times as much
     assert_allclose(data.recordings[-1].signal[:, -2000:], WAVES[1], atol=1e-3)
+
+
+def test_packed_files_can_be_used_after_loading(tmp_path):
+    (tmp_path / "study").mkdir()
+    folder = study(tmp_path / "study", save_edf)
+    archive = shutil.make_archive(tmp_path / "copy", "zip", folder)
+    (folder / "a/r.edf.gz").write_bytes(gzip.compress((folder / "a/r.edf").read_bytes()))
+    (folder / "a/r.edf").unlink()
+    for path in archive, folder:
+        assert_allclose(load_files(path, lazy=True).X, WAVES, atol=1e-3)
+
+
+def test_a_wfdb_record_with_two_samples_a_frame_and_no_stated_length(tmp_path):
+    pytest.importorskip("wfdb")
+    (tmp_path / "r.hea").write_text("r 1 50\nr.dat 16x2 1(0)/mV 16 0 0 0 0 I\n")
+    np.arange(400, dtype="<i2").tofile(tmp_path / "r.dat")
+    (recording,) = load_files(tmp_path, lazy=True).recordings
+    assert (recording.dt, recording.signal[0, 7:12].tolist()) == (0.01, [7, 8, 9, 10, 11])

@@ -87,8 +87,9 @@ def test_subjects_that_nothing_states_stay_unknown(tmp_path, layout):
     check(load_files(tmp_path, groups="file"), groups=FILES)
 
 
-def test_one_file_without_a_subject_makes_all_unknown(tmp_path):
-    study(tmp_path, table={"label": LABELS, "subject": [*SUBJECTS[:-1], ""]})
+@pytest.mark.parametrize("cell", ["", "n/a", "unknown"])
+def test_one_file_without_a_subject_makes_all_unknown(tmp_path, cell):
+    study(tmp_path, table={"label": LABELS, "subject": [*SUBJECTS[:-1], cell]})
     data = load_files(tmp_path)
     assert data.groups is None
     assert "None is stated for r7.csv" in str(data)

@@ -204,3 +204,8 @@ def test_the_unit_of_time_in_a_title(tmp_path):
     path = write(tmp_path, COUNT / 2, "time")
     path.write_text("# Time unit: ms\n" + path.read_text())
     assert read_recording(path).dt == 0.0005
+
+
+def test_a_point_may_group_the_thousands_of_a_rate(tmp_path):
+    (tmp_path / "a.csv").write_text("Sampling rate: 1.000 Hz\n\nx;y\n5,5;1,5\n3,5;0,5\n4,5;2,5\n")
+    assert read_recording(tmp_path / "a.csv").dt is None
