@@ -4,9 +4,10 @@ A branch is the steps that prepare the series, and then one step that turns seri
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,25 +16,24 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.description import is_named
-from sklchaos._core.descriptions.marks import clean_runs, longest
 from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.estimators import RecordingsMixin, SeriesTransformer
 from sklchaos._core.inputs import check_batch
-from sklchaos._core.lengths import harmless_length
 from sklchaos._core.series import Floats, Indices
-from sklchaos._core.windows import each_window, some_windows, window_of
 from sklchaos._learners.wrapped import steps_of
-from sklchaos.features import WindowFeatures
+from sklchaos.features import HRVFeatures, WindowFeatures
 from sklchaos.statistics._catalogue import frozen
+from sklchaos.statistics._parts import (
+    Limits,
+    clean_lengths,
+    cut,
+    harmless_limits,
+    pick_channels,
+    scaled_limits,
+    with_items,
+)
 
 Steps = list[tuple[str, Any]]
-
-
-class Limits(NamedTuple):
-    """The most windows and samples that are measured. None stands for all."""
-
-    windows: int | None = None
-    samples: int | None = None
 
 
 def split_into_branches(features: Any, name: str = "") -> list[Steps]:
@@ -119,7 +119,7 @@ class Branch:
         picked, places = np.unique(columns // width, return_inverse=True)
         if len(picked) == self.series.n_channels:
             return self, columns
-        series, last = _pick_channels(self.series, picked.tolist()), frozen(self.last)
+        series, last = pick_channels(self.series, picked.tolist()), frozen(self.last)
         values = self.values[:, (picked[:, None] * width + np.arange(width)).ravel()]
         names = list(_fitted(last, series).get_feature_names_out())
         steps = [*self.steps[:-1], (self.steps[-1][0], last)]
@@ -133,13 +133,30 @@ class Branch:
         series = self.series
         if any(changes[:-1]):
             series = _prepare(steps, self.source)
-            series = _pick_channels(series, self.picked) if self.picked else series
-            # A limit counts windows and samples of the original size, so it is kept as a share.
-            series = cut(series, _scaled_limits(self, series))
+            series = pick_channels(series, self.picked) if self.picked else series
+            series = cut(series, scaled_limits(self.limits, self.series, series))
         values, names = _fit_and_measure(steps[-1][1], series, is_repeat=True)
         if len(names) == len(self.names) and set(names) != set(self.names):
             return values  # a column's name holds the setting, as that of a delay does
         return pd.DataFrame(values, columns=names).reindex(columns=self.names).to_numpy()
+
+    def cleaned(self) -> "Branch":
+        """The branch on the beats that it really measures, if its last step sorts out the others.
+
+        A surrogate would spread a missed beat over the whole series, where no cleaning finds it.
+        """
+        if not isinstance(self.last, HRVFeatures):
+            return self
+        items = []
+        for item in self.series:
+            windows = [self.last._cleaned(window) for window in np.asarray(item, np.float64)]
+            lengths = np.array([window.shape[1] for window in windows])
+            length = lengths[lengths >= lengths.max() / 2].min()
+            kept = [window[:, :length] for window in windows if window.shape[1] >= length]
+            items.append(np.array(kept) if length else np.full((1, 1, 1), np.nan))
+        last = copy(self.last).set_params(clean=False, too_short="nan")
+        steps = [*self.steps[:-1], (self.steps[-1][0], last)]
+        return replace(self, steps=steps, series=with_items(self.series, items))
 
     def altered(self, alter: Callable[[Floats], Iterable[Floats]]) -> Floats:
         """``(versions, recordings, columns)`` for the versions that ``alter`` makes of each."""
@@ -149,60 +166,8 @@ class Branch:
             has_gaps = np.array([np.isnan(version).any() for version in versions])
             copies = self.series.take(np.full(len(versions), row))
             marked = has_gaps if has_gaps.any() else None
-            rows.append(_measure_again(self.last, _with_items(copies, versions, marked=marked)))
-        return np.stack(rows, axis=1)
-
-
-def harmless_limits(series: Batch, strata: Indices) -> Limits:
-    """Nearly every measure depends on the length, so a difference in length would be found."""
-    counts = series.shapes[:, 0], clean_lengths(series)
-    most = (harmless_length(each, strata) for each in counts)
-    return Limits(*(m if m < each.max() else None for m, each in zip(most, counts, strict=True)))
-
-
-def clean_lengths(series: Batch) -> Indices:
-    """The samples that a measure sees at once: those of a window, or of the longest clean part."""
-    return np.array([stop - start for start, stop in _clean_spans(series)])
-
-
-def _clean_spans(series: Batch) -> Iterator[tuple[int, int]]:
-    for row, item in enumerate(series):
-        has_gaps = series.context.is_marked(row) and not series.windowed
-        yield longest(clean_runs(window_of(item))) if has_gaps else (0, item.shape[2])
-
-
-def cut(series: Batch, limits: Limits) -> Batch:
-    series = series.middle_windows(limits.windows)
-    if (most := limits.samples) is None:
-        return series
-    items = []
-    for item, (start, stop) in zip(series, _clean_spans(series), strict=True):
-        start += max(stop - start - most, 0) // 2
-        items.append(some_windows(item, slice(None), slice(start, min(start + most, stop))))
-    return _with_items(series, items)
-
-
-def _with_items(series: Batch, items: list[Any], **changes: Any) -> Batch:
-    """The times and annotations of the original samples do not fit these."""
-    return Batch(items, series.rank, replace(series.context, spans=None, sources=None, **changes))
-
-
-def _scaled_limits(branch: Branch, series: Batch) -> Limits:
-    ratios = series.shapes.min(axis=0)[::2] / branch.series.shapes.min(axis=0)[::2]
-    pairs = zip(branch.limits, ratios, strict=True)
-    return Limits(*(most and round(most * ratio) for most, ratio in pairs))
-
-
-def _pick_channels(series: Batch, picked: list[int]) -> Batch:
-    known = series.description
-    names, units = (
-        each and tuple(each[c] for c in picked) for each in (known.channel_names, known.units)
-    )
-    items = [
-        each_window(item, lambda x: x[..., picked, :], (len(picked), item.shape[2]))
-        for item in series
-    ]
-    return _with_items(series, items, description=replace(known, channel_names=names, units=units))
+            rows.append(_measure_again(self.last, with_items(copies, versions, marked=marked)))
+        return np.where(np.isnan(self.values), np.nan, np.stack(rows, axis=1))
 
 
 def _prepare(steps: Steps, source: Batch) -> Batch:

@@ -65,6 +65,7 @@ class Checker:
         branch, columns = branch.narrowed(own["place"].to_numpy() - first)
         if "settings" in checks:
             self._under_settings(branch, own, columns, settings)
+        branch = branch.cleaned()
         if "outliers" in checks:
             (values,) = branch.altered(lambda windows: [without_outliers(windows)])
             for finding, column in self._pairs(own, values, columns):

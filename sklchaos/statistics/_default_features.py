@@ -25,7 +25,7 @@ from sklchaos.measures._signal import (
     spread_indices,
 )
 from sklchaos.preprocessing import Segmenter
-from sklchaos.statistics._branches import clean_lengths
+from sklchaos.statistics._parts import clean_lengths
 
 # These measures take quadratic time, so longer recordings are averaged over windows this long.
 ENTROPY_WINDOW, RECURRENCE_WINDOW = 20_000, 1000

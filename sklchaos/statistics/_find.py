@@ -122,7 +122,7 @@ def find_differences(
           "subject, pass groups."] * (not source.has_subjects),
         *study.notes,
         *_notes.confounders(study, source.others.iloc[study.rows], branches),
-        *(_notes.dominant_outliers(study, branches[0].series) if branches else []),
+        *(_notes.dominant_outliers(study, branches[0].cleaned().series) if branches else []),
         *_notes.missing_values(study, tests, tests["row"].to_numpy()),
         *checker.notes,
     ]  # fmt: skip

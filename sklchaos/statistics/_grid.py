@@ -78,10 +78,10 @@ def _default_grid(branch: Branch) -> dict[str, tuple[list[int], Any]]:
 
 
 def _settings(branch: Branch, grid: dict[str, tuple[list[int], Any]]) -> dict[str, Changes]:
+    if not grid:
+        return {}
     settings = {}
-    for setting in (
-        ParameterGrid({key: values for key, (_, values) in grid.items()}) if grid else []
-    ):
+    for setting in ParameterGrid({key: values for key, (_, values) in grid.items()}):
         changes: Changes = [{} for _ in branch.steps]
         for key, value in setting.items():
             for number in grid[key][0]:

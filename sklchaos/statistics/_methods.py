@@ -160,7 +160,10 @@ def _correction(study: Study, n_tests: int, n_permutations: int, by_holm: Any) -
         return f"{start} {holm}."
     draws = "random changes of sign"
     if not all(comparison.contrast.is_within for comparison in study.comparisons):
-        draws = "permutations and as many changes of sign, taking the larger p-value"
+        draws = (
+            "changes of sign and as many permutations, or bootstrap draws at each group's spread "
+            "where those differed, taking the larger p-value"
+        )
     return (
         f"{start} by the step-down maximum (Westfall and Young, 1993) of the subjects' residuals "
         f"(Freedman and Lane, 1983), with {n_permutations:,} {draws}."

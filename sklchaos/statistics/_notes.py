@@ -8,7 +8,8 @@ import pandas as pd
 from sklchaos._core.batch import Batch
 from sklchaos._core.series import Floats
 from sklchaos.statistics._alterations import outlying
-from sklchaos.statistics._branches import Branch, clean_lengths
+from sklchaos.statistics._branches import Branch
+from sklchaos.statistics._parts import clean_lengths
 from sklchaos.statistics._study import Study
 from sklchaos.statistics._wording import listed
 

@@ -13,7 +13,7 @@ from sklchaos._inference import (
     estimate,
     follow_number,
 )
-from sklchaos._inference._correction import resampled_strengths
+from sklchaos._inference._draws import resampled_strengths
 from sklchaos._inference._regression import models_of
 from tests.naive.inference import resampled_deviates
 
@@ -136,15 +136,16 @@ def test_too_few_pairs_to_permute_get_holms_correction():
     assert expected[0] < 0.01
 
 
-@pytest.mark.parametrize("kind", ["skew", "spread", "confounder"])
+@pytest.mark.parametrize("kind", ["skew", "spread", "both", "confounder"])
 def test_unequal_groups_with_no_effect_seldom_give_a_finding(kind):
-    """Changes of sign alone fail the first, and shuffles alone the second."""
+    """Changes of sign alone fail with skew, and shuffles alone with unequal spread."""
     found, second = 0, np.arange(36)[:, None] >= 30
     for seed in range(300):
         table, age = noise(36, 30, seed=seed), noise(36, 1, seed=seed + 999) + 2 * second
         table = {
             "skew": np.exp(table),
             "spread": table * (1 + 5 * second),
+            "both": (np.exp(table / 2) - np.exp(1 / 8)) * (1 + 5 * second),
             "confounder": table + age,
         }[kind]
         contrast = groups(30, 6, age if kind == "confounder" else None)

@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 
-from sklchaos import EntropyFeatures, FractalFeatures, Recording, Segmenter
+from sklchaos import EntropyFeatures, FractalFeatures, HRVFeatures, Recording, Segmenter
 from sklchaos.features import CouplingFeatures, UndefinedMeasureWarning
 from sklchaos.statistics import find_differences
 
@@ -237,6 +237,18 @@ def test_chaos_against_noise_goes_beyond_the_spectrum():
     for t in range(299):
         X[1::2, t + 1] = 4 * X[1::2, t] * (1 - X[1::2, t])
     assert found(X, checks="spectrum").findings["beyond_spectrum"].tolist() == [True]
+
+
+def test_missed_beats_that_hrv_leaves_out_do_not_reach_the_surrogates():
+    X = slower()
+    X = 0.8 + 0.03 * X / X.std(axis=1, keepdims=True)
+    X[:, 10::30] *= 2
+    result = found(X, features=HRVFeatures(measures=["dfa", "entropy"], scales=1))
+    assert len(result.findings) >= 2 and "outlying" not in str(result)
+    assert (
+        result.findings["without_outliers"].all() and not result.findings["beyond_spectrum"].any()
+    )
+    assert result.findings.set_index("measure")["settings_held"]["sample_entropy"] > 0.5
 
 
 def test_linear_coupling_is_not_beyond_the_spectrum():
