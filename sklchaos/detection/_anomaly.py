@@ -4,6 +4,7 @@ import hashlib
 import math
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,33 +16,37 @@ from tqdm.auto import tqdm
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_positive, integer_or_auto
 from sklchaos._core.descriptions.context import Context
+from sklchaos._core.descriptions.marks import clean_runs, longest
+from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
 from sklchaos._core.window_times import window_times
+from sklchaos._core.windows import window_of
 from sklchaos._learners.windows import blocks
-from sklchaos.detection._anomaly_windows import (
-    MIN_WINDOW,
-    assign_folds,
-    choose_window,
-    cut_windows,
-)
+from sklchaos.detection._anomaly_windows import MIN_WINDOW, Windows, assign_folds, choose_window
+from sklchaos.detection._conditions import Conditions
 from sklchaos.detection._normal_model import NormalModel, log_p_values
-from sklchaos.features import ChaosFeatures, UndefinedMeasureWarning
+from sklchaos.detection._waveforms import WaveformModel
+from sklchaos.features import ChaosFeatures
+from sklchaos.measures._signal import EXCERPT_LENGTH
 
 # Training windows are thinned evenly to these numbers, which bound the time and the memory: those
-# that describe what is normal, and those that set the threshold.
-MAX_REFERENCE_WINDOWS, MAX_CALIBRATION_WINDOWS = 500, 4000
-MAX_TABLE_VALUES = 2**26
+# that describe what is normal, fewer of them for many channels, and those that set the threshold.
+REFERENCE_WINDOWS, MAX_REFERENCE_VALUES = (50, 500), 2**23
+MAX_CALIBRATION_WINDOWS, MAX_TABLE_VALUES = 4000, 2**26
+# A training window is known again by its features, and by this many samples of its history.
+FINGERPRINT_SAMPLES = 64
 
 
 class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
     """Learn the dynamics of normal recordings, and flag those that differ.
 
-    :class:`~sklchaos.ChaosFeatures` describes each window. Its distance from the normal windows is
-    ranked among the distances of normal windows that were held out, which gives a p-value. A
-    recording is as unusual as its most unusual window, allowing for their number. See
-    :doc:`/guide/anomalies`.
+    :class:`~sklchaos.ChaosFeatures` describes each window, allowing for any covariates. Its
+    waveform is matched with normal ones too, over a few samples and over the signal's longest
+    cycle. Its distance from the normal windows is ranked among those of normal windows that were
+    held out, which gives a p-value. A recording is as unusual as its most unusual window, allowing
+    for their number. See :doc:`/guide/anomalies`.
 
     Parameters
     ----------
@@ -80,6 +85,11 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
+    _uses_covariates = True
+    _marks = "gaps"
+    # A model that was stored without one of these answers as it did then.
+    _conditions: Conditions | None = None
+    _waveforms: WaveformModel | None = None
 
     def __init__(
         self,
@@ -117,17 +127,11 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         self.window_ = integer_or_auto("window", self.window, MIN_WINDOW) or (
             int(lengths[0]) if recordings.windowed else choose_window(lengths, needed)
         )
-        windows = cut_windows(recordings, self.window_)
-        first = Batch(np.asarray(windows[0][:1])[None], 3, Context(recordings.description))
+        windows = Windows(recordings, self.window_)
+        blank = np.zeros((1, 1, recordings.n_channels, self.window_))
         self.features_ = ChaosFeatures(self.preset, amplitude=self.amplitude)
-        self.features_.set_output(transform="default").fit(first)
-
-        counts = windows.shapes[:, 0]
-        kept = self._training_windows(counts, needed)
-        owners = np.repeat(np.arange(len(counts)), counts)[kept]
-        places = kept - (counts.cumsum() - counts)[owners]
-        chosen = (windows[owner][place] for owner, place in zip(owners, places, strict=True))
-        table = np.vstack(list(self._tables([chosen], len(kept))))
+        self.features_.fit(Batch(blank, 3, Context(replace(self.description_, covariate_names=()))))
+        kept = self._training_windows(windows, needed)
         if codes is not None and 1 < codes.max() + 1 < needed:
             warnings.warn(
                 f"{codes.max() + 1} subjects cannot show how far the most unusual one in {needed} "
@@ -135,18 +139,26 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
                 stacklevel=2,
             )
 
-        folds, self._held_out = assign_folds(owners, codes), np.empty(len(table))
-        scales = self.features_.describe_columns()["scale"].to_numpy(np.float64)
+        folds, covariates = assign_folds(windows.owners[kept], codes), windows.covariates(kept)
+        self._waveforms = self._waveform_model(windows)
+        table, keys = np.empty((len(kept), self.features_._bank().width)), []
+        for rows, block, features in self._measure(windows.read(kept, self._history), len(kept)):
+            table[rows] = features
+            keys += self._fingerprints(block, features, covariates[rows])
+        self._conditions = Conditions() if covariates.size else None
         resolutions = self.features_._bank().resolutions(table)
-        # Distances shrink with the number of rows, so every model gets equally many.
-        size = min(len(table) - int(np.bincount(folds).max()), MAX_REFERENCE_WINDOWS)
-        for fold in np.unique(folds):
-            others = np.flatnonzero(folds != fold)
-            model = NormalModel(table[others[_evenly(len(others), size)]], scales, resolutions)
-            self._held_out[folds == fold] = model.distances(table[folds == fold])
-        self._model = NormalModel(table[_evenly(len(table), size)], scales, resolutions)
+        if self._conditions:
+            table = self._conditions.fit_adjust(table, covariates, folds)
+        self._model, self._held_out = self._fit_folds(table, folds, resolutions)
+        if self._waveforms:
+            self._held_out = self._waveforms.fit(
+                lambda rows: (b for _, b in blocks([windows.read(kept[rows], self._history)])),
+                windows.ends()[kept],
+                folds,
+                self._held_out,
+            )
         # A training window is close to itself. It keeps the distance that it had when held out.
-        self._seen = dict(zip(map(_fingerprint, table), self._held_out, strict=True))
+        self._seen = dict(zip(keys, self._held_out, strict=True))
         self.offset_ = math.log10(rate)
         return self
 
@@ -164,10 +176,8 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
             The decimal logarithm of the least p-value of the windows times their number.
         """
         windows = self._windows(X)
-        counts = windows.shapes[:, 0]
-        return np.minimum.reduceat(self._scores(windows), counts.cumsum() - counts) + np.log10(
-            counts
-        )
+        scores = pd.Series(self._scores(windows)).groupby(windows.owners)
+        return (scores.min() + np.log10(self._counts_of(windows, scores))).to_numpy()
 
     def decision_function(self, X: Any) -> Floats:
         """Give ``score_samples`` less ``offset_``, which is negative for an anomaly.
@@ -207,11 +217,13 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         -------
         DataFrame
             A row for each window: its ``recording``, ``start`` and ``end``, its ``score``, which
-            is the decimal logarithm of its p-value, and whether it is an ``anomaly``.
+            is the decimal logarithm of its p-value, and whether it is an ``anomaly``. One with a
+            gap has no score.
         """
-        windows = self._windows(X, None if step is None else check_integer("step", step))
+        step = None if step is None else check_integer("step", step)
+        windows = Windows(self._check(X, reset=False, allow_nan=True), self.window_, step)
         scores = self._scores(windows)
-        return window_times(windows, dt).assign(score=scores, anomaly=scores < self.offset_)
+        return window_times(windows.cut, dt).assign(score=scores, anomaly=scores < self.offset_)
 
     def explain(self, X: Any, n_findings: int = 3) -> pd.DataFrame:
         """Say what is unusual in the most unusual window of each recording.
@@ -228,62 +240,161 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         DataFrame
             The ``recording``, the window's ``start``, and the ``family`` and ``channel``. For the
             ``column`` of :doc:`/guide/chaos_features` that strays most there: its ``value``, the
-            ``usual`` one, and the ``deviation`` in standard deviations, at most 100.
+            ``usual`` one, and the ``deviation`` in standard deviations, at most 100. The family
+            ``waveform`` comes first where the features alone
+            find nothing. Its value is the distance to the closest
+            normal waveform, and its column names the length.
         """
         check_integer("n_findings", n_findings)
         windows = self._windows(X)
-        times = window_times(windows).assign(score=self._scores(windows))
-        times["place"] = times.groupby("recording").cumcount()
-        worst = times.loc[times.groupby("recording")["score"].idxmin()]
-        chosen = (windows[row.recording][row.place] for row in worst.itertuples())
-        rows = (row for table in self._tables([chosen], len(worst)) for row in table)
+        scores = pd.Series(self._scores(windows)).groupby(windows.owners)
+        self._counts_of(windows, scores)
+        worst = scores.idxmin().to_numpy()
+        covariates, findings = windows.covariates(worst), []
         columns = self.features_.describe_columns()[["family", "channel"]].reset_index()
-        findings = [self._model.findings(row, columns).head(n_findings) for row in rows]
-        keys = list(zip(worst["recording"], worst["start"], strict=True))
+        for rows, block, table in self._measure(windows.read(worst, self._history), len(worst)):
+            adjusted, usual = table, np.tile(self._model.center, (len(table), 1))
+            if self._conditions:
+                adjusted = self._conditions.adjust(table, covariates[rows])
+                usual = self._conditions.expected(covariates[rows])
+            distances = self._model.distances(adjusted)
+            is_plain = log_p_values(distances, self._held_out) >= self.offset_
+            for k, row in enumerate(zip(adjusted, table, usual, strict=True)):
+                found = [self._model.findings(*row, columns)]
+                if self._waveforms and is_plain[k] and self._knows(covariates[rows])[k]:
+                    names = list(self.description_.channel_names or default_names(len(block[k])))
+                    found[:0] = self._waveforms.findings(block[k], distances[k], names)
+                findings.append(pd.concat(found).head(n_findings))
+        keys = list(enumerate(window_times(windows.cut)["start"][worst]))
         table = pd.concat(findings, keys=keys, names=["recording", "start", None])
         return table.reset_index(["recording", "start"]).reset_index(drop=True)
 
-    def _training_windows(self, counts: Indices, needed: int) -> Indices:
-        width = len(self.features_.get_feature_names_out())
+    @property
+    def _history(self) -> int:
+        """How many samples before a window its score depends on."""
+        return self._waveforms.history if self._waveforms else 0
+
+    def _training_windows(self, windows: Windows, needed: int) -> Indices:
+        width = self.features_._bank().width
         most = min(max(MAX_CALIBRATION_WINDOWS, needed), MAX_TABLE_VALUES // width)
         if most < needed:
             raise ValueError(
                 f"{needed:,} windows of {width:,} features exceed the limit of "
                 f'{MAX_TABLE_VALUES:,} values. Use preset="fast", fewer channels or a higher rate.'
             )
-        if (count := int(counts.sum())) < needed:
+        if len(whole := np.flatnonzero(windows.are_whole())) < needed:
             raise ValueError(
-                f"X is too short: its recordings (n_samples={len(counts)}) give {count} window(s) "
-                f"of {self.window_} samples, and false_alarm_rate={self.false_alarm_rate:g} needs "
-                f"{needed}. Use more normal data, a shorter window or a higher rate."
+                f"X is too short: its recordings (n_samples={len(windows.counts)}) give "
+                f"{len(whole)} clean window(s) of {self.window_} samples, and false_alarm_rate="
+                f"{self.false_alarm_rate:g} needs {needed}. Use more normal data, a shorter window "
+                "or a higher rate."
             )
-        return _evenly(count, most)
+        return whole[_evenly(len(whole), most)]
 
-    def _windows(self, X: Any, step: int | None = None) -> Batch:
-        return cut_windows(self._check(X, reset=False), self.window_, step)
+    def _waveform_model(self, windows: Windows) -> WaveformModel | None:
+        """The cycle is that of the longest stretch without a gap."""
+        recordings = windows.recordings
+        if recordings.windowed:
+            signals = [next(windows.read(np.flatnonzero(windows.are_whole())))]
+        else:
+            signals = [window_of(item) for item in recordings]
+            for row in filter(recordings.context.is_marked, range(len(signals))):
+                start, stop = longest(clean_runs(signals[row], skip_missing=False))
+                signals[row] = signals[row][:, start : min(stop, start + EXCERPT_LENGTH)]
+        signal = max(signals, key=lambda signal: signal.shape[1])[:, :EXCERPT_LENGTH]
+        model = WaveformModel(
+            signal, self.window_, len(windows.owners) * self.window_, self.amplitude
+        )
+        return model if model.lengths else None
 
-    def _tables(self, recordings: Iterable[Any], count: int) -> Iterator[Floats]:
-        """Yield the features of the windows, a bounded number at a time."""
-        batches = (Batch(block[:, None], 3) for _, block in blocks(recordings))
+    def _fit_folds(
+        self, table: Floats, folds: Indices, resolutions: Floats
+    ) -> tuple[NormalModel, Floats]:
+        """The model of all rows, and each row's distance under a model of the other folds."""
+        scales = self.features_.describe_columns()["scale"].to_numpy(np.float64)
+        # Distances shrink with the number of rows, so every model gets equally many.
+        most = np.clip(MAX_REFERENCE_VALUES // len(scales), *REFERENCE_WINDOWS)
+        size = min(len(table) - np.bincount(folds).max(), most)
+
+        def model_of(rows: Indices) -> NormalModel:
+            return NormalModel(table, scales, resolutions, rows[_evenly(len(rows), size)])
+
+        held_out = np.empty(len(table))
+        for fold in (folds == fold for fold in np.unique(folds)):
+            held_out[fold] = model_of(np.flatnonzero(~fold)).distances(table[fold])
+        return model_of(np.arange(len(table))), held_out
+
+    def _windows(self, X: Any) -> Windows:
+        return Windows(self._check(X, reset=False), self.window_)
+
+    def _counts_of(self, windows: Windows, scores: Any) -> pd.Series:
+        """How many windows of each recording have a score."""
+        if (counts := scores.count()).min() == 0:
+            raise ValueError(
+                f"{windows.recordings.context.name(counts.argmin())} has no window of "
+                f"{self.window_} samples without a span or a channel that is marked bad. Leave it "
+                "out, or fit without that channel or with a shorter window."
+            )
+        return counts
+
+    def _measure(
+        self, windows: Iterable[Floats], count: int
+    ) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Yield which windows, they, and their features, a bounded number at a time."""
+
+        def with_features(block: Floats) -> tuple[Floats, Floats]:
+            # An undefined measure is no fault here: it counts as unusual. A gap is not scored.
+            own = np.nan_to_num(block[:, None, :, -self.window_ :], posinf=0, neginf=0)
+            return block, self.features_._pooled_table(Batch(own, 3))[0]
+
+        first, parts = 0, (block for _, block in blocks([windows]))
         bar = tqdm(total=count, desc=type(self).__name__, unit="window", disable=not self.verbose)
-        # An undefined measure is no fault here: it counts as unusual.
-        with bar, warnings.catch_warnings(action="ignore", category=UndefinedMeasureWarning):
-            for table in parallel_map(self.features_.transform, batches, self.n_jobs):
+        with bar:
+            for block, table in parallel_map(with_features, parts, self.n_jobs):
+                yield slice(first, first + len(table)), block, table
+                first += len(table)
                 bar.update(len(table))
-                yield table
 
-    def _scores(self, windows: Batch) -> Floats:
-        distances = [
-            self._seen.get(_fingerprint(row), distance)
-            for table in self._tables(windows, int(windows.shapes[:, 0].sum()))
-            for row, distance in zip(table, self._model.distances(table), strict=True)
-        ]
-        return log_p_values(np.array(distances), self._held_out)
+    def _scores(self, windows: Windows) -> Floats:
+        rows = np.arange(len(windows.owners))
+        return self._scores_of(windows.read(rows, self._history), windows.covariates(rows))
+
+    def _scores_of(self, windows: Iterable[Floats], covariates: Floats) -> Floats:
+        """The scores of windows that come with their history. One with a gap has NaN."""
+        self._warn_of_new_conditions(covariates)
+        distances = np.empty(len(covariates))
+        for rows, block, table in self._measure(windows, len(covariates)):
+            given = covariates[rows]
+            own = self._model.distances(
+                self._conditions.adjust(table, given) if self._conditions else table
+            )
+            if self._waveforms:
+                own = np.where(self._knows(given), self._waveforms.raised(block, own), own)
+            own = list(map(self._seen.get, self._fingerprints(block, table, given), own))
+            is_whole = np.isfinite(block[..., -self.window_ :]).all(axis=(1, 2))
+            distances[rows] = np.where(is_whole, own, np.nan)
+        return log_p_values(distances, self._held_out)
+
+    def _knows(self, covariates: Floats) -> NDArray[np.bool_]:
+        """Whether the training data have the waveforms of each row's conditions."""
+        if self._conditions is None:
+            return np.ones(len(covariates), bool)
+        return self._conditions.novelty(covariates) == 0
+
+    def _warn_of_new_conditions(self, covariates: Floats) -> None:
+        if self._conditions and (is_new := self._conditions.are_untried(covariates)).any():
+            names = np.array(self.description_.covariate_names)[is_new].tolist()
+            warnings.warn(
+                f"The covariates {names} had one value in fit and have another now, so what they "
+                "change counts as an anomaly. Fit on recordings that span their normal range.",
+                stacklevel=2,
+            )
+
+    def _fingerprints(self, block: Floats, table: Floats, covariates: Floats) -> list[bytes]:
+        history = block[..., : self._history : max(1, self._history // FINGERPRINT_SAMPLES)]
+        rows = np.hstack([table, covariates, history.reshape(len(block), -1)])
+        return [hashlib.blake2b(row.tobytes(), digest_size=16).digest() for row in rows]
 
 
 def _evenly(count: int, most: int) -> Indices:
     return np.arange(min(count, most)) * count // min(count, most)
-
-
-def _fingerprint(row: Floats) -> bytes:
-    return hashlib.blake2b(row.tobytes(), digest_size=16).digest()

@@ -1,13 +1,13 @@
 """The windows that an anomaly detector judges, and the folds that it is calibrated on."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.series import Indices
-from sklchaos._core.windows import LazyWindows, Spans
+from sklchaos._core.series import Floats, Indices
+from sklchaos._core.windows import Spans, cut_windows, window_of, window_starts
 
 MIN_WINDOW, MAX_AUTO_WINDOW = 16, 8192
 # Few recordings are cut into this many times the fewest windows that could set a threshold.
@@ -24,26 +24,62 @@ def choose_window(lengths: Indices, n_needed: int) -> int:
     return int(np.clip(window, MIN_WINDOW, MAX_AUTO_WINDOW))
 
 
-def cut_windows(recordings: Batch, window: int, step: int | None = None) -> Batch:
-    """Cover each recording with windows. The last is moved back, so that the end is judged too."""
-    if recordings.windowed:
-        if step is not None or np.any(recordings.shapes[:, 2] != window):
+class Windows:
+    """Covers each recording with windows. The last is moved back, so that the end is judged too."""
+
+    def __init__(self, recordings: Batch, window: int, step: int | None = None) -> None:
+        self.recordings, self.window, self.cut = recordings, window, recordings
+        if not recordings.windowed:
+            recordings.require_length(window, f"window={window}", "Or fit with a shorter window.")
+            lengths, dt = recordings.shapes[:, 2], recordings.description.dt
+            self.starts = [window_starts(n, window, step or window, tail=True) for n in lengths]
+            pairs = zip(recordings, self.starts, strict=True)
+            items = [cut_windows(window_of(item), starts, window) for item, starts in pairs]
+            spans = [Spans.of(starts, window, dt) for starts in self.starts]
+            self.cut = Batch(items, 4, recordings.context).with_context(spans=spans)
+        elif step is not None or np.any(recordings.shapes[:, 2] != window):
             raise ValueError(
                 f"X is already cut, so its windows must have {window} samples, and step does not "
                 "apply. Or pass whole recordings."
             )
-        return recordings
-    recordings.require_length(window, f"window={window}", "Or fit with a shorter window.")
-    items: list[Any] = []
-    spans = []
-    for (signal,) in recordings:
-        last = signal.shape[1] - window
-        starts = np.r_[0 : last : step or window, last]
-        items.append(
-            LazyWindows(sliding_window_view(signal, window, axis=-1).swapaxes(0, 1), starts)
-        )
-        spans.append(Spans(starts, starts + window, recordings.description.dt))
-    return Batch(items, 4, recordings.context).with_context(spans=spans)
+        self.counts = self.cut.shapes[:, 0]
+        self.owners = np.repeat(np.arange(len(self.counts)), self.counts)
+        self.numbers = np.concatenate([np.arange(count) for count in self.counts])
+
+    def ends(self) -> Indices:
+        """Where each window ends, if all recordings are put end to end."""
+        if self.recordings.windowed:
+            return self.window * np.arange(1, len(self.owners) + 1)
+        lengths = self.recordings.shapes[:, 2]
+        return (lengths.cumsum() - lengths)[self.owners] + np.concatenate(self.starts) + self.window
+
+    def are_whole(self) -> NDArray[np.bool_]:
+        """Which windows have no gap. The others can only be in recordings that are marked."""
+        is_whole = np.ones(len(self.owners), bool)
+        if (marked := self.recordings.context.marked) is not None:
+            rows = np.flatnonzero(marked[self.owners])
+            is_whole[rows] = [np.isfinite(window).all() for window in self.read(rows)]
+        return is_whole
+
+    def read(self, rows: Indices, history: int = 0) -> Iterator[Floats]:
+        """Yield windows with the ``history`` of samples before them, NaN where there is none."""
+        for owner, number in zip(self.owners[rows], self.numbers[rows], strict=True):
+            if self.recordings.windowed:
+                yield with_history(self.cut[owner][number], 0, self.window, history)
+            else:
+                signal = window_of(self.recordings[owner])
+                yield with_history(signal, self.starts[owner][number], self.window, history)
+
+    def covariates(self, rows: Indices) -> Floats:
+        table = self.recordings.covariates
+        return np.empty((len(rows), 0)) if table is None else table.to_numpy()[self.owners[rows]]
+
+
+def with_history(signal: Floats, start: int, window: int, history: int) -> Floats:
+    values = np.asarray(signal[:, max(0, start - history) : start + window], np.float64)
+    if start >= history:
+        return values
+    return np.hstack([np.full((len(values), history - start), np.nan), values])
 
 
 def assign_folds(owners: Indices, groups: Indices | None) -> Indices:

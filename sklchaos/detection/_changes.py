@@ -1,7 +1,8 @@
 """Where the dynamics of a series change, and what changes there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -10,31 +11,37 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import check_integer, check_length
-from sklchaos._core.descriptions.recording import default_names
-from sklchaos._core.inputs import check_one
-from sklchaos._core.series import Floats, Indices, agreed_dt, is_flat
+from sklchaos._core.series import Floats, Indices, is_flat
 from sklchaos.detection._evidence import CUTS
-from sklchaos.detection._measure_test import SIZE_MEASURES, measure_windows, step_score
-from sklchaos.detection._neighbor_test import THRESHOLD
+from sklchaos.detection._prediction import forecast_across
 from sklchaos.detection._search import MIN_STRETCH, Change, Search
-from sklchaos.detection._windows import BLOCKS, CHUNK, DITHER, WindowSampler, draw_centres
+from sklchaos.detection._series import Series, read_series
+from sklchaos.detection._states import label_states
+from sklchaos.detection._what_changed import Channels, what_changed, what_drifts
+from sklchaos.detection._windows import BLOCKS, CHUNK, WindowSampler
 
 MAX_CHANNELS = 256
 # The running sums take as much memory as the signal, which is 2 GB at this limit.
 MAX_SIZE = 2**28
 SHORTEST_REGIME = 16
-MAX_REGIMES = 1000
-# The share of stationary series that score above s is about FALSE_ALARMS * exp(-DECAY * (s - 1)).
+MAX_REGIMES = 2000
+# Chaos that lingers seldom scores above this. A series with no stronger change is taken to be
+# stationary if one rule of motion holds across most of its strongest few.
+LINGERING_SCORE, N_FORECAST = 3.0, 3
+MAX_LINGERING = 10
+# The share of stationary series that score above s is about FALSE_ALARMS / s**power. Predictable
+# ones have the longer tail, since they may keep to one kind of motion for long.
 # examples/benchmarks/change_points.py checks this.
-FALSE_ALARMS, DECAY = 0.04, 3.5
-# A measure is listed if it steps by this many standard errors.
-LISTED_STEP = 3.0
-COLUMNS = ["point", "measure", "channel", "window", "before", "after", "step"]
+FALSE_ALARMS, NOISE_POWER, PREDICTABLE_POWER = 0.05, 4.0, 1.3
+MEASURE_COLUMNS = ["point", "measure", "channel", "window", "before", "after", "step"]
+DRIFT_COLUMNS = ["segment", "measure", "channel", "window", "first", "last", "score"]
+# So many changes are printed, and so many measures of each.
+PRINTED_CHANGES, PRINTED_MEASURES = 20, 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Changes:
-    """What :func:`find_changes` returns. Printing it gives a line for each change.
+    """What :func:`find_changes` returns. Printing it gives a line for each change and drift.
 
     Attributes
     ----------
@@ -48,43 +55,65 @@ class Changes:
         What changed, the clearest first for each ``point``: the ``measure``, its ``channel``, the
         ``window`` in samples at which it shows best, its medians ``before`` and ``after``, and the
         ``step`` in standard errors. :doc:`/guide/changes` describes the measures.
-    signal : ndarray of shape (channels, time)
-        The series.
-    dt : float
-        The time between samples.
-    channel_names : list of str
-        The names of the channels.
+    drifts : DataFrame
+        What moves smoothly within a regime, the clearest first: the regime's number as
+        ``segment``, its ``start`` and ``end``, the ``measure``, ``channel`` and ``window``, its
+        ``first`` and ``last`` value, and the ``score`` in standard errors.
 
     Examples
     --------
     >>> import numpy as np
     >>> from sklchaos import find_changes
-    >>> x = np.random.default_rng(0).normal(size=1000)
-    >>> find_changes(x).segments
-    [(0, 1000)]
+    >>> x = np.random.default_rng(0).normal(size=1500) * np.repeat([1, 4, 1], 500)
+    >>> find_changes(x).table.round(-2)[["start", "end"]].to_numpy().tolist()
+    [[0, 500], [500, 1000], [1000, 1500]]
     """
 
     points: Indices
     confidence: Floats
     scores: Floats
     measures: pd.DataFrame
-    signal: Floats
-    dt: float
-    channel_names: list[str]
+    drifts: pd.DataFrame
+    _series: Series
+    _label_states: Callable[[], Indices]
+
+    @property
+    def signal(self) -> Floats:
+        """The series, as ``(channels, time)``."""
+        return self._series.signal
+
+    @property
+    def dt(self) -> float:
+        """The time between samples, or 1."""
+        return self._series.description.dt or 1.0
+
+    @property
+    def channel_names(self) -> list[str]:
+        """The names of the channels."""
+        return self._series.channel_names
 
     @property
     def times(self) -> Floats:
-        """The times of the changes, from the first sample."""
-        return self.points * np.float64(self.dt)
+        """The times of the changes: from the first sample, or an event's own."""
+        return self._series.times_of(self.points)
 
     @property
     def segments(self) -> list[tuple[int, int]]:
         """The start and the stop of each regime, in samples, as for a slice."""
-        edges = [0, *self.points.tolist(), len(self.scores)]
-        return list(pairwise(edges))
+        return list(pairwise([0, *self.points.tolist(), len(self.scores)]))
+
+    @cached_property
+    def states(self) -> Indices:
+        """A number for each of the ``segments``, which is the same where a regime returns."""
+        return self._label_states()
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each regime: the times of its ``start`` and ``end``, and its ``state``."""
+        return self._series.spans(*np.transpose(self.segments)).assign(state=self.states)
 
     def plot(self, figure: Any = None) -> Any:
-        """Draw the series with its changes, above the scores.
+        """Draw the series with its changes and states, above the scores.
 
         Parameters
         ----------
@@ -102,40 +131,45 @@ class Changes:
 
     def __repr__(self) -> str:
         lines = [f"{len(self.points) or 'No'} change(s) in {len(self.scores):,} samples"]
-        for point, confidence in zip(self.points, self.confidence, strict=True):
-            rows = self.measures[self.measures["point"] == point].head(3)
-            what = ", ".join(self._in_words(row) for row in rows.itertuples())
-            time = "" if self.dt == 1 else f" (time {point * self.dt:.6g})"
-            lines.append(f"  at {point}{time}, confidence {confidence:.2f}: {what}")
+        shown = zip(self.points[:PRINTED_CHANGES], self.times, self.confidence, strict=False)
+        for point, time, confidence in shown:
+            what = self._in_words(self.measures[self.measures["point"] == point])
+            when = "" if time == point else f" (time {time:.6g})"
+            lines.append(f"  at {point}{when}, confidence {confidence:.2f}: {what}")
+        lines += ["  ..."] * (len(self.points) > PRINTED_CHANGES)
+        for (start, end), rows in list(self.drifts.groupby(["start", "end"]))[:PRINTED_CHANGES]:
+            lines.append(f"  drift from {start:.6g} to {end:.6g}: {self._in_words(rows)}")
         return "\n".join(lines)
 
-    def _in_words(self, row: Any) -> str:
-        if np.isnan(row.before):
-            return f"{row.measure} differs"
-        channel = f" of {row.channel}" if len(self.channel_names) > 1 else ""
-        return f"{row.measure}{channel} {'rises' if row.step > 0 else 'falls'}"
+    def _in_words(self, rows: pd.DataFrame) -> str:
+        words = []
+        for *_, measure, channel, _, before, after, _ in rows.to_numpy()[:PRINTED_MEASURES]:
+            of_channel = f" of {channel}" if len(self.channel_names) > 1 else ""
+            moves = f"{of_channel} {'rises' if after > before else 'falls'}"
+            words.append(measure + (" differs" if np.isnan(before) else moves))
+        return ", ".join(words)
 
 
 def find_changes(
     x: Any, *, dt: float | None = None, min_length: int | None = None, verbose: bool = False
 ) -> Changes:
-    """Find where the dynamics of a series change, with nothing to set.
+    """Find where the dynamics of a series change abruptly, and which regimes return.
 
     A change is a cut across which short stretches of the series stop finding their nearest
     neighbours, or at which a measure such as the mean or the roughness steps. Both are tested at
-    several time scales, against what a stationary series would do. Weak changes of chaos count
-    only if its rule of motion differs too. Under 5% of stationary noise and cycles are given a
-    change, and 4% to 12% of chaos, mostly of intermittent kinds. See :doc:`/guide/changes`.
+    several time scales, against what a stationary or a smoothly drifting series would do. See
+    :doc:`/guide/changes`.
 
     Parameters
     ----------
     x : array of shape (time,) or (channels, time), DataFrame or Recording
         One recording of at least 96 samples, with at most 256 channels and 268 million values.
+        Gaps are left out.
     dt : float, optional
         The time between samples. A Recording states its own; otherwise it is 1.
     min_length : int, optional
         The fewest samples between two changes, and between a change and an end. The default is
-        a thousandth of the series, and at least 16.
+        one in 2,000 of the series, and at least 16.
     verbose : bool, default=False
         Whether to show progress.
 
@@ -143,82 +177,118 @@ def find_changes(
     -------
     Changes
         The ``points`` and ``times`` of the changes, a ``confidence`` for each, the ``measures``
-        that changed, the curve of ``scores``, and ``plot()``.
+        that changed, the ``states`` of the ``segments``, their ``drifts``, and ``plot()``.
 
     Examples
     --------
     >>> import numpy as np
     >>> from sklchaos import find_changes
     >>> from sklchaos.datasets import simulate
-    >>> runs = [simulate("logistic", 1000, parameters={"r": r})[0] for r in (3.8, 3.9)]
-    >>> find_changes(np.concatenate(runs)).points.round(-2)
-    array([1000])
+    >>> runs = [simulate("logistic", 1000, parameters={"r": r})[0] for r in (3.8, 3.9, 3.8)]
+    >>> changes = find_changes(np.concatenate(runs))
+    >>> changes.points.round(-2), changes.states
+    (array([1000, 2000]), array([0, 1, 0]))
     """
-    signal, description = check_one(x)
-    n_channels, length = signal.shape
-    check_length(length, MIN_STRETCH, "finding changes")
-    if n_channels > MAX_CHANNELS:
+    series = read_series(x, dt)
+    _check_size(series.signal)
+    rows, samples = series.without_gaps()
+    length = series.signal.shape[1]
+    check_length(len(samples), MIN_STRETCH, "finding changes", "The series without its gaps")
+    if min_length is None:
+        min_length = max(SHORTEST_REGIME, len(samples) // MAX_REGIMES)
+    min_length = check_integer("min_length", min_length, maximum=len(samples) // 2)
+    signals = {
+        c: series.signal[c] if len(samples) == length else series.signal[c, samples] for c in rows
+    }
+    signals = {c: signal for c, signal in signals.items() if not is_flat(signal)}
+    scores = np.zeros(length)
+    if not signals:
+        tables = clearest([], MEASURE_COLUMNS), _drift_table([], series, np.array([0, length]))
+        return Changes(
+            np.empty(0, np.intp), np.empty(0), scores, *tables, series, partial(np.zeros, 1, int)
+        )
+
+    sampler = WindowSampler.of(list(signals.values()))
+    search = Search(sampler, min_length)
+    with tqdm(total=len(samples), desc="find_changes", unit="sample", disable=not verbose) as bar:
+        changes = search.run(bar.update)
+    strongest = sorted(changes, key=lambda change: -change.score)[:N_FORECAST]
+    forecasts = [forecast_across(sampler, *change.cut) for change in strongest]
+    is_predictable, may_linger = 2 * np.sum([(False, False), *forecasts], axis=0) >= len(forecasts)
+    # Chaos seldom lingers often.
+    lingers = (
+        0 < len(changes) <= MAX_LINGERING and may_linger and strongest[0].score < LINGERING_SCORE
+    )
+    changes = [] if lingers else changes
+    _fill_scores(scores, samples, search, changes, LINGERING_SCORE if lingers else 1)
+
+    channels = Channels.of([series.channel_names[c] for c in signals], signals.values())
+    edges = np.array([0, *(change.point for change in changes), len(samples)])
+    points = np.array([samples[edge] for edge in edges[1:-1]], np.intp)
+    measures = [
+        (point, *row)
+        for point, change in zip(points, changes, strict=True)
+        for row in what_changed(sampler, channels, *change, search.tests(*change[:2])[0])
+    ]
+    drifts = [
+        (segment, *row)
+        for segment, (start, stop) in enumerate(pairwise(edges))
+        if stop - start >= MIN_STRETCH
+        for row in what_drifts(sampler, channels, start, stop)
+    ]
+    return Changes(
+        points,
+        confidence_of(np.array([change.score for change in changes]), is_predictable),
+        scores,
+        clearest(measures, MEASURE_COLUMNS),
+        _drift_table(drifts, series, np.r_[0, points, length]),
+        series,
+        partial(label_states, sampler, edges),
+    )
+
+
+def confidence_of(scores: Any, is_predictable: bool) -> Any:
+    """The share of stationary series whose best score is lower."""
+    return 1 - FALSE_ALARMS / scores ** (PREDICTABLE_POWER if is_predictable else NOISE_POWER)
+
+
+def clearest(rows: Iterable[tuple[Any, ...]], columns: list[str]) -> pd.DataFrame:
+    """Keep each measure at its best window."""
+    table = pd.DataFrame(sorted(rows, key=lambda row: (row[0], -abs(row[-1]))), columns=columns)
+    return table.drop_duplicates(columns[:3], ignore_index=True)
+
+
+def _check_size(signal: Floats) -> None:
+    if len(signal) > MAX_CHANNELS:
         raise ValueError(
-            f"find_changes takes at most {MAX_CHANNELS} channels, got {n_channels}. Pick channels, "
-            "or take their principal components."
+            f"find_changes takes at most {MAX_CHANNELS} channels, got {len(signal)}. Pick "
+            "channels, or take their principal components."
         )
     if signal.size > MAX_SIZE:
         raise ValueError(
-            f"find_changes takes at most {MAX_SIZE:,} values, got {n_channels} channel(s) of "
-            f"{length:,} samples. Pick channels, resample, or search the recording in parts."
+            f"find_changes takes at most {MAX_SIZE:,} values, got {len(signal)} channel(s) of "
+            f"{signal.shape[1]:,} samples. Pick channels, resample, or search in parts."
         )
-    if min_length is None:
-        min_length = max(SHORTEST_REGIME, length // MAX_REGIMES)
-    min_length = check_integer("min_length", min_length, maximum=length // 2)
-    dt = agreed_dt(dt, description.dt) or 1.0
-    names = list(description.channel_names or default_names(n_channels))
-
-    changes, scores, rows = [], np.zeros(length), []
-    if len(varying := np.flatnonzero(~is_flat(signal))):
-        search = Search(WindowSampler([signal[channel] for channel in varying]), min_length)
-        with tqdm(total=length, desc="find_changes", unit="sample", disable=not verbose) as bar:
-            changes = search.run(bar.update)
-        _fill_scores(scores, search, changes)
-        varying_names = [names[channel] for channel in varying]
-        rows = [row for change in changes for row in _what_changed(search, change, varying_names)]
-    points = np.array([change.point for change in changes], dtype=np.intp)
-    excess = np.array([change.score for change in changes]) - 1
-    confidence = 1 - FALSE_ALARMS * np.exp(-DECAY * excess)
-    return Changes(points, confidence, scores, _clearest(rows), signal, dt, names)
 
 
-def _fill_scores(scores: Floats, search: Search, changes: list[Change]) -> None:
+def _drift_table(rows: list[tuple[Any, ...]], series: Series, edges: Indices) -> pd.DataFrame:
+    table = clearest(rows, DRIFT_COLUMNS)
+    segments = table["segment"].to_numpy(np.intp)
+    spans = series.spans(edges[segments], edges[segments + 1])
+    return pd.concat([table.iloc[:, :1], spans, table.iloc[:, 1:]], axis=1)
+
+
+def _fill_scores(
+    scores: Floats, samples: Any, search: Search, changes: list[Change], needed: float
+) -> None:
     """Each change's curve over the stretch that confirmed it, or else the whole series' curves."""
-    whole = 0, len(scores)
-    for start, stop, evidence in changes or [Change(*whole, e) for e in search.tests(*whole)]:
+    if not changes:
+        neighbors, measures = search.tests(0, len(samples))
+        found = [measures.best] + [neighbors] * (not measures.drifts)
+        changes = [Change(0, len(samples), e.over(max(needed, e.score))) for e in found]
+    for start, stop, evidence in changes:
         places = np.r_[start, start + (stop - start) * CUTS / BLOCKS, stop]
-        curve = np.pad(evidence.curve, 1) / search.needed_score
         for first in range(start, stop, CHUNK):
-            part = scores[first : min(stop, first + CHUNK)]
-            np.maximum(part, np.interp(first + np.arange(len(part)), places, curve), out=part)
-
-
-def _what_changed(search: Search, change: Change, names: Sequence[str]) -> Iterator[list[Any]]:
-    start, stop, point = change.start, change.stop, change.point
-    cut = int(np.clip(round(BLOCKS * (point - start) / (stop - start)), CUTS[0], CUTS[-1]))
-    neighbors, _ = search.tests(start, stop)
-    if (step := THRESHOLD * neighbors.curve[cut - CUTS[0]]) > LISTED_STEP:
-        yield [point, "waveform", "all" if len(names) > 1 else names[0], 0, np.nan, np.nan, step]
-    centres, flat = draw_centres(start, stop), set()
-    for name, channels, window, values in measure_windows(search.sampler, start, stop, centres):
-        before, after = np.median(values[centres < point]), np.median(values[centres >= point])
-        if name == "standard deviation":
-            is_flat_side = min(before, after) < DITHER * search.sampler.deviations[channels[0]]
-            flat |= {(channels[0], window)} if is_flat_side else set()
-        # The shape of a flat regime would be that of the dither.
-        is_defined = name in SIZE_MEASURES or not flat & {(c, window) for c in channels}
-        if is_defined and abs(step := step_score(values, cut)) > LISTED_STEP:
-            channel = " and ".join(names[c] for c in channels)
-            yield [point, name, channel, window, before, after, step]
-
-
-def _clearest(rows: list[list[Any]]) -> pd.DataFrame:
-    """Keep each measure at its best window."""
-    rows = sorted(rows, key=lambda row: (row[0], -abs(row[-1])))
-    table = pd.DataFrame(rows, columns=COLUMNS)
-    return table.drop_duplicates(["point", "measure", "channel"], ignore_index=True)
+            at = np.arange(first, min(stop, first + CHUNK))
+            own = at if len(samples) == len(scores) else samples[at]
+            scores[own] = np.maximum(scores[own], np.interp(at, places, np.pad(evidence.curve, 1)))

@@ -1,11 +1,13 @@
 """What a test of one stretch returns."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices
+from sklchaos.detection._measures import Measure
 from sklchaos.detection._windows import BLOCKS
 
 # A cut leaves at least this many blocks on each side.
@@ -17,6 +19,8 @@ REACHES = (6, 12, 24)
 EPISODE_BLOCKS = range(3, BLOCKS // 3)
 # The place of a change is refined within this many blocks of the best cut.
 REFINED_BLOCKS = 3
+# No polynomial follows a drift exactly, so a break on top of one must be this much clearer.
+DRIFT_PENALTY = 1.25
 
 
 class Evidence(NamedTuple):
@@ -25,7 +29,17 @@ class Evidence(NamedTuple):
     score: float
     point: int  # the first sample after the change
     curve: Floats  # the score of each of CUTS
-    closer_looks: list[tuple[int, int]]  # blocks that may hold a change which others hide
+    is_drift_proof: bool  # whether it would count on top of a drift too
+    measure: Measure | None = None  # the one that breaks, or None for the neighbours
+    closer_looks: Sequence[tuple[int, int]] = ()  # blocks that may hold a change which others hide
+
+    def on_drift(self) -> "Evidence":
+        """What is left of it in a stretch that drifts."""
+        return self.over(DRIFT_PENALTY if self.is_drift_proof else np.inf)
+
+    def over(self, factor: float) -> "Evidence":
+        """The same against a threshold that is ``factor`` times as high."""
+        return self._replace(score=self.score / factor, curve=self.curve / factor)
 
 
 @cache
@@ -56,10 +70,14 @@ def closer_looks(local: Floats, episodic: Floats) -> list[tuple[int, int]]:
     return looks
 
 
-def refine(values: Floats, centres: Indices, cut: int) -> int:
-    """The sample near block ``cut`` at which ``values`` step from one mean to the other."""
-    per_block = len(values) // BLOCKS
-    before, after = values[: cut * per_block].mean(), values[cut * per_block :].mean()
+def refine(values: Floats, centres: Indices, cut: int, is_local: bool = False) -> int:
+    """The sample near block ``cut`` at which ``values`` step from one mean to the other.
+
+    On a drift, the means must be those of the blocks nearby.
+    """
+    per_block, reach = len(values) // BLOCKS, MARGIN if is_local else BLOCKS
+    before, after = values[: cut * per_block], values[cut * per_block :]
+    before, after = before[-reach * per_block :].mean(), after[: reach * per_block].mean()
     low, high = (cut - REFINED_BLOCKS) * per_block, (cut + REFINED_BLOCKS) * per_block
     gain = np.cumsum((values[low:high] - (before + after) / 2) * (before - after))
     last = low + int(gain.argmax())

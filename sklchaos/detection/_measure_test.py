@@ -1,148 +1,114 @@
-"""Whether a simple measure of the windows steps at a cut.
+"""Whether a simple measure of the windows breaks at a cut.
 
-Neighbours are blind to the level, and slow to notice a small change in noise. This test takes the
-ranks of each measure, so that artefacts do not count, and averages them by block. The statistic
-is Student's t, with the variance raised for the correlation of successive blocks as in an
-autoregression of order one.
+Neighbours are blind to the level, and slow to notice a small change in noise. This test looks for
+a step in the ranks of each measure. The level is also taken as it is, less its seasons, since ranks
+hide a step beside a trend, and a trend that turns.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._evidence import CUTS, Evidence, closer_looks, episodes, local_cuts, refine
-from sklchaos.detection._windows import (
-    BLOCKS,
-    MAX_VALUES,
-    WindowSampler,
-    draw_centres,
-    window_lengths,
+from sklchaos.detection._breaks import (
+    KINK,
+    STEP,
+    STEP_ON_DRIFT,
+    Model,
+    drift_scores,
+    fit_break,
+    plain_scores,
 )
+from sklchaos.detection._evidence import Evidence, refine
+from sklchaos.detection._measures import Measure, measure_at, measure_stretches
+from sklchaos.detection._windows import BLOCKS, MAX_PER_BLOCK, WindowSampler, draw_centres
 
-# These were set on series such as those of examples/benchmarks/change_points.py.
-THRESHOLD = 6.0  # standard errors, for one channel
-CLOSER_LOOK = 7.0  # Student's t of a local comparison
-
-# The longest window, as a share of the stretch: two blocks.
-MAX_WINDOW_SHARE = 2 / BLOCKS
-# A correlation estimated from the residuals of this few blocks is too low by about this much.
-CORRELATION_BIAS = 3 / BLOCKS
-MAX_CORRELATION = 0.97
-# Fast scatter can hide slow correlation, so the variance is also taken of blocks in threes.
-MERGED_BLOCKS = (1, 3)
-# Blocks whose mean ranks scatter less than this are taken to scatter this much. Those of an exact
-# cycle hardly scatter at all, and then the slightest beat against the blocks would be a change.
-MIN_SCATTER = 0.01
-SIZE_MEASURES = ("mean", "standard deviation", "step size")
+# On the scale of a normal deviate, for one channel. They were set on series such as those of
+# examples/benchmarks/change_points.py.
+THRESHOLD, DRIFT_THRESHOLD = 4.6, 4.0
 
 
-class Measure(NamedTuple):
-    name: str
-    channels: tuple[int, ...]
-    window: int
-    values: Floats  # one for each centre
+class Scan(NamedTuple):
+    """What the measures say of one stretch."""
+
+    step: Evidence  # on a constant background
+    abrupt: Evidence  # a step on a smooth background, or a kink
+    drifts: bool  # whether some measure follows a smooth curve much better than a step
+
+    @property
+    def best(self) -> Evidence:
+        if self.drifts:
+            return self.abrupt.on_drift()
+        return max(self.step, self.abrupt, key=lambda found: found.score)
 
 
-def measure_test(sampler: WindowSampler, start: int, stop: int) -> Evidence:
-    """Find the cut of a stretch at which some measure steps most clearly."""
-    centres = draw_centres(start, stop)
-    ranks = np.array([_ranks(m.values) for m in measure_windows(sampler, start, stop, centres)])
-    blocks = ranks.reshape(len(ranks), BLOCKS, -1).mean(axis=2)
-    contrasts = np.abs(_contrasts(blocks, np.zeros_like(CUTS), CUTS, np.full_like(CUTS, BLOCKS)))
-    cuts = CUTS[contrasts.argmax(axis=1)]
+def threshold(n_channels: int, of_one: float = THRESHOLD) -> float:
     # The largest of k normal scores grows as the root of 2 log k.
-    threshold = np.sqrt(THRESHOLD**2 + 2 * np.log(sampler.n_channels))
-    curves = contrasts / _long_run_deviation(blocks, cuts)[:, None] / threshold
-    best = int(curves.max(axis=1).argmax())
-    point = refine(ranks[best], centres, int(cuts[best]))
-    return Evidence(float(curves[best].max()), point, curves[best], _closer_looks(blocks))
+    return float(np.sqrt(of_one**2 + 2 * np.log(n_channels)))
 
 
-def step_score(values: Floats, cut: int) -> float:
-    """The step of one measure at block ``cut``, in standard errors. A rise is positive."""
-    blocks, cuts = _ranks(values).reshape(1, BLOCKS, -1).mean(axis=2), np.array([cut])
-    contrast = _contrasts(blocks, np.array([0]), cuts, np.array([BLOCKS]))
-    return float(contrast[0, 0] / _long_run_deviation(blocks, cuts)[0])
+def block_table(
+    sampler: WindowSampler, starts: Indices, length: int, most: int = MAX_PER_BLOCK
+) -> tuple[list[Measure], Floats]:
+    """The measures, and their ``(stretches, measures, BLOCKS)``. The channels' levels are last."""
+    measures, tables = [], []
+    for measured in measure_stretches(sampler, starts, length, most):
+        measures += measured.measures
+        tables.append(measured.block_ranks())
+    measures += [Measure("level", (channel,), 1) for channel in range(sampler.n_channels)]
+    return measures, np.hstack([*tables, sampler.block_levels(starts, length)])
 
 
-def measure_windows(
-    sampler: WindowSampler, start: int, stop: int, centres: Indices
-) -> Iterator[Measure]:
-    """Yield each measure of each channel, at each window length that suits the stretch."""
-    for window in [1, *window_lengths(max(MAX_VALUES, MAX_WINDOW_SHARE * (stop - start)))]:
-        windows = sampler.windows(start, stop, centres, window)
-        for channel, values in enumerate(windows):
-            level, size = sampler.means[channel], sampler.deviations[channel]
-            yield Measure("mean", (channel,), window, level + size * values.mean(axis=0))
-            if window > 1:
-                yield Measure("standard deviation", (channel,), window, size * values.std(axis=0))
-            if window >= MAX_VALUES:
-                for name, measured in _shape_measures(values, size):
-                    yield Measure(name, (channel,), window, measured)
-        if window >= MAX_VALUES and len(windows) > 1:
-            unit = windows - windows.mean(axis=1, keepdims=True)
-            unit /= np.linalg.norm(unit, axis=1, keepdims=True)
-            for channel, products in enumerate(unit[:-1] * unit[1:]):
-                yield Measure("correlation", (channel, channel + 1), window, products.sum(axis=0))
+def scan(
+    sampler: WindowSampler, starts: Indices, length: int, most: int = MAX_PER_BLOCK
+) -> Iterator[Scan]:
+    """Test the stretches of one ``length`` that begin at ``starts``. Points are to the block."""
+    measures, table = block_table(sampler, starts, length, most)
+    slopes = [measure._replace(name="slope") for measure in measures[-sampler.n_channels :]]
+    rows, levels = table.reshape(-1, BLOCKS), table[:, -len(slopes) :].reshape(-1, BLOCKS)
+
+    def clearest(rows: Floats, model: Model, measures: list[Measure]) -> Iterator[Evidence]:
+        fit = fit_break(rows, model)
+        scores = fit.scores / threshold(sampler.n_channels)
+        for index, best in enumerate(scores.reshape(len(starts), -1).argmax(axis=1)):
+            row = index * len(measures) + best
+            point = int(starts[index] + round(fit.cuts[row] * length / BLOCKS))
+            curve = np.abs(fit.amounts[row])
+            curve *= scores[row] / (curve.max() + np.finfo(float).tiny)
+            yield Evidence(float(scores[row]), point, curve, model != STEP, measures[best])
+
+    drifts = np.abs(drift_scores(rows)).reshape(len(starts), -1).max(axis=1)
+    for step, on_drift, kink, drift in zip(
+        clearest(rows, STEP, measures),
+        clearest(rows, STEP_ON_DRIFT, measures),
+        clearest(levels, KINK, slopes),
+        drifts,
+        strict=True,
+    ):
+        abrupt = max(on_drift, kink, key=lambda found: found.score)
+        yield Scan(step, abrupt, drift > threshold(sampler.n_channels, DRIFT_THRESHOLD))
 
 
-def _shape_measures(values: Floats, size: float) -> Iterator[tuple[str, Floats]]:
-    centred, steps = values - values.mean(axis=0), np.diff(values, axis=0)
-    squares, step_squares = centred**2, steps**2
-    variance, step_variance = squares.mean(axis=0), step_squares.mean(axis=0)
-    yield "step size", size * np.sqrt(step_variance)
-    yield "roughness", np.sqrt(step_variance / variance)
-    yield "step roughness", np.sqrt((np.diff(steps, axis=0) ** 2).mean(axis=0) / step_variance)
-    yield "skewness", (squares * centred).mean(axis=0) / (variance * np.sqrt(variance))
-    yield "step skewness", (step_squares * steps).mean(axis=0) / step_variance**1.5
-    yield "step kurtosis", (step_squares**2).mean(axis=0) / step_variance**2
+def may_break(
+    sampler: WindowSampler, starts: Indices, length: int, most: int, score: float
+) -> bool:
+    """Whether :func:`scan` could give this ``score``, in a fraction of its time."""
+    _, (rows,) = block_table(sampler, starts, length, most)
+    steps = np.r_[plain_scores(rows, STEP), plain_scores(rows[-sampler.n_channels :], KINK)]
+    return bool(steps.max() > score * threshold(sampler.n_channels))
 
 
-def _ranks(values: Floats) -> Floats:
-    """Ranks from 0 to 1. The dither leaves no ties, so SciPy's slower stable sort is not needed."""
-    ranks = np.empty(len(values))
-    ranks[np.argsort(values)] = np.linspace(0, 1, len(values))
-    return ranks
-
-
-def _contrasts(blocks: Floats, first: Indices, middle: Indices, last: Indices) -> Floats:
-    """The mean after ``middle`` less that before it, over its error for blocks of unit variance."""
-    sums = np.pad(blocks.cumsum(axis=1), ((0, 0), (1, 0)))
-    before, after = middle - first, last - middle
-    rise = (sums[:, last] - sums[:, middle]) / after - (sums[:, middle] - sums[:, first]) / before
-    return rise / np.sqrt(1 / before + 1 / after)
-
-
-def _long_run_deviation(blocks: Floats, cuts: Indices) -> Floats:
-    before = np.arange(BLOCKS) < cuts[:, None]
-    means = [blocks.mean(axis=1, where=side, keepdims=True) for side in (before, ~before)]
-    rest = blocks - np.where(before, *means)
-    variances = []
-    for merged in MERGED_BLOCKS:
-        coarse = rest.reshape(len(rest), -1, merged).mean(axis=2)
-        variance = np.maximum((coarse**2).mean(axis=1), MIN_SCATTER**2 / merged)
-        correlation = (coarse[:, 1:] * coarse[:, :-1]).mean(axis=1) / variance
-        correlation = np.clip(correlation + CORRELATION_BIAS * merged, 0, MAX_CORRELATION)
-        variances.append(merged * variance * (1 + correlation) / (1 - correlation))
-    return np.sqrt(np.max(variances, axis=0))
-
-
-def _closer_looks(blocks: Floats) -> list[tuple[int, int]]:
-    """The clearest local step, which a staircase hides, and the clearest episode."""
-    blocks = blocks - blocks.mean(axis=1, keepdims=True)
-    sums, squares = (np.pad(b.cumsum(axis=1), ((0, 0), (1, 0))) for b in (blocks, blocks**2))
-
-    def scores(explained: Floats, first: Any, last: Any) -> Floats:
-        count, total = last - first, sums[:, last] - sums[:, first]
-        rest = squares[:, last] - squares[:, first] - total**2 / count - explained
-        variance = np.maximum(rest / (count - 2), MIN_SCATTER**2)
-        return np.sqrt((explained / variance).max(axis=0)) / CLOSER_LOOK
-
-    first, middle, last = local_cuts()
-    local = scores(_contrasts(blocks, first, middle, last) ** 2, first, last)
-    first, last = episodes()
-    inside = last - first
-    explained = (sums[:, last] - sums[:, first]) ** 2 * (1 / inside + 1 / (BLOCKS - inside))
-    return closer_looks(local, scores(explained, np.array([0]), np.array([BLOCKS])))
+def placed(sampler: WindowSampler, start: int, stop: int, found: Evidence) -> Evidence:
+    """Move the point of a scan to the very sample at which its measure steps."""
+    measure, cut = found.measure, round(BLOCKS * (found.point - start) / (stop - start))
+    if measure is None or measure.name == "slope":
+        return found
+    centres, own = draw_centres(start, stop), sampler.only(measure.channels)
+    if measure.name == "level":
+        values = own.levels_at(centres)[0]
+    else:
+        measured = measure_at(own, np.array([start]), stop - start, centres - start, measure.window)
+        values = measured.values[0, [m.name for m in measured.measures].index(measure.name)]
+        values = values.argsort().argsort().astype(np.float64)
+    return found._replace(point=refine(values, centres, cut, found.is_drift_proof))

@@ -15,6 +15,7 @@ import numpy as np
 from scipy.fft import dctn
 
 from sklchaos._core.series import Floats, Indices
+from sklchaos.detection._breaks import fit_break
 from sklchaos.detection._evidence import (
     CUTS,
     MARGIN,
@@ -38,6 +39,7 @@ EDGE_POWER = 0.2  # discounts cuts near an end, where few blocks give the statis
 # A stretch of few cycles has few independent votes, which gives the statistic a long tail. It shows
 # in a standard error above this share of a mean cell, and raises the threshold by this power of it.
 USUAL_ERROR, ERROR_POWER = 0.36, 1 / 3
+ABRUPT_LEAD = 120.0  # of a step over a smooth curve, where the stretch drifts
 CLOSER_LOOK = 3.0  # standard errors of a local contrast
 EPISODE_LOOK = 5.0  # standard errors of the square of an episode
 
@@ -82,15 +84,19 @@ def neighbor_test(sampler: WindowSampler, start: int, stop: int) -> Evidence:
     relative_error = np.sqrt(2) * error / np.linalg.norm(squares) / mean_cell
     threshold = THRESHOLD * max(1, relative_error / USUAL_ERROR) ** ERROR_POWER
     score = min(best, LAG_FREE_WEIGHT * lag_free / lag_free_error) / threshold
+    # Under a drift, the blocks' leaning turns from one side to the other by degrees.
+    sides = np.column_stack([before, ~before])
+    leaning = (plot @ sides / np.maximum(allowed @ sides.astype(np.float64), 1)) @ [1, -1]
 
     local = _contrasts(sums, *local_cuts()) / CLOSER_LOOK
     totals, counts = _box(sums, *episodes() * 2)
     episodic = totals / np.sqrt(2 * np.maximum(counts, 1)) / EPISODE_LOOK
     return Evidence(
-        score,
+        float(score),
         refine(votes[:, before].sum(axis=1), voters, cut),
         np.maximum(contrasts / error, 0) * (score / best if score > 0 else 0),
-        closer_looks(local / error, episodic / error),
+        fit_break(leaning[None]).leads[0] > ABRUPT_LEAD,
+        closer_looks=closer_looks(local / error, episodic / error),
     )
 
 

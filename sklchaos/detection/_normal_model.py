@@ -1,8 +1,12 @@
 """How far a row of features lies from normal ones, and how often a normal row lies that far."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats
 
 # Deviations count linearly up to about this many standard deviations, and then by their logarithm,
@@ -22,6 +26,8 @@ RIDGE = 0.5
 STRAYING = 5.0
 # The share of the largest held-out distances that gives the slope of their tail.
 TAIL_SHARE, MIN_TAIL_ROWS, MIN_TAIL_SLOPE = 0.1, 5, 0.01
+# Columns are taken about this many values at a time, which stay in the cache.
+PART_VALUES = 2**17
 
 
 class NormalModel:
@@ -30,34 +36,60 @@ class NormalModel:
     What normal rows differ in counts little, and what is new counts fully.
     """
 
-    def __init__(self, table: Floats, scales: Floats, resolutions: Floats) -> None:
+    def __init__(
+        self, table: Floats, scales: Floats, resolutions: Floats, rows: Any = slice(None)
+    ) -> None:
+        """Learn from some ``rows`` of a table, a few columns at a time, since it may be large."""
         self.weights = np.maximum(scales, 1) ** -SCALE_POWER
-        known = np.ma.masked_invalid(table)
-        self.center = known.mean(axis=0).filled(np.nan)
-        least = MIN_SPREAD * np.abs(known).max(axis=0).filled(0) + np.sqrt(np.finfo(float).tiny)
-        self.spread = np.maximum(known.std(axis=0).filled(0), least + ROUNDING_MARGIN * resolutions)
-        self.often_undefined = np.isnan(table).mean(axis=0) > 1 / len(table)
-        rows = self.weights * _compress(self.deviations(table))
-        gram = rows @ rows.T
-        ridge = RIDGE * np.trace(gram) / len(gram) + MIN_SPREAD
-        factor = np.linalg.cholesky(gram + ridge * np.eye(len(gram)))
-        self.basis = np.linalg.solve(factor, rows).astype(np.float32)
+        count, width = len(table[rows, :1]), len(scales)
+        self.center, self.spread = np.empty(width), np.empty(width)
+        self.often_undefined = np.empty(width, bool)
+        self.basis, gram = np.empty((count, width), np.float32), np.zeros((count, count))
+        for columns in self._columns():
+            known = np.ma.masked_invalid(part := table[rows, columns])
+            least = MIN_SPREAD * np.abs(known).max(axis=0).filled(0) + np.sqrt(np.finfo(float).tiny)
+            least += ROUNDING_MARGIN * resolutions[columns]
+            self.center[columns] = known.mean(axis=0).filled(np.nan)
+            self.spread[columns] = np.maximum(known.std(axis=0).filled(0), least)
+            self.often_undefined[columns] = np.isnan(part).mean(axis=0) > 1 / count
+            self.basis[:, columns] = weighted = self._weighted(part, columns)
+            gram += weighted @ weighted.T
+        ridge = RIDGE * np.trace(gram) / count + MIN_SPREAD
+        whitening = np.linalg.inv(np.linalg.cholesky(gram + ridge * np.eye(count)))
+        for columns in self._columns():
+            self.basis[:, columns] = whitening @ self.basis[:, columns]
 
-    def deviations(self, table: Floats) -> Floats:
+    def deviations(self, table: Floats, columns: slice = slice(None)) -> Floats:
         """Each value's distance from the mean, in standard deviations."""
-        deviations = np.clip((table - self.center) / self.spread, -MAX_DEVIATION, MAX_DEVIATION)
-        undefined = np.where(self.often_undefined, 0, MAX_DEVIATION)
-        return np.where(np.isnan(deviations), undefined, deviations)
+        deviations = (table - self.center[columns]) / self.spread[columns]
+        undefined = np.where(self.often_undefined[columns], 0, MAX_DEVIATION)
+        return np.where(
+            np.isnan(deviations), undefined, deviations.clip(-MAX_DEVIATION, MAX_DEVIATION)
+        )
 
     def distances(self, table: Floats) -> Floats:
-        rows = self.weights * _compress(self.deviations(table))
-        squares = (rows**2).sum(axis=1) - ((rows @ self.basis.T) ** 2).sum(axis=1)
-        return np.sqrt(np.maximum(squares, MIN_SPREAD))
+        squares, known = np.zeros(len(table)), np.zeros((len(table), len(self.basis)))
+        for columns in self._columns():
+            rows = self._weighted(table[:, columns], columns)
+            squares += np.vecdot(rows, rows)
+            known += rows @ self.basis[:, columns].astype(np.float64).T
+        return np.sqrt(np.maximum(squares - np.vecdot(known, known), MIN_SPREAD))
 
-    def findings(self, row: Floats, columns: pd.DataFrame) -> pd.DataFrame:
-        """Rank each family and channel by its mean squared deviation, and give its worst column."""
+    def _columns(self) -> Iterator[slice]:
+        return slices(len(self.weights), PART_VALUES // len(self.basis))
+
+    def _weighted(self, part: Floats, columns: slice) -> Floats:
+        return self.weights[columns] * _compress(self.deviations(part, columns))
+
+    def findings(
+        self, row: Floats, values: Floats, usual: Floats, columns: pd.DataFrame
+    ) -> pd.DataFrame:
+        """Rank each family and channel by its mean squared deviation, and give its worst column.
+
+        ``row`` has been adjusted for covariates, and ``values`` and ``usual`` have not.
+        """
         deviations = self.deviations(row)
-        table = columns.assign(value=row, usual=self.center, deviation=deviations)
+        table = columns.assign(value=values, usual=usual, deviation=deviations)
         sizes, families = pd.Series(np.abs(deviations)), [table["family"], table["channel"]]
         means = sizes.clip(upper=STRAYING).pow(2).groupby(families).mean()
         order = means.sort_values(ascending=False, kind="stable").index

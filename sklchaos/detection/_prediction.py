@@ -13,6 +13,7 @@ import numpy as np
 
 from sklchaos._core.series import Floats, Indices, standardize
 from sklchaos.detection._windows import MAX_VALUES, WindowSampler, draw_centres
+from sklchaos.measures._signal import lagged_products
 
 # The last quarter of a window is forecast from the rest.
 FORECAST_WINDOWS = (4, 16, 32, 64)
@@ -29,10 +30,10 @@ EXACT_ERROR, EXACT_STEP_ERROR = 3e-3, 3e-4
 # Smaller errors are those of rounding and of the ridge.
 MIN_ERROR = 1e-4
 # The rule has changed if one model errs this many times more than a model for each side.
-POOLING_LOSS = 1.14
+POOLING_LOSS = 1.16
 # A side of under this share of the series may hold one orbit, which a model of its own learns by
 # heart. Then it takes this loss.
-BRIEF_SHARE, BRIEF_POOLING_LOSS = 0.2, 3.0
+BRIEF_SHARE, BRIEF_POOLING_LOSS = 0.2, 2.0
 # A channel of noise has no forecast with an error below this.
 NOISE_ERROR = 0.1
 # A cycle is correlated with itself this strongly, at some lag of a quarter to a half of its length.
@@ -50,35 +51,31 @@ class Errors(NamedTuple):
     separate: Floats  # one for each side
 
 
-def may_linger(sampler: WindowSampler, start: int, point: int, stop: int) -> bool:
-    """Whether the series wanders under one deterministic rule on both sides of ``point``."""
-    is_brief = min(point - start, stop - point) < BRIEF_SHARE * sampler.length
-    most_loss = BRIEF_POOLING_LOSS if is_brief else POOLING_LOSS
-    is_deterministic = False
+class Forecasts(NamedTuple):
+    is_predictable: bool  # in every channel
+    may_linger: bool  # it wanders under one deterministic rule on both sides
+
+
+def forecast_across(sampler: WindowSampler, start: int, point: int, stop: int) -> Forecasts:
+    """Forecast each channel on both sides of ``point``."""
+    losses, wanders = [], False
     for channel, errors in enumerate(_channel_errors(sampler, start, point, stop)):
         # In a channel of noise the size may change, which leaves the best forecast as it was.
         if all(_geometric_mean(e.pooled) > NOISE_ERROR for e in errors):
-            return False
-        if _geometric_mean(np.ravel([e.pooled / e.separate for e in errors])) > most_loss:
-            return False
-        wanders = _is_nonlinear(errors) and not _repeats(sampler, channel, start, stop)
-        is_deterministic |= wanders or _is_exact(errors)
-    return is_deterministic
+            return Forecasts(False, False)
+        losses += [e.pooled / e.separate for e in errors]
+        wanders = wanders or (
+            _is_deterministic(errors) and not _repeats(sampler, channel, start, stop)
+        )
+    is_brief = min(point - start, stop - point) < BRIEF_SHARE * sampler.length
+    most = BRIEF_POOLING_LOSS if is_brief else POOLING_LOSS
+    return Forecasts(True, wanders and _geometric_mean(np.ravel(losses)) < most)
 
 
-def is_noise(sampler: WindowSampler, start: int, point: int, stop: int) -> bool:
-    """Whether no channel shows a deterministic rule."""
-    channels = _channel_errors(sampler, start, point, stop)
-    return not any(_is_nonlinear(errors) or _is_exact(errors) for errors in channels)
-
-
-def _is_nonlinear(errors: list[Errors]) -> bool:
-    return any(_geometric_mean(e.linear / e.pooled) > NONLINEAR_GAIN for e in errors)
-
-
-def _is_exact(errors: list[Errors]) -> bool:
+def _is_deterministic(errors: list[Errors]) -> bool:
     return any(
-        _geometric_mean(e.pooled) < (EXACT_ERROR if e.window >= MAX_VALUES else EXACT_STEP_ERROR)
+        _geometric_mean(e.linear / e.pooled) > NONLINEAR_GAIN
+        or _geometric_mean(e.pooled) < (EXACT_ERROR if e.window >= MAX_VALUES else EXACT_STEP_ERROR)
         for e in errors
     )
 
@@ -134,9 +131,7 @@ def _geometric_mean(values: Floats | list[float]) -> float:
 
 def _repeats(sampler: WindowSampler, channel: int, start: int, stop: int) -> bool:
     """Whether the stretch is a cycle, which keeps to its one orbit and so cannot linger."""
-    from scipy.signal import correlate
-
     x = np.diff(sampler.sums[channel, start : min(stop, start + MAX_CYCLE_SAMPLES) + 1])
     x, length = standardize(x), len(x)
-    correlations = correlate(x, x)[length - 1 :] / np.arange(length, 0, -1)
+    correlations = lagged_products(x, length) / np.arange(length, 0, -1)
     return bool(correlations[length // 4 : length // 2].max() > CYCLE_CORRELATION)

@@ -1,38 +1,47 @@
-"""Binary segmentation with the two tests, then a check of each change between its neighbours."""
+"""Seeded binary segmentation with the two tests, and a check of each change between its neighbours.
 
-from collections.abc import Callable
+Regimes that alternate look stationary from afar. So the cheap test of measures first scans
+overlapping stretches of every length, and the clearest breaks are taken (Kovacs et al., 2023).
+Both tests then search what lies between them.
+"""
+
+from bisect import bisect, insort
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from sklchaos._core.parallel import slices
+from sklchaos._core.windows import window_starts
 from sklchaos.detection._evidence import Evidence
-from sklchaos.detection._measure_test import measure_test
+from sklchaos.detection._measure_test import Scan, placed, scan
 from sklchaos.detection._neighbor_test import neighbor_test
-from sklchaos.detection._prediction import is_noise, may_linger
 from sklchaos.detection._windows import BLOCKS, WindowSampler
 
 # The shortest stretch that can be tested: a sample a block.
 MIN_STRETCH = BLOCKS
-# Every part of a series is one more chance of a false alarm. So a part's threshold is raised by
-# this power of the number of such parts, up to MAX_PARTS.
-# The measures' statistic has the lighter tail, so it needs less than the neighbours'.
-PART_POWERS, MAX_PARTS = (0.35, 0.1), 8
-# A part that was picked for looking unusual has its threshold raised by this much more.
-PICKED_PENALTY = 1.3
+# Seeds are no shorter than this many samples, or this share of a short series. Shorter ones would
+# cut the cycles of an ECG into their waves.
+SHORTEST_SEED, SHORTEST_SEED_SHARE = 384, 1 / 8
+# Each sample lies in this many seeds of each length, which get this many windows a block.
+SEED_OVERLAP, SEED_WINDOWS = 3, 16
+# Seeds are scanned in batches of about this many samples of all channels.
+SEED_BATCH = 2**15
+# The neighbours zoom in on the middle of a stretch down to this many samples.
+SHORTEST_ZOOM = 576
+# Every part of a series is one more chance of a false alarm, and every so many changes that are
+# found excuse one. With the number of parts, the square of the measures' threshold grows as its
+# logarithm. The neighbours' statistic has a longer tail, so their threshold grows as a power.
+CHANGES_A_PART = 1.5
+MEASURE_GROWTH, NEIGHBOR_POWER, MAX_NEIGHBOR_PARTS = 0.2, 0.35, 8
+# A part that was picked for looking unusual counts as this many, for the measures and neighbours.
+PICKED_PARTS, PICKED_PENALTY = 10, 1.3
+# A change that does not show between its two neighbours must have scored this where it was seen.
+CLEAR_SCORE = 1.25
 # A change in a longer stretch is placed again, in an eighth of it.
 PRECISE_STRETCH = 12_000
-# The halves of a longer stretch are searched even if it shows no change: many brief regimes that
-# alternate look stationary from afar.
-LONG_STRETCH = 16_384
-# No stretch below this share of the series is searched blindly, which bounds the time.
-MIN_BLIND_SHARE = 1 / 32
-# Chaos that lingers seldom scores above this. A series with no stronger change is taken to be
-# stationary if one rule of motion holds across all of them.
-LINGERING_SCORE = 2.0
-# Real noise, such as a heart rate, wanders more than the tests allow for. Its changes are dropped
-# if they score below the first of these, and below this share of the strongest change too.
-WANDERING_SCORE, WANDERING_SHARE = 1.5, 0.5
 
 
 class Change(NamedTuple):
@@ -61,93 +70,137 @@ class Search:
     def __init__(self, sampler: WindowSampler, min_length: int) -> None:
         self.sampler, self.min_length = sampler, min_length
         self.tests = cache(self._tests)
-        self.needed_score = 1.0  # raised if the series is found to linger
+        self.n_changes = 0
 
     def run(self, report_done: Callable[[int], object]) -> list[Change]:
         """Return the changes in order. ``report_done`` gets the length of each finished stretch."""
-        length = self.sampler.length
-        changes: list[Change] = []
-        stretches: list[tuple[int, int, Change | None]] = [(0, length, None)]
+        changes = self._seeded()
+        edges = [0, *sorted(change.point for change in changes), self.sampler.length]
+        stretches: list[tuple[int, int, Change | None]] = [(*e, None) for e in pairwise(edges)]
         while stretches:
+            self.n_changes = len(changes)
             start, stop, parent = stretches.pop()
-            if change := self._find_near(start, stop, parent) or self._find_in_halves(start, stop):
+            if change := self._find_near(start, stop, parent) or self._zoom(start, stop):
                 changes.append(change)
                 stretches += [(change.point, stop, change), (start, change.point, change)]
             else:
                 report_done(stop - start)
-        changes = self._confirm(sorted(changes, key=lambda change: change.point))
-        strongest = max((change.score for change in changes), default=np.inf)
-        if strongest < LINGERING_SCORE and all(may_linger(self.sampler, *c.cut) for c in changes):
-            self.needed_score = LINGERING_SCORE
-            return []
-        weak = min(WANDERING_SCORE, WANDERING_SHARE * strongest)
-        kept = [c for c in changes if c.score >= weak or not is_noise(self.sampler, *c.cut)]
-        return kept if len(kept) == len(changes) else self._confirm(kept)
+        changes.sort(key=lambda change: change.point)
+        # False changes can hold each other up, so the check goes on until none falls.
+        while len(confirmed := self._confirm(changes)) < len(changes):
+            changes = confirmed
+        return [self._sharpen(change) for change in confirmed]
 
-    def _tests(self, start: int, stop: int) -> tuple[Evidence, Evidence]:
-        return neighbor_test(self.sampler, start, stop), measure_test(self.sampler, start, stop)
+    def _seeded(self) -> list[Change]:
+        """The most breaks of seeds that all pass the threshold which their number allows."""
+        seeds, self.n_changes = list(self._seeds()), self.sampler.length
+        while True:
+            passed = (seed for seed in (self._discounted(s, True) for s in seeds) if seed.score > 1)
+            changes = self._apart(sorted(passed, key=lambda seed: -seed.score))
+            if len(changes) >= self.n_changes:
+                return changes
+            self.n_changes = len(changes)
+
+    def _seeds(self) -> Iterator[Change]:
+        total, length = self.sampler.length, MIN_STRETCH
+        while length < max(2 * self.min_length, min(SHORTEST_SEED, SHORTEST_SEED_SHARE * total)):
+            length *= 2
+        while length < total:
+            starts = window_starts(total, length, length // SEED_OVERLAP, tail=True)
+            size = min(length, SEED_WINDOWS * BLOCKS) * self.sampler.n_channels
+            for some in (starts[rows] for rows in slices(len(starts), SEED_BATCH // size)):
+                scans = scan(self.sampler, some, length, SEED_WINDOWS)
+                for start, found in zip(some.tolist(), scans, strict=True):
+                    if (best := found.best).score > 1:
+                        yield Change(start, start + length, best)
+            length *= 2
+
+    def _apart(self, seeds: list[Change]) -> list[Change]:
+        """Take the breaks in turn, each unless its seed holds one that was taken."""
+        changes, points = [], [0, self.sampler.length]
+        for seed in seeds:
+            after = bisect(points, seed.start)
+            room = min(seed.point - points[after - 1], points[after] - seed.point)
+            if points[after] >= seed.stop and room >= self.min_length:
+                insort(points, seed.point)
+                changes.append(seed)
+        return changes
+
+    def _discounted(self, change: Change, is_picked: bool) -> Change:
+        """Allow for the number of such stretches for each change, as Benjamini and Hochberg do."""
+        parts = self.sampler.length / (change.stop - change.start)
+        parts /= max(1, self.n_changes / CHANGES_A_PART)
+        if change.evidence.measure is None:
+            factor = np.clip(parts, 1, MAX_NEIGHBOR_PARTS) ** NEIGHBOR_POWER
+            factor *= PICKED_PENALTY if is_picked else 1
+        else:
+            factor = measure_factor(parts * (PICKED_PARTS if is_picked else 1))
+        return change._replace(evidence=change.evidence.over(factor))
+
+    def _tests(self, start: int, stop: int) -> tuple[Evidence, Scan]:
+        (measures,) = scan(self.sampler, np.array([start]), stop - start)
+        return neighbor_test(self.sampler, start, stop), measures
 
     def _has_room(self, start: int, stop: int) -> bool:
         return stop - start >= max(MIN_STRETCH, 2 * self.min_length)
 
-    def _best(
-        self, start: int, stop: int, penalty: float = 1.0, alone: bool = False
-    ) -> Change | None:
-        """The better of the two tests' cuts, if it counts. ``alone`` waives the parts' penalty."""
-        if not self._has_room(start, stop):
-            return None
-        parts = 1 if alone else min(self.sampler.length / (stop - start), MAX_PARTS)
-        best: Change | None = None
-        for found, power in zip(self.tests(start, stop), PART_POWERS, strict=True):
-            factor = penalty * parts**power
-            found = found._replace(score=found.score / factor, curve=found.curve / factor)
-            room = min(found.point - start, stop - found.point)
-            if found.score > (best.score if best else 1) and room >= self.min_length:
-                best = Change(start, stop, found)
-        return best
+    def _drifts(self, start: int, stop: int) -> bool:
+        return self._has_room(start, stop) and self.tests(start, stop)[1].drifts
 
-    def _find(self, start: int, stop: int) -> Change | None:
-        """A change of the whole stretch, or else of a part that a test points to."""
+    def _cuts(self, start: int, stop: int, in_drift: bool = False) -> Iterator[Change]:
+        """What the tests find. A part of a stretch that drifts is ``in_drift``."""
+        if self._has_room(start, stop):
+            neighbors, measures = self.tests(start, stop)
+            for found in neighbors, measures.step, measures.abrupt:
+                found = found.on_drift() if in_drift or measures.drifts else found
+                if found.score > 1:
+                    found = placed(self.sampler, start, stop, found)
+                    if min(found.point - start, stop - found.point) >= self.min_length:
+                        yield Change(start, stop, found)
+
+    def _find(self, start: int, stop: int, is_picked: bool, in_drift: bool) -> Change | None:
+        """A change of the whole stretch, or else of a part that the neighbours point to."""
         if not self._has_room(start, stop):
             return None
-        if change := self._best(start, stop):
-            return change
-        for evidence in self.tests(start, stop):
-            for blocks in evidence.closer_looks:
-                first, last = (start + (stop - start) * block // BLOCKS for block in blocks)
-                extra = max(0, MIN_STRETCH - (last - first))
-                first, last = max(start, first - extra), min(stop, last + extra)
-                if change := self._best(first, last, PICKED_PENALTY):
-                    return change
+        parts = [(start, stop, is_picked)]
+        for blocks in self.tests(start, stop)[0].closer_looks:
+            first, last = (start + (stop - start) * block // BLOCKS for block in blocks)
+            extra = max(0, MIN_STRETCH - (last - first))
+            parts.append((max(start, first - extra), min(stop, last + extra), True))
+        for first, last, picked in parts:
+            cuts = self._cuts(first, last, in_drift or self._drifts(start, stop))
+            if change := _best(self._discounted(cut, picked) for cut in cuts):
+                return change
         return None
 
     def _find_near(self, start: int, stop: int, seen: Change | None) -> Change | None:
         """Fall back on the part in which a change was ``seen``: a brief regime shows only there."""
-        change = self._find(start, stop)
+        change = self._find(start, stop, False, False)
         if change is None and seen is not None:
-            return self._find(max(start, seen.start), min(stop, seen.stop))
+            first, last = max(start, seen.start), min(stop, seen.stop)
+            return self._find(first, last, True, self._drifts(start, stop))
         return change
 
-    def _find_in_halves(self, start: int, stop: int) -> Change | None:
-        """Search ever shorter parts, each overlapping the next by half."""
-        parts = 2
-        shortest = max(LONG_STRETCH / 2, MIN_BLIND_SHARE * self.sampler.length)
-        while (stop - start) / parts >= shortest:
-            edges = np.linspace(start, stop, 2 * parts + 1).astype(int).tolist()
-            for first, last in zip(edges, edges[2:], strict=False):
-                if change := self._find(first, last):
-                    return change
-            parts *= 4
+    def _zoom(self, start: int, stop: int) -> Change | None:
+        """Waveforms that alternate show in any short part, so one of each length will do."""
+        middle, length = (start + stop) // 2, stop - start
+        while (length := length // 2) >= SHORTEST_ZOOM:
+            cuts = self._cuts(middle - length // 2, middle + length // 2, self._drifts(start, stop))
+            if change := _best(cuts, PICKED_PENALTY):
+                return change
         return None
 
     def _confirm(self, changes: list[Change]) -> list[Change]:
         """Test each change again without the others, which may have displaced or faked it."""
         confirmed: list[Change] = []
+        self.n_changes = len(changes)
         for index, change in enumerate(changes):
             start = confirmed[-1].point if confirmed else 0
             stop = changes[index + 1].point if index + 1 < len(changes) else self.sampler.length
-            if again := self._find_near(start, stop, change):
-                confirmed.append(self._sharpen(again))
+            if again := self._find_near(
+                start, stop, change if change.score > CLEAR_SCORE else None
+            ):
+                confirmed.append(again)
         return confirmed
 
     def _sharpen(self, change: Change) -> Change:
@@ -155,8 +208,16 @@ class Search:
         near = change
         while (length := near.stop - near.start) > PRECISE_STRETCH:
             start, stop = near.point - length // 16, near.point + length // 16
-            closer = self._best(max(start, near.start), min(stop, near.stop), alone=True)
-            if closer is None:
+            if (closer := _best(self._cuts(max(start, near.start), min(stop, near.stop)))) is None:
                 break
             near = closer
         return change._replace(evidence=change.evidence._replace(point=near.point))
+
+
+def measure_factor(parts: float) -> float:
+    """How much higher the threshold of the measures is, for one of so many ``parts``."""
+    return float(np.sqrt(1 + MEASURE_GROWTH * np.log(max(1, parts))))
+
+
+def _best(cuts: Iterable[Change], needed: float = 1.0) -> Change | None:
+    return max((cut for cut in cuts if cut.score > needed), key=lambda c: c.score, default=None)

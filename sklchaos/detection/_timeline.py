@@ -1,27 +1,21 @@
 """A fitted classifier run along a recording."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, is_regressor
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import check_integer, check_length, check_positive
-from sklchaos._core.descriptions.description import Description
-from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.descriptions.sources import as_recording
-from sklchaos._core.inputs import check_one
-from sklchaos._core.series import Floats, agreed_dt
-from sklchaos._learners.wrapped import is_from, reads_series, steps_of, takes_recordings
+from sklchaos._core.parallel import slices
+from sklchaos._core.series import Floats, Indices
+from sklchaos.detection._answers import BATCH_VALUES, UNKNOWN, Reader
+from sklchaos.detection._series import Series, read_series
 
-# Epochs go to the model in batches of about this many values.
-BATCH_VALUES = 2**20
 MAX_EPOCHS = 10_000_000
-# Where classifiers of sktime and aeon note the length of their rows, if they do.
-LENGTH_ATTRIBUTES = ("series_length", "series_length_", "n_timepoints_")
+# An epoch of events is a gap if it has less than this share of the usual number of them.
+LEAST_EVENTS = 0.25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +25,8 @@ class Timeline:
     Attributes
     ----------
     epochs : DataFrame
-        The ``start``, ``end`` and ``label`` of each epoch. One with a gap has no label.
+        The ``start``, ``end`` and ``label`` of each epoch. One with a gap has no label, and
+        one that is not familiar to the model has the label ``"unknown"``.
     probabilities : DataFrame
         A column for each class, indexed by the ``time`` of each epoch's centre, after smoothing.
     episodes : DataFrame
@@ -72,6 +67,7 @@ class Timeline:
         from sklchaos.plotting import EpisodeDisplay
 
         labels = list(self.probabilities.columns)
+        labels += [UNKNOWN] * (UNKNOWN in set(self.episodes["label"]) - set(labels))
         return EpisodeDisplay(self.episodes, labels=labels, unit=self.unit).plot(ax)
 
     def __repr__(self) -> str:
@@ -81,8 +77,9 @@ class Timeline:
 def classify_along(
     model: Any,
     x: Any,
-    epoch: float,
+    epoch: float | None = None,
     *,
+    window: int | None = None,
     overlap: float = 0.0,
     smoothing: int = 1,
     dt: float | None = None,
@@ -98,10 +95,12 @@ def classify_along(
         Any fitted classifier or pipeline of this library, scikit-learn or sktime. One without
         ``predict_proba`` gives its answer the probability 1.
     x : Recording, DataFrame, or array of shape (time,) or (channels, time)
-        One recording. NaN is a gap.
-    epoch : float
-        The length of the rows that the model was trained on: in seconds if the rate is known, and
-        otherwise in samples.
+        One recording. NaN, a bad span and a hole in a time index are gaps.
+    epoch : float, optional
+        The length of the rows that the model was trained on: in seconds if the rate is known or
+        ``x`` is a series of events, and otherwise in samples.
+    window : int, optional
+        That length in samples or events, in place of ``epoch``.
     overlap : float, default=0.0
         The share of an epoch that the next one repeats, below 1.
     smoothing : int, default=1
@@ -129,42 +128,70 @@ def classify_along(
     1    on   10.0  16.0       6.0          1.0
     2   off   16.0  20.0       4.0          1.0
     """
-    signal, description = check_one(x := as_recording(x), allow_nan=True)
-    description = replace(description, dt=agreed_dt(dt, description.dt))
-    step = description.dt or 1.0
+    series, reader = read_series(x, dt), Reader(model)
+    if reader.kind != "classifier":
+        raise ValueError(f"{type(model).__name__} is no classifier. Monitor takes any model.")
     if check_integer("smoothing", smoothing) % 2 == 0:
         raise ValueError(f"smoothing must be odd, so that it is centred, got {smoothing}.")
-    starts, length = _epoch_starts(signal.shape[1], epoch, overlap, step)
-    _check_model(model, length, step)
+    if overlap != 0:
+        check_positive("overlap", overlap, below=1)
+    starts, stops, table = _epochs(series, reader, epoch, window, overlap)
 
-    answers, size = [], max(1, BATCH_VALUES // (length * len(signal)))
-    for first in tqdm(range(0, len(starts), size), "classify_along", disable=not verbose):
-        rows = np.arange(first, min(first + size, len(starts)))
-        epochs = np.stack([signal[:, start : start + length] for start in starts[rows]])
-        if (is_whole := np.isfinite(epochs).all(axis=(1, 2))).any():
-            X = _as_input(model, epochs[is_whole], description, x)
-            answers.append(_answer(model, X).set_axis(rows[is_whole]))
-    if not answers:
+    size = BATCH_VALUES // (len(series.signal) * (stops - starts).max())
+    batches = tqdm(list(slices(len(starts), size)), "classify_along", disable=not verbose)
+    answers = [reader.answers(series, starts[rows], stops[rows]) for rows in batches]
+    values, is_unknown = (np.concatenate(parts) for parts in zip(*answers, strict=True))
+    has_none = np.isnan(values[:, 0])
+    if np.all(has_none & ~is_unknown):
         raise ValueError("Every epoch has NaN or infinity. Fill the gaps with fill_gaps.")
-    raw = pd.concat(answers).fillna(0.0).reindex(range(len(starts)))
 
-    # Each run between gaps is smoothed alone.
-    is_gap = raw.iloc[:, 0].isna()
-    runs = raw.groupby(is_gap.to_numpy().cumsum())
+    # Each run between gaps, or epochs that are unknown, is smoothed alone.
+    runs = pd.DataFrame(values, columns=reader.classes).groupby(has_none.cumsum())
     probabilities = runs.rolling(smoothing, center=True, min_periods=1).mean().droplevel(0)
-    probabilities.loc[is_gap] = np.nan
-    labels = probabilities[~is_gap].idxmax(axis=1).astype(object).reindex(raw.index)
-    table = pd.DataFrame({"start": starts * step, "end": (starts + length) * step, "label": labels})
+    probabilities.loc[has_none] = np.nan
+    table["label"] = reader.table(probabilities.to_numpy(), is_unknown)["label"]
     episodes = _episodes(table, probabilities.max(axis=1))
     probabilities.index = pd.Index((table["start"] + table["end"]) / 2, name="time")
-    unit = "s" if description.dt else "samples"
-    return Timeline(table.infer_objects(), probabilities, episodes, unit)
+    return Timeline(table.infer_objects(), probabilities, episodes, series.unit)
+
+
+def _epochs(
+    series: Series, reader: Reader, epoch: float | None, window: int | None, overlap: float
+) -> tuple[Indices, Indices, pd.DataFrame]:
+    """The first sample of each epoch, the one after its last, and its times."""
+    dt = series.description.dt or 1.0
+    if (epoch is None) == (window is None):
+        raise ValueError("Give the length of an epoch once: as epoch, or in samples as window.")
+    if epoch is not None and series.times is not None:
+        return _epochs_of_events(series.times, check_positive("epoch", epoch), overlap)
+    epoch = dt * check_integer("window", window) if epoch is None else epoch
+    starts, length = _epoch_starts(series.length, epoch, overlap, dt)
+    trained = reader.own_windows()[0] or 0
+    reader.check_window(
+        length, f"Pass epoch={trained * dt:g}, if the rate is that of the training."
+    )
+    return starts, starts + length, series.spans(starts, starts + length).astype(np.float64)
+
+
+def _epochs_of_events(
+    times: Floats, epoch: float, overlap: float
+) -> tuple[Indices, Indices, pd.DataFrame]:
+    count = int((times[-1] - times[0] - epoch) // (epoch * (1 - overlap))) + 1
+    if not 0 < count <= min(MAX_EPOCHS, len(times)):
+        raise ValueError(
+            f"The {len(times):,} events span {times[-1] - times[0]:g} s, which gives "
+            f"{max(count, 0):,} epochs of {epoch:g} s. epoch is in seconds; give a number of "
+            "events as window."
+        )
+    begins = times[0] + epoch * (1 - overlap) * np.arange(count)
+    starts, stops = np.searchsorted(times, [begins, begins + epoch])
+    usual = np.median((stops - starts)[stops > starts])
+    stops = np.where(stops - starts < LEAST_EVENTS * usual, starts, stops)
+    return starts, stops, pd.DataFrame({"start": begins, "end": begins + epoch})
 
 
 def _epoch_starts(n_samples: int, epoch: float, overlap: float, dt: float) -> tuple[Any, int]:
     samples = check_positive("epoch", epoch) / dt
-    if overlap != 0:
-        check_positive("overlap", overlap, below=1)
     if samples < 2:
         raise ValueError(f"epoch={epoch:g} is under two samples at dt={dt:g}.")
     length, hop = round(samples), max(1.0, samples * (1 - overlap))
@@ -176,50 +203,12 @@ def _epoch_starts(n_samples: int, epoch: float, overlap: float, dt: float) -> tu
     return np.minimum(np.rint(np.arange(count) * hop).astype(np.intp), n_samples - length), length
 
 
-def _check_model(model: Any, length: int, dt: float) -> None:
-    """Refuse a regressor, and rows of a length that the model would take without a word."""
-    last = steps_of(model)[-1][1]
-    is_foreign = is_from("sktime", last) or is_from("aeon", last)
-    gives_numbers = (
-        any(base.__name__ == "BaseRegressor" for base in type(last).__mro__)
-        if is_foreign
-        else isinstance(last, BaseEstimator) and is_regressor(last)
-    )
-    if gives_numbers or not (hasattr(model, "predict") or hasattr(model, "predict_proba")):
-        raise ValueError(f"{type(model).__name__} is no classifier.")
-    # An earlier step of a pipeline may change the length.
-    for name in LENGTH_ATTRIBUTES if is_foreign and last is model else ():
-        if (trained := getattr(model, name, None)) and trained != length:
-            raise ValueError(
-                f"{type(model).__name__} was trained on rows of {trained} samples, but an epoch "
-                f"has {length}. Pass epoch={trained * dt:g}, if the rate is that of the training."
-            )
-
-
-def _as_input(model: Any, epochs: Floats, description: Description, source: Any) -> Any:
-    if description != Description() and takes_recordings(model):
-        own: dict[str, Any] = {"units": description.units}
-        if isinstance(source, Recording):
-            own.update(group=source.group, covariates=source.covariates)
-        return [Recording(one, description.dt, description.channel_names, **own) for one in epochs]
-    is_table = epochs.shape[1] == 1 or not reads_series(model)
-    return epochs.reshape(len(epochs), -1) if is_table else epochs
-
-
-def _answer(model: Any, X: Any) -> pd.DataFrame:
-    if hasattr(model, "predict_proba"):
-        return pd.DataFrame(np.asarray(model.predict_proba(X)), columns=model.classes_)
-    labels: NDArray[Any] = np.asarray(model.predict(X))
-    classes = getattr(model, "classes_", np.unique(labels))
-    return pd.DataFrame(labels[:, None] == classes, columns=classes, dtype=np.float64)
-
-
 def _episodes(epochs: pd.DataFrame, probability: pd.Series) -> pd.DataFrame:
     """Where epochs overlap, one episode gives way to the next in the middle of what they share."""
     starts, ends = epochs["start"].to_numpy(), epochs["end"].to_numpy()
     edges = np.r_[starts[0], (starts[1:] + ends[:-1]) / 2, ends[-1]]
     table = epochs.assign(start=edges[:-1], end=edges[1:], probability=probability)
-    runs = table.dropna().groupby((table["label"] != table["label"].shift()).cumsum())
+    runs = table.dropna(subset="label").groupby((table["label"] != table["label"].shift()).cumsum())
     episodes = runs.agg({"label": "first", "start": "first", "end": "last", "probability": "mean"})
     episodes.insert(3, "duration", episodes["end"] - episodes["start"])
     return episodes.reset_index(drop=True).infer_objects()

@@ -1,22 +1,23 @@
-"""A series with its changes of dynamics."""
+"""A series with its changes of dynamics, or with its anomalies."""
 
 from typing import Any, Self
 
 import numpy as np
 
 from sklchaos._core.optional import require
-from sklchaos._core.series import Floats, standardize
-from sklchaos.plotting._base import BLUE, GREY, ORANGE, label_axes, time_unit
+from sklchaos._core.series import Floats
+from sklchaos.plotting._base import BLUE, COLORS, GREY, ORANGE, label_axes
 
 # A longer series is drawn as the extremes of this many stretches, which looks the same.
 MAX_STRETCHES = 20_000
 MAX_CHANNELS_DRAWN = 8
 # Standard deviations between stacked channels.
 SPACING = 6
+TINY = np.finfo(float).tiny
 
 
 class ChangeDisplay:
-    """A series with a line at each change, above the evidence for a change at each time.
+    """A series with a line at each change and a shade for each state, above the evidence.
 
     Parameters
     ----------
@@ -53,33 +54,94 @@ class ChangeDisplay:
         figure : matplotlib Figure or SubFigure, optional
             An empty figure to draw in. The default is a new one.
         """
-        if figure is None:
-            pyplot = require("matplotlib.pyplot", "plot")
-            figure = pyplot.figure(figsize=(9, 4), layout="constrained")
-        axes = figure.subplot_mosaic([["series"], ["scores"]], height_ratios=[2, 1], sharex=True)
-        self.figure_, self.axes_ = figure, axes
-        changes, (series, scores) = self.changes, axes.values()
-
-        signal, names = changes.signal[:MAX_CHANNELS_DRAWN], changes.channel_names
-        if len(signal) > 1:
-            levels = -SPACING * np.arange(len(signal))
-            signal = standardize(signal) + levels[:, None]
-            series.set_yticks(levels, names[: len(signal)], parse_math=False)
-        for channel in signal:
-            series.plot(*_outline(channel, changes.dt), color=BLUE, linewidth=0.5)
-        label_axes(series, "", "Value" if len(signal) == 1 else "Channel")
-
-        scores.plot(*_outline(changes.scores, changes.dt), color=BLUE)
+        changes = self.changes
+        self.figure_, self.axes_ = _draw_series(figure, changes._series, self.unit)
+        series, scores = self.axes_.values()
+        scores.plot(*_outline(changes.scores, changes._series), color=BLUE)
         scores.axhline(1, color=GREY, linestyle="--", linewidth=1)
         scores.set_ylim(bottom=0)
-        label_axes(scores, f"Time ({time_unit(changes.dt, self.unit)})", "Score")
-        for ax in axes.values():
+        for start, end, state in (
+            changes.table.itertuples(index=False) if len(changes.points) else ()
+        ):
+            series.axvspan(start, end, color=COLORS[state % len(COLORS)], alpha=0.15, linewidth=0)
+        for ax in series, scores:
             ax.vlines(changes.times, 0, 1, color=ORANGE, transform=ax.get_xaxis_transform())
-            ax.margins(x=0)
         return self
 
 
-def _outline(values: Floats, dt: float) -> tuple[Floats, Floats]:
+class AnomalyDisplay:
+    """A series with its anomalies shaded, above the score of each of its strangest stretches.
+
+    Parameters
+    ----------
+    anomalies : Anomalies
+        From :func:`~sklchaos.find_anomalies`. Of several channels the first eight are drawn, each
+        standardised.
+    unit : str, optional
+        The unit of its times.
+
+    Attributes
+    ----------
+    figure_ : matplotlib Figure
+        Where it was drawn.
+    axes_ : dict of str to matplotlib Axes
+        ``"series"`` and ``"scores"``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklchaos import find_anomalies
+    >>> list(find_anomalies(np.random.default_rng(0).normal(size=600)).plot().axes_)
+    ['series', 'scores']
+    """
+
+    def __init__(self, anomalies: Any, *, unit: str | None = None) -> None:
+        self.anomalies, self.unit = anomalies, unit
+
+    def plot(self, figure: Any = None) -> Self:
+        """Draw.
+
+        Parameters
+        ----------
+        figure : matplotlib Figure or SubFigure, optional
+            An empty figure to draw in. The default is a new one.
+        """
+        self.figure_, self.axes_ = _draw_series(figure, self.anomalies._series, self.unit)
+        series, scores = self.axes_.values()
+        for row in self.anomalies.table.itertuples():
+            # The edge keeps a stretch in sight that is narrower than a pixel.
+            color = ORANGE if row.anomaly else GREY
+            scores.bar(
+                row.start, row.score, row.end - row.start, align="edge", color=color, ec=color
+            )
+            if row.anomaly:
+                series.axvspan(row.start, row.end, color=ORANGE, alpha=0.3)
+        return self
+
+
+def _draw_series(figure: Any, series: Any, unit: str | None) -> tuple[Any, dict[str, Any]]:
+    """Draw the channels above an empty pair of axes for scores."""
+    if figure is None:
+        figure = require("matplotlib.pyplot", "plot").figure(figsize=(9, 4), layout="constrained")
+    axes = figure.subplot_mosaic([["series"], ["scores"]], height_ratios=[2, 1], sharex=True)
+    signal = series.signal[:MAX_CHANNELS_DRAWN]
+    if len(signal) > 1:
+        known, levels = np.ma.masked_invalid(signal), -SPACING * np.arange(len(signal))
+        known -= known.mean(axis=1, keepdims=True)
+        signal = (known / (known.std(axis=1, keepdims=True) + TINY)).filled(np.nan) + levels[
+            :, None
+        ]
+        axes["series"].set_yticks(levels, series.channel_names[: len(signal)], parse_math=False)
+    for channel in signal:
+        axes["series"].plot(*_outline(channel, series), color=BLUE, linewidth=0.5)
+    label_axes(axes["series"], "", "Value" if len(signal) == 1 else "Channel")
+    label_axes(axes["scores"], f"Time ({unit or series.unit})", "Score")
+    for ax in axes.values():
+        ax.margins(x=0)
+    return figure, axes
+
+
+def _outline(values: Floats, series: Any) -> tuple[Floats, Floats]:
     starts = np.arange(0, len(values), -(-len(values) // MAX_STRETCHES))
-    extremes = [extreme.reduceat(values, starts) for extreme in (np.minimum, np.maximum)]
-    return np.repeat(starts, 2) * np.float64(dt), np.column_stack(extremes).ravel()
+    extremes = [extreme.reduceat(values, starts) for extreme in (np.fmin, np.fmax)]
+    return np.repeat(series.times_of(starts), 2), np.column_stack(extremes).ravel()

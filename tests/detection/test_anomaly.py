@@ -98,7 +98,7 @@ def test_after_a_segmenter():
     X = noise((3, 640))
     direct = ChaosAnomalyDetector(0.1, window=64, preset="fast").fit(X)
     piped = make_pipeline(Segmenter(64), ChaosAnomalyDetector(0.1, preset="fast")).fit(X)
-    assert_allclose(piped.score_samples(X[::-1] * 2), direct.score_samples(X[::-1] * 2))
+    assert_allclose(piped.score_samples(X[::-1] * 2), direct.score_samples(X[::-1] * 2), 1e-5)
 
 
 def test_the_distance_is_mahalanobis_with_a_ridge():

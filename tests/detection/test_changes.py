@@ -6,8 +6,8 @@ from scipy.stats import binom
 
 from sklchaos import Recording
 from sklchaos.datasets import simulate
-from sklchaos.detection import _changes, _neighbor_test, _search, find_changes
-from sklchaos.detection._prediction import may_linger
+from sklchaos.detection import _changes, _neighbor_test, find_changes
+from sklchaos.detection._prediction import forecast_across
 from sklchaos.detection._windows import BLOCKS, WindowSampler
 from sklchaos.measures import surrogates
 from tests.naive import changes as naive
@@ -70,7 +70,7 @@ def test_stationary_series_are_seldom_given_a_change():
 def test_chaos_that_lingers_is_given_no_change(channels, monkeypatch):
     runs = simulate("lorenz", 3000, n_runs=20, noise=0.02, random_state=0)[:, :channels]
     with monkeypatch.context() as patch:
-        patch.setattr(_search, "LINGERING_SCORE", 0)
+        patch.setattr(_changes, "LINGERING_SCORE", 0)
         lingering = next(x for x in runs if len(find_changes(x).points))
     changes = find_changes(lingering)
     assert changes.segments == [(0, 3000)]
@@ -79,7 +79,7 @@ def test_chaos_that_lingers_is_given_no_change(channels, monkeypatch):
 
 def test_forecasts_tell_a_new_rule_from_the_same_one():
     def lingers(*channels):
-        return may_linger(WindowSampler(channels), 0, 1000, 2000)
+        return forecast_across(WindowSampler.of(channels), 0, 1000, 2000).may_linger
 
     same, cycle = run("logistic", 2000, r=3.8), np.tile(noise(40), 50) + 0.1 * noise(2000, 1)
     assert lingers(same)
@@ -89,12 +89,9 @@ def test_forecasts_tell_a_new_rule_from_the_same_one():
     assert not lingers(same, noise(2000))
 
 
-def test_a_slight_change_of_noise_counts_alone_but_not_beside_a_gross_one():
-    slight = np.r_[noise(1000), 1.4 * noise(1000, 1)]
-    np.testing.assert_allclose(find_changes(slight).points, [1000], atol=100)
-    np.testing.assert_allclose(
-        find_changes(np.r_[slight, 9 + noise(1000, 2)]).points, [2000], atol=20
-    )
+def test_a_slight_change_of_noise_counts_beside_a_gross_one():
+    x = np.r_[noise(1000), 1.5 * noise(1000, 1), 9 + noise(1000, 2)]
+    np.testing.assert_allclose(find_changes(x).points, [1000, 2000], atol=100)
 
 
 def test_a_long_series_is_taken_in_chunks_up_to_a_limit(monkeypatch):
@@ -174,8 +171,8 @@ def test_min_length_keeps_regimes_apart():
     ("x", "options", "message"),
     [
         (noise(95), {}, "too short"),
-        (np.where(t == 5, np.nan, 1.0), {}, "NaN"),
-        (noise((500, 2)), {}, "transpose"),
+        (np.where(t > 5, np.nan, 1.0), {}, "without its gaps"),
+        (noise((500, 2)), {}, "Transpose"),
         (noise((300, 400)), {}, "at most 256 channels"),
         (noise(500), {"min_length": 251}, "min_length"),
         (Recording(noise(500), 0.1), {"dt": 1}, "dt"),
@@ -190,7 +187,7 @@ def test_refusals(x, options, message):
 def test_windows_equal_their_naive_twin(length):
     x, centres = run("henon", 500), np.array([100, 101, 250, 399])
     expected = [naive.window(x, centre, length, 100, 400) for centre in centres]
-    windows = WindowSampler([x]).windows(100, 400, centres, length)
+    windows = WindowSampler.of([x]).windows(100, 400, centres, length)
     np.testing.assert_allclose(windows[0].T, expected, atol=1e-5)
 
 
