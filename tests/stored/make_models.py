@@ -135,6 +135,6 @@ for name, (model, X) in MODELS.items():
     model.fit(train, None if name in ("diagnosis", "measure", "forecaster") else y[:18])
     (folder / f"{name}.pickle").write_bytes(pickle.dumps(model))
     joblib.dump(model, folder / f"{name}.joblib")
-    (folder / f"{name}.answers").write_bytes(
-        pickle.dumps((method, new, getattr(model, method)(new)))
-    )
+    answers = getattr(model, method)(new)
+    answers = list(answers) if isinstance(answers, list) else answers
+    (folder / f"{name}.answers").write_bytes(pickle.dumps((method, new, answers)))

@@ -35,9 +35,11 @@ CHANGED = {
     (1, "beats"): "R peaks",
     (1, "diagnosis"): "diagnosis",
     (1, "lyapunov"): "Lyapunov",
+    (2, "beats"): "which beats are found",
+    (2, "hrv"): "irregular rhythm",
 }
 # The fix changes other series than these.
-STILL_EQUAL = {"beats"}
+STILL_EQUAL = {"beats", "hrv"}
 # These are scikit-learn's, around a function of ours.
 PLAIN = {"function", "measure"}
 
