@@ -18,7 +18,16 @@ from sklchaos.classifiers import (
 )
 from sklchaos.clustering import ChaosClusterer, ConfoundWarning
 from sklchaos.datasets import ChaosDatasetLoader, Recording, read_recording
-from sklchaos.detection import Changes, ChaosAnomalyDetector, Timeline, classify_along, find_changes
+from sklchaos.detection import (
+    Anomalies,
+    Changes,
+    ChaosAnomalyDetector,
+    Monitor,
+    Timeline,
+    classify_along,
+    find_anomalies,
+    find_changes,
+)
 from sklchaos.diagnosis import DiagnosisClassifier, diagnose
 from sklchaos.evaluation import compare
 from sklchaos.features import (
@@ -58,6 +67,7 @@ from sklchaos.statistics import Differences, find_differences
 
 __all__ = [
     "AmplitudeScaler",
+    "Anomalies",
     "BandpassFilter",
     "BeatSegmenter",
     "BoxCountingFeatures",
@@ -88,6 +98,7 @@ __all__ = [
     "LyapunovFeatures",
     "MLPClassifier",
     "MicrostateFeatures",
+    "Monitor",
     "NoiseReducer",
     "NonlinearityFeatures",
     "OrdinalClassifier",
@@ -114,6 +125,7 @@ __all__ = [
     "compare",
     "diagnose",
     "fill_gaps",
+    "find_anomalies",
     "find_changes",
     "find_cycles",
     "find_differences",

@@ -21,6 +21,8 @@ from sklchaos._core.windows import Spans, each_window, some_windows, window_of
 
 # Work is cut into pieces of about this many values, so that windows are never all copied at once.
 PIECE_VALUES = 2**16
+# From this many rows of at most this many values, Python's time for each outweighs a copy of all.
+MANY_ROWS, SHORT_ROW = 256, 2**12
 # A step that must return a real copy refuses one of more values than this.
 MAX_COPIED_VALUES = 2**31
 
@@ -132,7 +134,7 @@ class Batch:
         if self.context.marked is None:
             return self
         items = list(self.items)
-        for row in np.flatnonzero(self.context.marked):
+        for row in np.flatnonzero(self.context.marked).tolist():
             start, stop = 0, items[row].shape[2]
             if not self.windowed:
                 start, stop = longest(clean_runs(window_of(items[row])))
@@ -198,6 +200,17 @@ class Batch:
             return self
         return replace(self, items=self[0][:][None] if len(self) == 1 else np.array(self.items))
 
+    def stack_if_short(self) -> "Batch":
+        """Many short Recordings as one copy, which costs less than a view of each."""
+        if (
+            len(self) < MANY_ROWS
+            or not self.context.is_described
+            or self.context.marked is not None
+        ):
+            return self
+        is_short = prod(self[0].shape) <= SHORT_ROW and all(type(x) is np.ndarray for x in self)
+        return self.stack() if is_short else self
+
     def plain(self) -> Any:
         """What this library's estimators take: Recordings if the input was described."""
         return self.as_recordings() if self.context.is_described else self.bare()
@@ -219,19 +232,19 @@ class Batch:
         table = self.covariates
         covariates = [{}] * count if table is None else table.to_dict("records")
         recordings = RecordingList(channel_axis=self.rank == 3)
+        shared, sources = vars(blank), context.sources
         for row, item in enumerate(self):
+            own = {"group": groups[row], "file": files[row], "covariates": dict(covariates[row])}
+            if self.rank < 4:
+                own["signal"] = window_of(item)
+            else:
+                own["signal"] = item
+                own["spans"] = context.spans[row] if context.spans else Spans.unknown(len(item))
             # All of this has been checked, and checking it again would triple the time.
             recording = object.__new__(Recording)
-            fields = vars(recording)
-            fields.update(vars(blank), group=groups[row], file=files[row])
-            fields.update(channel_names=list(names), covariates=dict(covariates[row]))
-            if not self.windowed:
-                fields["signal"] = window_of(item)
-            else:
-                spans = context.spans[row] if context.spans else Spans.unknown(len(item))
-                fields.update(signal=item, spans=spans)
-            if context.sources:
-                fields.update(_kept_of(context.sources[row], recording))
+            vars(recording).update(shared, channel_names=list(names), **own)
+            if sources:
+                vars(recording).update(_kept_of(sources[row], recording))
             recordings.append(recording)
         return recordings
 

@@ -16,13 +16,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.description import Description, DescriptionWarning
-from sklchaos._core.descriptions.lazy import Computed
 from sklchaos._core.descriptions.marks import across_gaps
 from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.descriptions.sources import is_from_mne, unpack
 from sklchaos._core.finite import Marks
 from sklchaos._core.inputs import check_batch
+from sklchaos._core.lazy import Computed
 from sklchaos._core.series import agreed_dt
 from sklchaos._core.storage.stored import StoredMixin
 from sklchaos._core.subjects import fingerprints, warn_if_scored_on_training_subjects
@@ -188,7 +188,7 @@ class SeriesTransformer(RecordingsMixin, TransformerMixin, BaseEstimator, **_UNW
     its ``allow_nan`` tag says so. Described input comes back as a RecordingList.
     """
 
-    _marks = "gaps"
+    _marks: ClassVar[Marks] = "gaps"
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs | _UNWRAPPED)

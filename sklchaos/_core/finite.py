@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.context import Context
-from sklchaos._core.descriptions.lazy import LazySignal, Mapped
+from sklchaos._core.lazy import LazySignal, Mapped
 from sklchaos._core.windows import as_one_window, each_window, is_on_disk, window_of
 
 Marks = Literal["refuse", "gaps", "longest"]
@@ -19,8 +19,8 @@ Marks = Literal["refuse", "gaps", "longest"]
 def require_finite(recordings: Batch, marks: Marks) -> Batch:
     """Refuse NaN and infinity, except in marked rows if ``marks`` keeps their gaps."""
     context = recordings.context
-    if recordings.stacked:
-        _scan(recordings, np.arange(len(recordings)), context)
+    if recordings.stacked or (context.marked is None and not any(map(is_on_disk, recordings))):
+        _scan(recordings, range(len(recordings)), context)
         return recordings
     items, scanned = list(recordings.items), []
     for row, item in enumerate(items):

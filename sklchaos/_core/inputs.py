@@ -1,5 +1,6 @@
 """The shape contract: check any accepted input, and bring it to one form and one description."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,6 @@ from sklearn.utils import check_array
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.context import Context
 from sklchaos._core.descriptions.description import Description, is_named
-from sklchaos._core.descriptions.lazy import LazySignal
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import (
     as_recording,
@@ -20,10 +20,11 @@ from sklchaos._core.descriptions.sources import (
     unpack,
 )
 from sklchaos._core.finite import Marks, require_finite
+from sklchaos._core.lazy import LazySignal
 from sklchaos._core.matching import match_rows, trust_bare, with_missing_channels
 from sklchaos._core.series import Floats, channels_first
 from sklchaos._core.subjects import subjects_and_files
-from sklchaos._core.windows import LazyWindows, as_one_window
+from sklchaos._core.windows import LazyWindows, as_one_view, as_one_window
 
 SHAPES = (
     "X is (recordings, time), (recordings, channels, time), (recordings, windows, channels, time) "
@@ -124,44 +125,56 @@ def _from_array(X: Any, wanted: Description | None) -> Batch:
 
 
 def _from_list(X: Any, wanted: Description | None, coarsest_dt: float | None) -> Batch:
-    given = [item if isinstance(item, Recording) else as_recording(item) for item in X]
-    described = [isinstance(item, Recording) for item in given]
+    rows = [item if type(item) in (Recording, np.ndarray) else as_recording(item) for item in X]
+    described = [isinstance(item, Recording) for item in rows]
     if any(described) and not all(described):
         raise ValueError(
             f"Recording {described.index(False)} is bare and others are described. Make each a "
             "Recording, with its dt and channel names."
         )
-    rows = with_missing_channels(given, wanted) if described[0] else given
-    samples, descriptions = zip(*map(_unpacked, rows, range(len(rows))), strict=True)
-    rank = max(values.ndim for values in samples) + 1
-    _check_rank(rank)
+    rows = with_missing_channels(rows, wanted) if described[0] else rows
+    samples, descriptions = _unpacked(rows)
+    shapes = {values.shape for values in samples}
+    _check_rank(rank := max(map(len, shapes)) + 1)
+    if any(0 in shape or not shape or (len(shape) == 3) != (rank == 4) for shape in shapes):
+        _refuse_odd_row(samples, rank)
+    samples = [values[None] if values.ndim == 1 else values for values in samples]
+    signals, description = match_rows(rows, samples, descriptions, wanted, coarsest_dt)
+    counts = [signal.shape[-2] for signal in signals]
+    if min(counts) != max(counts):
+        index = next(row for row, count in enumerate(counts) if count != counts[0])
+        raise ValueError(
+            f"Recording {index} has {counts[index]} channel(s) but recording 0 has {counts[0]}. "
+            "Keep the same channels in all. An array is (channels, time), a DataFrame "
+            "(time, channels)."
+        )
+    items = signals if rank == 4 else list(map(as_one_window, signals))
+    if not described[0]:
+        says = any(d.dt or is_named(d.channel_names) for d in set(descriptions))
+        return Batch(items, rank, Context(description, is_described=says))
+    context = Context.of(rows, description)
+    items = as_one_view(items) if rank == 4 and context.marked is None else items
+    # One channel needs no axis, as in Dataset.X.
+    is_flat = rank == 3 and counts[0] == 1 and not getattr(X, "channel_axis", False)
+    return Batch(items, rank - is_flat, context)
+
+
+def _unpacked(rows: Sequence[Any]) -> tuple[list[Any], list[Description]]:
+    samples, descriptions = [], []
+    for row, item in enumerate(rows):
+        try:
+            values, description = unpack(item)
+        except ValueError as error:
+            name = item.name(row) if isinstance(item, Recording) else f"Recording {row}"
+            raise ValueError(f"{name}: {error}") from None
+        samples.append(_numbers(values))
+        descriptions.append(description)
+    return samples, descriptions
+
+
+def _refuse_odd_row(samples: Sequence[Any], rank: int) -> None:
     for index, values in enumerate(samples):
         if 0 in values.shape or values.ndim == 0:
             raise ValueError(f"Recording {index} is empty. Leave it out.")
         if (values.ndim == 3) != (rank == 4):
             raise ValueError(f"Recording {index} has no windows but others do. Segment them all.")
-    samples = tuple(values[None] if values.ndim == 1 else values for values in samples)
-    signals, description = match_rows(rows, samples, descriptions, wanted, coarsest_dt)
-    items = signals if rank == 4 else list(map(as_one_window, signals))
-    for index, item in enumerate(items):
-        if item.shape[1] != items[0].shape[1]:
-            raise ValueError(
-                f"Recording {index} has {item.shape[1]} channel(s) but recording 0 has "
-                f"{items[0].shape[1]}. Keep the same channels in all. An array is "
-                "(channels, time), a DataFrame (time, channels)."
-            )
-    if not described[0]:
-        says = any(d.dt or is_named(d.channel_names) for d in set(descriptions))
-        return Batch(items, rank, Context(description, is_described=says))
-    # One channel needs no axis, as in Dataset.X.
-    is_flat = rank == 3 and items[0].shape[1] == 1 and not getattr(X, "channel_axis", False)
-    return Batch(items, rank - is_flat, Context.of(rows, description))
-
-
-def _unpacked(item: Any, row: int) -> tuple[Any, Description]:
-    try:
-        values, description = unpack(item)
-    except ValueError as error:
-        name = item.name(row) if isinstance(item, Recording) else f"Recording {row}"
-        raise ValueError(f"{name}: {error}") from None
-    return _numbers(values), description

@@ -22,10 +22,10 @@ from sklchaos._core.descriptions.description import (
     rate_of,
     same_rate,
 )
-from sklchaos._core.descriptions.lazy import map_samples
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import describe
 from sklchaos._core.descriptions.units import unit_factor
+from sklchaos._core.lazy import map_samples
 from sklchaos._core.windows import each_window
 
 # Recordings from two devices share the lower rate. A few slow ones among many are a slip, and so
@@ -48,11 +48,13 @@ def match_rows(
     if not are_recordings:
         descriptions = _what_all_state(descriptions) if wanted is None else descriptions
     first_rows: dict[Description, int] = {}
-    keys = [first_rows.setdefault(description, row) for row, description in enumerate(descriptions)]
+    # Most rows share one object, and hashing it for each would take longer than all else here.
+    for row in sorted({id(d): row for row, d in reversed([*enumerate(descriptions)])}.values()):
+        first_rows.setdefault(descriptions[row], row)
     if wanted is None:
         _check_rates(X, descriptions, first_rows, coarsest_dt)
     target = common_description(first_rows) if wanted is None else wanted
-    conversions = {row: conversion(d, target, row, coarsest_dt) for d, row in first_rows.items()}
+    conversions = {d: conversion(d, target, row, coarsest_dt) for d, row in first_rows.items()}
     for description, row in first_rows.items():
         if are_recordings and (lacking := left_open(description, target)):
             raise ValueError(
@@ -61,7 +63,7 @@ def match_rows(
                 f"made, or add it: dataclasses.replace(recording, {lacking[0]}=...)."
             )
         if signals[row].ndim == 3:
-            _refuse_resampled_windows(conversions[row])
+            _refuse_resampled_windows(conversions[description])
     if wanted is not None:
         _warn_of_unchecked(first_rows, wanted)
         _refuse_mixtures(first_rows, wanted)
@@ -71,9 +73,9 @@ def match_rows(
             else wanted
         )
     signals = list(signals)
-    changing = {key for key, convert in conversions.items() if convert != Conversion()}
-    for row, key in enumerate(keys if changing else ()):
-        signals[row] = conversions[key](signals[row], are_recordings and X[row].is_marked)
+    if any(convert != Conversion() for convert in conversions.values()):
+        for row, given in enumerate(descriptions):
+            signals[row] = conversions[given](signals[row], are_recordings and X[row].is_marked)
     return signals, target
 
 

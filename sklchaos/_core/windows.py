@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 from numpy.typing import NDArray
 
-from sklchaos._core.descriptions.lazy import LazySignal
+from sklchaos._core.lazy import LazySignal
 
 # A step that would have to copy more bytes of windows than this returns them as LazyWindows.
 MAX_COPY_BYTES = 2**27
@@ -136,9 +136,22 @@ def as_one_window(signal: Any) -> Any:
     return signal[None]
 
 
+def as_one_view(rows: list[Any]) -> Any:
+    """Rows that lie evenly spaced in one array as a view of them all. Others stay a list."""
+    first = rows[0]
+    if len(rows) < 2 or any(type(row) is not np.ndarray for row in rows) or first.base is None:
+        return rows
+    if len({(id(row.base), row.shape, row.strides, row.dtype) for row in rows}) > 1:
+        return rows
+    steps = np.diff([row.ctypes.data for row in rows])
+    if np.ptp(steps):
+        return rows
+    return as_strided(first, (len(rows), *first.shape), (steps[0], *first.strides), writeable=False)
+
+
 def window_of(windows: Any, index: int = 0) -> Any:
     """One window as ``(channels, time)``. That of a lazy signal stays lazy."""
-    reader = getattr(windows, "source", None)
+    reader = windows.source if isinstance(windows, LazyWindows) else None
     if not isinstance(reader, _Reader) or windows.function is not np.asarray:
         return windows[index]
     start, signal = int(windows.index[index]), reader.signal
@@ -169,7 +182,7 @@ def each_window(windows: Any, function: Callable[[Any], Any], shape: tuple[int, 
     return LazyWindows(windows, np.arange(len(windows)), function, shape)
 
 
-def materialize(items: list[LazyWindows]) -> list[Any]:
+def materialize(items: list[Any]) -> list[Any]:
     """Turn the items into arrays, unless that would take too much memory."""
     size = sum(prod(item.shape) * item.dtype.itemsize for item in items)
     return items if size > MAX_COPY_BYTES else [item[:] for item in items]

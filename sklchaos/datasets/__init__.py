@@ -1,8 +1,8 @@
 """Simulated systems, file readers and the data set loader."""
 
-from sklchaos._core.descriptions.lazy import LazySignal
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.recording_list import RecordingList
+from sklchaos._core.lazy import LazySignal
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._files import load_epochs, load_files, read_recording
 from sklchaos.datasets._loader import ChaosDatasetLoader

@@ -26,7 +26,8 @@ def find_copies(X: Any) -> Indices | None:
         return None
     rows = X.to_numpy() if hasattr(X, "columns") else X
     firsts = np.arange(len(rows))
-    for alike in _sharing(range(len(rows)), lambda row: _key(rows[row], FIRST_SAMPLES)):
+    keys = [_key(row, FIRST_SAMPLES) for row in rows]
+    for alike in _sharing(range(len(rows)), keys.__getitem__):
         for same in _sharing(alike, lambda row: _key(rows[row], None)):
             if _bits(_samples(rows[same[0]])) >= LEAST_BITS:
                 firsts[same] = same[0]
@@ -70,7 +71,7 @@ def _key(row: Any, length: int | None) -> tuple[Any, ...]:
     values = np.asarray(samples[:, :, :length] if samples.ndim == 3 else samples[..., :length])
     is_numeric = values.dtype.kind in "fiub"
     content = values.astype(np.float64).tobytes() if is_numeric else repr(values.tolist()).encode()
-    return samples.shape, hashlib.blake2b(content, digest_size=16).digest()
+    return samples.shape, hashlib.sha256(content).digest()
 
 
 def _bits(samples: Any) -> float:

@@ -21,7 +21,7 @@ def around_gaps(
 
     A channel without any sample is measured as flat, and the columns that use it are NaN.
     """
-    missing = np.isnan(window).all(axis=1)
+    missing = np.asarray(np.isnan(window).all(axis=1))
     runs = clean_runs(window)
     lengths = runs[:, 1] - runs[:, 0]
     runs = runs[lengths >= max(needed, LEAST_SHARE_OF_LONGEST * lengths.max(initial=0))]

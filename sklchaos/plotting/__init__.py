@@ -1,7 +1,7 @@
 """Displays in scikit-learn's manner."""
 
 from sklchaos.plotting._bifurcation import BifurcationDisplay
-from sklchaos.plotting._changes import ChangeDisplay
+from sklchaos.plotting._changes import AnomalyDisplay, ChangeDisplay
 from sklchaos.plotting._clusters import ClusterDisplay
 from sklchaos.plotting._comparison import CriticalDifferenceDisplay, ScoreDisplay
 from sklchaos.plotting._complexity_entropy import ComplexityEntropyDisplay
@@ -23,6 +23,7 @@ from sklchaos.plotting._state_space import AttractorDisplay, RecurrenceDisplay
 from sklchaos.plotting._timeline import EpisodeDisplay, TimelineDisplay
 
 __all__ = [
+    "AnomalyDisplay",
     "AttractorDisplay",
     "BifurcationDisplay",
     "ChangeDisplay",

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.description import Description, is_named
-from sklchaos._core.descriptions.lazy import Computed
 from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.lazy import Computed
 from sklchaos._core.series import (
     Floats,
     as_series,
@@ -84,6 +84,7 @@ class DelayEmbedding(SeriesTransformer):
     def _transform(self, recordings: Batch) -> Any:
         self._require_length(recordings)
         embed = partial(_embedded, dimension=self.dimension_, delay=self.delay_)
+        recordings = recordings.stack_if_short()
         rank, context = max(recordings.rank, 3), recordings.context
         are_lazy = any(isinstance(item, LazyWindows) for item in recordings)
         is_view = recordings.n_channels == 1 and not are_lazy

@@ -81,6 +81,7 @@ class Segmenter(SeriesTransformer):
 
     def _transform(self, recordings: Batch) -> Any:
         self._require_whole(recordings)
+        recordings = recordings.stack_if_short()
         starts, is_described = self._starts(recordings), recordings.context.is_described
         if recordings.stacked and self.gaps != "skip":
             windows = cut_windows(recordings.items[:, 0], starts[0], self.window)
@@ -95,7 +96,8 @@ class Segmenter(SeriesTransformer):
     def _starts(self, recordings: Batch) -> list[Any]:
         """Ranges where no window is skipped, since those take no memory."""
         lengths, context = recordings.shapes[:, 2].tolist(), recordings.context
-        starts = [window_starts(length, self.window, self._step()) for length in lengths]
+        by_length = {n: window_starts(n, self.window, self._step()) for n in set(lengths)}
+        starts = [by_length[length] for length in lengths]
         if self.gaps != "skip" and context.marked is None:
             return starts
         return [
@@ -182,6 +184,7 @@ def segment(
     groups = own.tolist() if groups is None and own is not None else groups
     check_consistent_length(np.arange(len(windows)), y, groups)
     recording = np.repeat(np.arange(len(windows)), windows.shapes[:, 0])
+    rows: Any
     if windows.context.is_described:
         rows = windows.as_rows().as_recordings()
     else:

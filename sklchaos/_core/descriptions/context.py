@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ class Context:
     @classmethod
     def of(cls, recordings: Sequence[Recording], description: Description) -> "Context":
         def stated(name: str) -> NDArray[Any] | None:
-            values = np.fromiter((getattr(r, name) for r in recordings), object, len(recordings))
+            values = np.fromiter(map(attrgetter(name), recordings), object, len(recordings))
             return None if pd.isna(values).all() else values
 
         covariates = [recording.covariates for recording in recordings]

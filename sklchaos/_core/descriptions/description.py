@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from sklchaos._core.descriptions.lazy import Computed, LazySignal, map_samples
 from sklchaos._core.descriptions.marks import across_gaps
 from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.descriptions.units import unit_factor
+from sklchaos._core.lazy import Computed, LazySignal, map_samples
 from sklchaos._core.resampling import resample, resampled_length
 from sklchaos._core.windows import LazyWindows, each_window
 
@@ -104,7 +104,8 @@ class Conversion:
         return values if self.factors is None else values * np.array(self.factors)[:, None]
 
     def _resampled(self, values: Any) -> Any:
-        return resample(values, *self.steps or (1, 1), FAITHFUL_FILTER)
+        dt, new_dt = self.steps or (1, 1)
+        return resample(values, dt, new_dt, FAITHFUL_FILTER)
 
 
 def is_named(names: Sequence[str] | None) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sklchaos._core.descriptions.lazy import map_samples
+from sklchaos._core.lazy import map_samples
 from sklchaos._core.parallel import slices
 
 # An onset that is this share of a step from a sample is on it, but for rounding.

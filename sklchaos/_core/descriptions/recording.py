@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_positive
-from sklchaos._core.descriptions.lazy import LazySignal
 from sklchaos._core.descriptions.marks import is_bad, marked_spans
 from sklchaos._core.descriptions.units import stated_unit
+from sklchaos._core.lazy import LazySignal
 from sklchaos._core.windows import LazyWindows, Spans
 
 

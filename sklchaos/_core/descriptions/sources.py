@@ -39,21 +39,22 @@ def mne_recordings(source: Any) -> list[Recording]:
     samples, dt = source.get_data(picks=picks), 1 / info["sfreq"]
     if samples.ndim == 3:
         # Epochs keep the marks of their Raw, unless they were dropped for them.
-        events = [
-            mne_annotations(*zip(*each, strict=True), source.tmin, dt) if each else None
+        events: list[Any] = [
+            _annotations(each, source.tmin, dt) if each else None
             for each in source.get_annotations_per_epoch()
         ]
         pairs = zip(samples, events, strict=True)
         return [Recording(x, dt, names, annotations=each, **known) for x, each in pairs]
     if marks := getattr(source, "annotations", None):
-        times = marks.onset, marks.duration, marks.description, source.first_time
-        known["annotations"] = mne_annotations(*times, dt)
+        events = list(zip(marks.onset, marks.duration, marks.description, strict=True))
+        known["annotations"] = _annotations(events, source.first_time, dt)
     return [Recording(samples, dt, names, **known)]
 
 
-def mne_annotations(onsets: Any, durations: Any, labels: Any, start: float, dt: float) -> Any:
+def _annotations(events: Any, start: float, dt: float) -> Any:
     """MNE's annotations as a Recording's, which count from its first sample at ``start``."""
-    onsets = np.asarray(onsets) - start
+    times, durations, labels = zip(*events, strict=True)
+    onsets = np.asarray(times) - start
     samples = np.rint(onsets / dt).astype(np.intp)
     columns = {"onset": onsets, "duration": list(durations), "sample": samples}
     return pd.DataFrame(columns | {"label": list(map(str, labels)), "note": ""})
@@ -79,6 +80,8 @@ def unpack(item: Any) -> tuple[Any, Description]:
     """
     if isinstance(item, Recording):
         return with_gaps(item).signal, describe(item)
+    if type(item) is np.ndarray:
+        return item, _UNKNOWN
     dt = None
     if (timed := with_time_index(item)) is not None:
         item, dt = on_grid(timed)
@@ -92,7 +95,7 @@ def unpack(item: Any) -> tuple[Any, Description]:
 
 def describe(recording: Recording) -> Description:
     """A series of events has no rate, whatever its usual step."""
-    are_events, units = recording.times is not None, recording.units and tuple(recording.units)
+    are_events, units = recording.times is not None, tuple(recording.units or ()) or None
     return _description(tuple(recording.channel_names), recording.dt, units, are_events)
 
 

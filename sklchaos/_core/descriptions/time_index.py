@@ -74,8 +74,8 @@ def times_after(index: Any, count: int) -> Any:
 def _grid_of(index: Any) -> tuple[Slots, float | None, Any]:
     """Each time's place on the grid, the step, and a function that gives other places' times."""
     if isinstance(index, pd.PeriodIndex):
-        slots, dt, holes = _grid_of(index.to_timestamp())
-        return slots, dt, lambda absent: holes(absent).to_period(index.freq)
+        places, step, holes = _grid_of(index.to_timestamp())
+        return places, step, lambda absent: holes(absent).to_period(index.freq)
     if isinstance(index, pd.DatetimeIndex) and (calendar := _calendar_grid(index)):
         return calendar
     seconds = np.asarray((index - index[0]) / pd.Timedelta(seconds=1))

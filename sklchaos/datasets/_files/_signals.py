@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sklchaos._core.descriptions.lazy import LazySignal
 from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.lazy import LazySignal
 from sklchaos._core.resampling import resample, resampling_ratio
 from sklchaos._core.series import Floats
 

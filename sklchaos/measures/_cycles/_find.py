@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from sklchaos._core.checks import check_choice, check_integer, check_length, check_positive
-from sklchaos._core.descriptions.lazy import Mapped
 from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.lazy import Mapped
 from sklchaos._core.series import agreed_dt, one_recording
 from sklchaos.measures._cycles._any import rhythm_detector
 from sklchaos.measures._cycles._ecg import ecg_detector
