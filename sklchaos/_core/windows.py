@@ -49,8 +49,15 @@ def window_starts(length: int, window: int, step: int, tail: bool = False) -> An
     return np.unique(np.array([*starts, length - window] if starts else [], np.intp))
 
 
-def covering_starts(length: int, window: int, count: int) -> NDArray[np.intp]:
-    """The first samples of ``count`` windows, spread evenly from one end to the other."""
+def covering_starts(
+    length: int, window: int, count: int, nearest: bool = False
+) -> NDArray[np.intp]:
+    """The first samples of ``count`` windows, spread evenly from one end to the other.
+
+    A start between two samples goes to the earlier, or to the ``nearest``.
+    """
+    if nearest:
+        return np.linspace(0, max(length - window, 0), count).round().astype(np.intp)
     return np.arange(count) * max(length - window, 0) // max(count - 1, 1)
 
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.lengths import least_length
+from sklchaos._core.windows import covering_starts
 from sklchaos.classifiers._network import NetworkClassifier, check_widths
 
 
@@ -40,5 +40,5 @@ def _cover(windows: NDArray[Any], length: int) -> Any:
     actual = windows.shape[-1]
     if actual <= length:
         return windows
-    starts = np.linspace(0, actual - length, math.ceil(actual / length)).round().astype(int)
+    starts = covering_starts(actual, length, math.ceil(actual / length), nearest=True)
     return [window[:, start : start + length] for window in windows for start in starts]

@@ -1,10 +1,10 @@
 """The simulated data of three published studies."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.series import Floats
+from sklchaos._core.windows import cut_windows, window_starts
 from sklchaos.datasets._dataset import Dataset
 from sklchaos.datasets._simulation import SYSTEMS, Seed, add_noise, check_size, run_in_parallel
 
@@ -163,7 +163,8 @@ def load_sinusoids(
     }
     spread = noise_std and check_positive("noise_std", noise_std)
     series = np.random.default_rng(random_state).normal(list(classes.values()), spread)
-    windows = sliding_window_view(series.reshape(3, 5, -1), window, axis=-1)[:, :, ::step]
+    fifths = series.reshape(3, 5, 1, -1)
+    windows = cut_windows(fifths, window_starts(fifths.shape[-1], window, step), window)
     y, fifth, _ = np.indices(windows.shape[:3]).reshape(3, -1)
     split = (np.flatnonzero(fifth < 4), np.flatnonzero(fifth == 4))
     X = np.array(windows).reshape(-1, window)
