@@ -39,12 +39,14 @@ OF_TWO_SERIES = {
 }  # fmt: skip
 # To these, NaN is a gap to be cleaned, and a series that only rises is a slip.
 OF_INTERVALS = {"HRVFeatures", "IntervalCleaner"}
+# These take NaN as a gap, and find nothing in a series that does not repeat.
+OF_CYCLES = {"CycleNormalizer", "find_cycles"}
 # Their results, or part of them, are in the units of the series.
 IN_UNITS = {
     "BandpassFilter", "BeatSegmenter", "BoxCountingFeatures", "ChaosFeatures", "DelayEmbedding",
     "PolarityCorrector", "Resampler", "Segmenter", "TSFreshFeatures", "box_counting_spectrum",
     "surrogates", "HRVFeatures", "IntervalCleaner", "NoiseReducer", "poincare_section",
-    "return_map",
+    "return_map", "CycleNormalizer",
 }  # fmt: skip
 # A flat series has a true answer here: a series, a full plot, a valid setting or an even spread.
 DEFINED_WHEN_FLAT = IN_UNITS | {
@@ -85,6 +87,8 @@ def numbers(result):
         return result.to_numpy().ravel()
     if hasattr(result, "__float__") and dataclasses.is_dataclass(result):
         return np.array([float(result)])
+    if hasattr(result, "usable"):
+        return result.times
     if hasattr(result, "ranges"):
         return result.points.ravel()
     if hasattr(result, "exponents"):
@@ -159,7 +163,7 @@ def test_offset_and_scale_change_nothing(name):
         np.testing.assert_allclose(result, reference(name), rtol=1e-6, atol=1e-8, err_msg=how)
 
 
-@pytest.mark.parametrize("name", sorted(CALLS.keys() - OF_INTERVALS))
+@pytest.mark.parametrize("name", sorted(CALLS.keys() - OF_INTERVALS - OF_CYCLES))
 def test_gaps_are_refused(name):
     for value in (np.nan, np.inf):
         with pytest.raises(ValueError, match=r"NaN or infinity.*gaps"):
@@ -178,7 +182,7 @@ def test_hard_series_give_no_infinity_and_no_crash(name):
         try:
             result = numbers(CALLS[name](x))
         except ValueError as error:
-            no_beats = name == "BeatSegmenter" and "beat" in str(error)
+            no_beats = "no whole beat" in str(error) or "no run of cycles" in str(error)
             are_times = name in OF_INTERVALS and "np.diff" in str(error)
             assert no_beats or are_times or f"too short: it has {len(x)} sample" in str(error), how
         else:

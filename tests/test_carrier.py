@@ -88,7 +88,10 @@ class FarEnd(ClassifierMixin, BaseEstimator):
         rows = np.array([int(recording.covariates["row"]) for recording in X])
         for row, recording in zip(rows, X, strict=True):
             assert (recording.group, recording.file) == (f"s{row // 2}", f"{row}.edf")
-            assert recording.annotations[["onset", "label"]].values.tolist() == [[1, "cue"]]
+            (onset, label), *others = recording.annotations[["onset", "label"]].values
+            is_in_cycles = recording.dt == 1 / 20
+            assert (label, others) == ("cue", [])
+            assert 0 < onset < 1.5 if is_in_cycles else onset == 1
             assert {name: getattr(recording, name) for name in self.expected} == self.expected
             if recording.signal.ndim == 3:
                 assert len(recording.spans.starts) == len(recording.signal)

@@ -77,6 +77,7 @@ NEED_LONG_SERIES = {
     "ChaosFeatures": 16,
     "ChaosRegressor": 16,
     "CouplingFeatures": 64,
+    "CycleNormalizer": 800,
     "FractalFeatures": 128,
     "HRVFeatures": 32,
     "IntervalCleaner": 8,
@@ -102,6 +103,9 @@ EXPECTED_FAILURES = {
 EXPECTED_FAILURES["IntervalCleaner"] = EXPECTED_FAILURES["BeatSegmenter"] | {
     "check_estimators_pickle"
 }
+
+# The gaps of the pickle check leave no cycle whole.
+EXPECTED_FAILURES["CycleNormalizer"] = {"check_estimators_pickle"}
 
 
 class Lengthened:

@@ -1,22 +1,24 @@
-"""IntervalCleaner against cardiologists' labels, and heart failure with and without cleaning.
+"""Cleaning and RMSSD against cardiologists' labels, and heart failure with and without cleaning.
 
 Usage: python examples/benchmarks/heart_rate_variability.py DATA [--save]
 """
 
 import sys
 import warnings
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import wfdb
 from _harness import report
 from _recorded_tasks import heart_failure
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer
 
-from sklchaos import ChaosClassifier, HRVFeatures
+from sklchaos import ChaosClassifier, HRVFeatures, find_cycles, read_recording
 from sklchaos.preprocessing import IntervalCleaner
 
 BEAT_SYMBOLS, NORMAL_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?"), list("NLR")
@@ -45,9 +47,43 @@ def cleaning(folder):
         }
 
 
+def sources(folder):
+    """RMSSD of whole records, against that of the intervals between the labelled normal beats."""
+    ratios = defaultdict(list)
+    for header in sorted(folder.glob("*.hea")):
+        if int(header.stem) not in NO_SINUS_RHYTHM:
+            ecg = read_recording(header, channels="MLII")
+            beats = ecg.annotations[ecg.annotations["label"].isin(BEAT_SYMBOLS)]
+            times, is_normal = beats["onset"].to_numpy(), beats["label"].isin(NORMAL_SYMBOLS)
+            true = np.where(is_normal[1:].values & is_normal[:-1].values, np.diff(times), np.nan)
+            true = 1000 * np.sqrt(np.nanmean(np.diff(true) ** 2))
+            for name, x in [
+                ("The times of the beats", np.diff(times)),
+                ("The ECG", ecg),
+                (
+                    "Its cycles, without the labelled ones",
+                    find_cycles(ecg).without(times[~is_normal]),
+                ),
+            ]:
+                ratios[name].append(HRVFeatures(measures="time").fit_transform([x])[0, 2] / true)
+    for name, ratio in ratios.items():
+        errors = np.abs(np.subtract(ratio, 1))
+        yield {
+            "HRVFeatures is given": name,
+            "within 10%": np.sum(errors <= 0.1),
+            "off by 10 to 25%": np.sum((errors > 0.1) & (errors <= 0.25)),
+            "off by more": np.sum(errors > 0.25),
+            "NaN": np.isnan(errors).sum(),
+        }
+
+
 def classification(path):
     _, X, y, splits, _ = heart_failure(path)
-    logistic = make_pipeline(QuantileTransformer(n_quantiles=50), LogisticRegression(C=3))
+    logistic = make_pipeline(
+        SimpleImputer(add_indicator=True),
+        QuantileTransformer(n_quantiles=50),
+        LogisticRegression(C=3),
+    )
     # Neither step learns anything, so each can be applied once.
     methods = {
         "HRVFeatures, logistic": (HRVFeatures().fit_transform(X), logistic),
@@ -69,4 +105,5 @@ def classification(path):
 warnings.simplefilter("ignore", UserWarning)  # some patients have many ectopic beats
 data = Path(sys.argv[1])
 report("interval_cleaning", list(cleaning(data / "mitdb")))
+report("hrv_sources", list(sources(data / "mitdb")))
 report("heart_failure", list(classification(data / "rr_intervals" / "nsr_vs_chf.npz")))

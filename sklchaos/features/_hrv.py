@@ -21,7 +21,7 @@ from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2
 from sklchaos.features._base import UndefinedMeasureWarning, WindowFeatures
 from sklchaos.measures import _cycles as beats
 from sklchaos.measures import dfa, multiscale_entropy, rqa
-from sklchaos.preprocessing._interval_sources import IntervalsMixin
+from sklchaos.preprocessing import IntervalsMixin
 
 Mask = NDArray[np.bool_]
 

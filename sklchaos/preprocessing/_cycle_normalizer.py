@@ -9,7 +9,7 @@ from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_integer, check_positive
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.marks import longest, runs_of
-from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.recording import Recording, default_names
 from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.series import Floats, agreed_dt
 from sklchaos._core.windows import window_of
@@ -21,6 +21,8 @@ MIN_CYCLES = 2
 MAX_STRAY = 1.6
 # Cycles that are this many times longer in one recording than in most are not the same thing.
 MAX_SPREAD = 1.75
+# The shortest recording of a study is sometimes held out, and may lack this share of the cycles.
+SHORTFALL = 0.1
 # The spline takes in so many samples beyond the cycles, so that its ends do not bend them.
 SPLINE_MARGIN = 8
 
@@ -37,8 +39,9 @@ class CycleNormalizer(SeriesTransformer):
     samples : int, default=100
         Samples a cycle.
     n_cycles : int, "auto" or None, default="auto"
-        How many cycles to keep. ``"auto"`` learns the most that every recording in ``fit`` has.
-        A recording with fewer is refused. None keeps the whole run of each.
+        How many cycles to keep. ``"auto"`` learns the most that every recording in ``fit`` has,
+        and lets a later one be a tenth short. Otherwise a recording with fewer is refused.
+        None keeps the whole run of each.
     stretch : {"each", "whole"}, default="each"
         ``"each"`` gives every cycle exactly ``samples``. ``"whole"`` stretches the run evenly to
         that many on average, which keeps the differences between the durations of its cycles.
@@ -108,15 +111,29 @@ class CycleNormalizer(SeriesTransformer):
             )
 
     def _transform(self, recordings: Batch) -> Any:
-        rows = [self._normalized(recordings, row)[None] for row in range(len(recordings))]
-        return recordings.restore(rows)
+        grids = [self._grid(recordings, row) for row in range(len(recordings))]
+        pairs = zip(recordings, grids, strict=True)
+        output = recordings.restore([_sampled(window_of(x), grid)[None] for x, grid in pairs])
+        sources = recordings.context.sources
+        if sources:
+            sources = [self._in_cycles(*pair) for pair in zip(sources, grids, strict=True)]
+        return self._hand_on(output, recordings, sources=sources)
+
+    def _in_cycles(self, source: Recording, grid: Floats) -> Recording:
+        """The source with the annotations that begin within the kept cycles, timed in cycles."""
+        if (marks := source.annotations) is None:
+            return source
+        seconds, cycles = grid * (self._step() or 1), np.arange(len(grid)) / self.samples
+        marks = marks[marks["onset"].between(seconds[0] - 1e-9, seconds[-1])]
+        onsets, ends = (
+            np.interp(marks["onset"] + lasted, seconds, cycles)
+            for lasted in (0, marks.get("duration", 0))
+        )
+        marks = marks.assign(onset=onsets, duration=ends - onsets)
+        return replace(source, dt=None, annotations=marks.reset_index(drop=True))
 
     def _describe_output(self, description: Description) -> Description:
         return replace(description, dt=1 / self.samples)
-
-    def _hand_on(self, output: Any, recordings: Batch, **changes: Any) -> Any:
-        # Annotations are in seconds, and the output's time is in cycles.
-        return super()._hand_on(output, recordings, sources=None, marked=None, **changes)
 
     def _step(self) -> float | None:
         return agreed_dt(self.dt, self.description_.dt)
@@ -131,19 +148,21 @@ class CycleNormalizer(SeriesTransformer):
             raise ValueError(
                 "CycleNormalizer needs whole, sampled waves. Put it before a segmenter."
             )
-        signal, dt = window_of(recordings[row]), self._step()
+        signal, dt = np.asarray(window_of(recordings[row])), self._step()
+        is_live = np.isfinite(signal).any(axis=1)  # a bad channel is NaN throughout
         if self.events is None:
-            wave = Recording(signal, dt, known.channel_names)
+            names = np.array(known.channel_names or default_names(len(signal)))
+            wave = Recording(signal, dt, names, bad_channels=names[~is_live & is_live.any()])
             cycles = find_cycles(wave, kind="any", channel=self.channel, period=self.period)
             times, is_sound = cycles.times / (dt or 1), np.isfinite(cycles.intervals)
         else:
             times = self._marked_events(recordings, row)
             times = times[(times >= 0) & (times <= signal.shape[1] - 1)]
             is_sound = np.ones(max(0, len(times) - 1), bool)
-        if is_sound.any():
+        if is_sound.any() and is_live.any():
             intervals = np.diff(times)
             is_sound &= np.abs(np.log(intervals / np.median(intervals))) < np.log(MAX_STRAY)
-            is_sound &= are_whole(signal, np.floor(times[:-1]), np.ceil(times[1:]) + 1)
+            is_sound &= are_whole(signal[is_live], np.floor(times[:-1]), np.ceil(times[1:]) + 1)
         first, stop = longest(runs_of(is_sound))
         if stop - first < MIN_CYCLES:
             raise ValueError(
@@ -163,9 +182,8 @@ class CycleNormalizer(SeriesTransformer):
             )
         return np.unique(marks["onset"][marks["label"] == self.events]) / self._dt()
 
-    def _normalized(self, recordings: Batch, row: int) -> Floats:
-        from scipy.interpolate import CubicSpline
-
+    def _grid(self, recordings: Batch, row: int) -> Floats:
+        """The fractional samples of the input at which the output is taken."""
         run, name = self._run(recordings, row), recordings.context.name(row)
         period, count = self._period(run), self.n_cycles_ or len(run) - 1
         is_chosen = self.period is not None or self.events is not None
@@ -175,6 +193,8 @@ class CycleNormalizer(SeriesTransformer):
                 "One may be steps and the other strides: give the period that you mean. If the "
                 "rates do differ so much, normalise each recording in a call of its own."
             )
+        if self.n_cycles == "auto" and len(run) >= (1 - SHORTFALL) * count:
+            count = min(count, len(run) - 1)
         if len(run) <= count:
             raise ValueError(
                 f"{name} has {len(run) - 1} cycles in a row, and {count} are needed. Leave it "
@@ -183,16 +203,22 @@ class CycleNormalizer(SeriesTransformer):
         if count * self.samples * recordings.n_channels > MAX_VALUES:
             raise ValueError(f"{name} would have over {MAX_VALUES:,} values. Use fewer samples.")
         if self.stretch == "each":
-            times = cycle_grid(run[:count], run[1 : count + 1], self.samples).ravel()
-        else:
-            times = cycle_grid(run[:1], run[count : count + 1], count * self.samples)[0]
-        signal = window_of(recordings[row])
-        start, stop = max(0, int(run[0]) - SPLINE_MARGIN), int(run[count]) + SPLINE_MARGIN
-        part = np.asarray(signal[:, start:stop], np.float64)
-        known = np.flatnonzero(np.isfinite(part).all(axis=0))
-        return CubicSpline(start + known, part[:, known], axis=1)(times)
+            return cycle_grid(run[:count], run[1 : count + 1], self.samples).ravel()
+        return cycle_grid(run[:1], run[count : count + 1], count * self.samples)[0]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _sampled(signal: Any, grid: Floats) -> Floats:
+    from scipy.interpolate import CubicSpline
+
+    start = max(0, int(grid[0]) - SPLINE_MARGIN)
+    part = np.asarray(signal[:, start : int(grid[-1]) + SPLINE_MARGIN], np.float64)
+    output = np.full((len(part), len(grid)), np.nan)
+    for channel, values in zip(output, part, strict=True):
+        if len(known := np.flatnonzero(np.isfinite(values))):
+            channel[:] = CubicSpline(start + known, values[known])(grid)
+    return output

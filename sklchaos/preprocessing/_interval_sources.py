@@ -184,6 +184,7 @@ def _with_intervals(source: Recording, signal: Any, **changes: Any) -> Recording
 
 
 def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
+    """Intervals that are given, as a series of events. What is no such series is refused."""
     values = np.asarray(with_gaps(recording).signal, np.float64)
     if not (values > 0).any():
         return _with_intervals(recording, values)
@@ -192,12 +193,13 @@ def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
     if (times := recording.times) is None:
         if recording.dt and abs(recording.dt / (gain * usual) - 1) > ONE_BEAT:
             raise ValueError(_RESAMPLED.format(step=recording.dt))
-        seconds = gain * np.where(values > 0, values, usual)
-        return _with_intervals(recording, values, times=_own_times(seconds, recording.spans))
-    if (step := np.ptp(times) / max(1, len(times) - 1)) < gain * usual / 1.5:
+        times = _own_times(gain * np.where(values > 0, values, usual), recording.spans)
+    elif (step := np.ptp(times) / max(1, len(times) - 1)) < gain * usual / 1.5:
         raise ValueError(_RESAMPLED.format(step=step))
     if not shows_holes:
-        return _with_intervals(recording, values)
+        return replace(recording, dt=None, times=times)
+    if recording.times is None or times is None:
+        return _with_intervals(recording, values, times=times)
     if recording.spans is None:
         places = _places(gain * values[0], times)
         spread = np.interp(np.arange(places[-1] + 1), places, times)

@@ -5,10 +5,9 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import CubicSpline
 from sklearn.pipeline import make_pipeline
 
-from sklchaos import HRVFeatures, Recording, Segmenter
+from sklchaos import HRVFeatures, Recording, Segmenter, find_cycles
 from sklchaos.features import UndefinedMeasureWarning
 from sklchaos.measures import sample_entropy
-from sklchaos.measures._cycles import find_cycles
 from sklchaos.preprocessing import IntervalCleaner, cut_beats
 from tests.measures.cycles.waves import ECG, PULSE, VENTRICULAR, bumps
 from tests.signals import noise

@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from sklearn.pipeline import make_pipeline
 
 from sklchaos import LyapunovFeatures, Recording
-from sklchaos.preprocessing._cycle_normalizer import CycleNormalizer
+from sklchaos.preprocessing import CycleNormalizer
 from tests.measures.cycles.waves import beat_times, phases
 from tests.naive.cycles import short_term_exponent
 
@@ -26,7 +26,10 @@ def test_every_cycle_gets_the_same_samples():
     X = [walk(45, 1.0, push=0, group="a")[0], walk(60, 1.3, push=0, group="b")[0]]
     output = CycleNormalizer(events="heel").fit_transform(X)
     assert output.shape == (2, 2, 4400)
-    assert [(r.dt, r.group, r.annotations) for r in output] == [(0.01, g, None) for g in "ab"]
+    assert [(r.dt, r.group) for r in output] == [(0.01, "a"), (0.01, "b")]
+    assert_allclose(
+        output[1].annotations[["onset", "sample"]].astype(float), np.outer(range(44), [1, 100])
+    )
     for recording in output:
         assert_allclose(recording.signal[1], np.cos(4 * np.pi * np.arange(4400) / 100), atol=0.01)
     strides = CycleNormalizer(n_cycles=30).fit_transform(X)[1].signal[0].reshape(30, 100)
@@ -54,6 +57,19 @@ def test_no_cycle_spans_a_gap(events):
     normalizer = CycleNormalizer(events=events).fit([recording])
     assert 39 <= normalizer.n_cycles_ <= 41
     assert np.isfinite(normalizer.transform([recording])[0].signal).all()
+
+
+def test_a_bad_channel_stays_bad_and_costs_no_cycles():
+    (output,) = CycleNormalizer(n_cycles=40).fit_transform([walk(bad_channels="up")[0]])
+    assert np.isfinite(output.signal).all(axis=1).tolist() == [True, False]
+    assert output.bad_channels == ("up",)
+
+
+def test_a_later_walk_may_be_a_little_short():
+    normalizer = CycleNormalizer(events="heel").fit([walk(41)[0]])
+    assert normalizer.transform([walk(38)[0]]).shape == (1, 2, 3700)
+    with pytest.raises(ValueError, match="40 are needed"):
+        normalizer.transform([walk(30)[0]])
 
 
 def test_a_lost_heel_strike_ends_a_run():

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._cycles._events import Detector, Events, excerpts
 from sklchaos.measures._cycles._peaks import highest_near, peak_times, peaks
 from sklchaos.measures._cycles._rhythm import (
@@ -22,6 +22,7 @@ from sklchaos.measures._cycles._rhythm import (
 )
 from sklchaos.measures._cycles._tracking import chain_peaks
 from sklchaos.measures._cycles._waves import (
+    Mask,
     between,
     likeness,
     running_median,
@@ -43,8 +44,11 @@ MIN_SIZE = 0.2
 WIDTHS, REACHES = (1 / 10, 1 / 24, 1 / 64), (1 / 8, 1 / 24)
 # It is chosen on so many cycles, at about so many samples each, and among so many channels.
 TRIAL_CYCLES, FINE_SAMPLES, TRIAL_CHANNELS = 200, 128, 8
+# A peak is out of step if it lies this many times further than usual from between its neighbours.
+OUT_OF_STEP = 5.0
 # It must look this alike in all of them. Any but the crest must be this many times more exact.
-DISTINCT, BETTER = 0.8, 2.0
+# Shapes that differ by less than the floor count as equally alike.
+DISTINCT, BETTER, UNLIKE_FLOOR = 0.8, 2.0, 0.02
 
 
 class Landmark(NamedTuple):
@@ -143,12 +147,27 @@ def _curve(x: Floats, rhythm: Rhythm, landmark: Landmark) -> tuple[Floats, int]:
     return landmark.sign * curve, step
 
 
-def _locate(curve: Floats, places: Floats, reach: Floats) -> tuple[Floats, Any]:
+def _locate(curve: Floats, places: Floats, reach: Floats) -> tuple[Floats, Mask]:
     """The highest point near each place, and whether it is a peak."""
+
+    def is_peak(at: Indices) -> Mask:
+        before, after = curve[np.maximum(at - 1, 0)], curve[np.minimum(at + 1, len(curve) - 1)]
+        return (curve[at] >= np.maximum(before, after)) & (at > 0) & (at < len(curve) - 1)
+
     at = highest_near(curve, places, np.maximum(reach, 1.5))
-    before, after = curve[np.maximum(at - 1, 0)], curve[np.minimum(at + 1, len(curve) - 1)]
-    is_peak = (curve[at] >= np.maximum(before, after)) & (at > 0) & (at < len(curve) - 1)
-    return peak_times(curve, at), is_peak
+    # Where a nearby wave was higher for once, the peak is out of step and its rival in step.
+    middles = np.r_[at[0], (at[:-2] + at[2:]) / 2, at[-1]]
+    offsets, usual = np.abs(at - middles), np.abs(at - middles).mean() + 0.25
+    rivals = highest_near(curve, middles, np.full(len(at), 2 * usual))
+    floor = np.median(curve)
+    is_mistaken = (
+        (offsets > OUT_OF_STEP * usual)
+        & (offsets == maximum_filter1d(offsets, 3))
+        & is_peak(rivals)
+        & (curve[rivals] - floor > (np.median(curve[at]) - floor) / 4)
+    )
+    at = np.where(is_mistaken, rivals, at)
+    return peak_times(curve, at), is_peak(at)
 
 
 def _highest_peaks(usual: Floats, phases: Floats) -> Iterator[tuple[int, float]]:
@@ -184,8 +203,11 @@ def _best_landmark(
             shape = shapes_at(curve[None], found, periods / step, around).mean(axis=0)
             alike = np.linalg.norm(shape) * is_peak.mean()
             breadth = np.linalg.norm(shape) / (np.linalg.norm(np.diff(shape)) + 1e-12)
-            scatter = np.abs(np.diff(found, 2))[is_run].sum() * step / periods.sum() + 1e-3
-            error = scatter * breadth * (1 if (derivative, sign) == (0, 1) else BETTER)
+            scatter = (
+                np.linalg.norm(np.diff(found, 2)[is_run]) * step / np.linalg.norm(periods) + 1e-3
+            )
+            error = scatter * breadth * np.cbrt(1 + UNLIKE_FLOOR - alike)
+            error *= 1 if (derivative, sign) == (0, 1) else BETTER
             landmark = Landmark(channel, in_envelope, width, derivative, sign, phase, reach)
             trials.append(
                 (

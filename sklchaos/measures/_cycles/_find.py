@@ -30,7 +30,7 @@ NAMES = {"ecg": r"(?i)ecg|ekg|^mlii$", "ppg": r"(?i)ppg|pleth|bvp"}
 WHOLE, MAX_PARTS, MOSTLY_TYPICAL = 0.9, 3.5, 0.65
 # The longest run of usable cycles in noise grows with the logarithm of its length, at this rate.
 # A short signal has no longer run, and counts if this share of it is usable.
-CHANCE_RUN, MOSTLY_USABLE = 3.0, 0.7
+CHANCE_RUN, MOSTLY_USABLE = 3.0, {"ecg": 0.45, "ppg": 0.7, "any": 0.7}
 # In seconds: three beats of a mouse.
 SHORTEST_HEART = 0.3
 REASONS = {
@@ -235,7 +235,7 @@ def _heart_detector(signal: Any, kind: str, dt: float) -> Detector | None:
 
 def _is_beyond_chance(events: Events, kind: str) -> bool:
     starts, stops = runs_of(events.usable).T
-    if not len(starts) or events.usable.mean() > MOSTLY_USABLE:
+    if not len(starts) or events.usable.mean() > MOSTLY_USABLE[kind]:
         return len(starts) > 0
     # A typical pulse is rare in noise, and counts twice. Spikes of noise look like any other.
     weights = np.r_[0, np.cumsum(1 + (events.typical & (kind == "ppg")))]

@@ -62,6 +62,8 @@ MAX_COMB, BESIDE, MAX_GROWTH = 0.07, (-OCTAVE // 6, OCTAVE // 6), 5.0
 # A pulse this like its neighbours, in a run this alike, is timed to a few milliseconds. That is
 # done after so many seconds of further smoothing.
 TYPICAL, TYPICAL_RUN, TIMING_SMOOTHING = 0.93, (0.965, 0.99), 0.04
+# Rises that look like pulses vouch for a ridge that is within this share of their own period.
+AGREEMENT = 0.1
 # Fewer usable pulses in a row come by chance.
 MIN_RUN = 6
 
@@ -72,7 +74,8 @@ class _Upstrokes(NamedTuple):
     times: Floats
     heights: Floats  # as shares of the steepest nearby
     periods: Floats
-    is_calm: Mask  # alike, shaped as pulses are, and not grown
+    is_pulse: Mask  # alike, and shaped as pulses are
+    is_calm: Mask  # and not grown
     is_clear: Mask
     evidence: float  # the longest run of clear pulses
     skewness: float
@@ -118,8 +121,9 @@ def _upstrokes(slope: Floats, dt: float) -> _Upstrokes:
     main = times[chosen]
     heights = np.where(np.isin(np.arange(len(times)), chosen, kind="table"), 1.0, heights)
     if len(main) < 3:
+        none = np.zeros(len(times), bool)
         return _Upstrokes(
-            times, heights, np.full(len(times) or 1, 1 / dt), heights < 0, heights < 0, 0, -np.inf
+            times, heights, np.full(len(times) or 1, 1 / dt), none, none, none, 0, -np.inf
         )
     # Means of two intervals hold where long and short ones alternate.
     periods = running_median(np.gradient(main), 2 * NEIGHBORS + 1)
@@ -142,8 +146,7 @@ def _upstrokes(slope: Floats, dt: float) -> _Upstrokes:
         times,
         heights,
         np.interp(times, main, periods),
-        np.interp(times, main, is_pulse & is_small) == 1,
-        np.interp(times, main, is_clear) == 1,
+        *(np.interp(times, main, mask) == 1 for mask in (is_pulse, is_pulse & is_small, is_clear)),
         (stops - starts).max(initial=0),
         (skewness * is_pulse * alike**8).sum() if is_pulse.any() else skewness.mean(),
     )
@@ -174,6 +177,9 @@ def _find_pulses(x: Floats, dt: float, sign: int) -> Events:
         return Events.none()
     size = np.sqrt(np.abs(uniform_filter1d(slope * slope, round(1.5 / dt)))) + 1e-12
     ridge_periods, is_heart = _follow_rate(slope / size, dt, rises)
+    is_heart |= rises.is_calm | rises.is_pulse & np.isclose(
+        rises.periods, ridge_periods, rtol=AGREEMENT
+    )
     periods = np.where(rises.is_clear, rises.periods, ridge_periods)
     at = rises.times.astype(np.intp)
     # A sine's steepest rise is 1.4 times its root mean square, and a pulse's about twice.
@@ -187,7 +193,7 @@ def _find_pulses(x: Floats, dt: float, sign: int) -> Events:
     sizes = size[at[chosen]]
     usual_size = np.median(sizes[is_clear]) if is_clear.any() else np.quantile(sizes, 0.1)
     in_motion = (
-        (is_heart | rises.is_calm)[chosen]
+        is_heart[chosen]
         & between(stray < MAX_STRAY)
         & (uniform_filter1d(alike, 2 * NEIGHBORS + 1) > MIN_LIKENESS)
         & (running_median(sizes, 2 * NEIGHBORS + 1) < MAX_GROWTH * usual_size)

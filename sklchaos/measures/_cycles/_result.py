@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import Floats
 
+FEW_LABELS = 10
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cycles:
@@ -77,7 +79,9 @@ class Cycles:
         if len(given) and len(self.times) > 1:
             nearest = np.searchsorted((self.times[:-1] + self.times[1:]) / 2, given)
             is_near = np.abs(self.times[nearest] - given) < np.median(np.diff(self.times)) / 3
-            if is_near.mean() < 0.5:
+            # A label may belong to a beat that was not found.
+            is_beyond = np.median(given) > 2 * self.times[-1]
+            if is_beyond or np.sum(~is_near) > max(FEW_LABELS, len(given) / 2):
                 raise ValueError(
                     "Most of these times are near no cycle. Give them in the unit of cycles.times, "
                     "from the first sample: multiply sample numbers by dt."

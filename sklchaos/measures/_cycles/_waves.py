@@ -95,7 +95,11 @@ def between(is_sound: Mask) -> Mask:
 
 
 def is_orderly(times: Floats) -> Mask:
-    """For each of three or more events, whether those around it could be the beats of a heart."""
+    """For each event, whether those around it could be the beats of a heart."""
+    if len(times) < DISORDER_INTERVALS / 4:  # two ectopic beats would decide
+        return np.ones(len(times), bool)
     logs = np.log(np.diff(times))
     changes = np.min([np.abs(logs - np.roll(logs, lag)) for lag in (1, 2, 3)], axis=0)
+    if len(times) < DISORDER_INTERVALS:
+        return np.full(len(times), np.median(changes) < MAX_DISORDER)
     return running_median(np.r_[changes[0], changes], DISORDER_INTERVALS) < MAX_DISORDER

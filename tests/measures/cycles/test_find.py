@@ -238,3 +238,16 @@ def test_the_result():
 def test_refusals(x, options, message):
     with pytest.raises(ValueError, match=message):
         find_cycles(x, **options)
+
+
+def test_ten_seconds_with_ectopic_beats():
+    times = np.cumsum([0.5, 0.53, 1.36, 0.54, 1.29, 0.94, 0.86, 0.89, 0.91, 0.89])
+    assert_found(find_cycles(bumps(times, ECG, 250), 1 / 250), times, "ecg", 0.001, share=1)
+
+
+@pytest.mark.parametrize("speed", [1 / 4, 2, 6])
+def test_a_real_ecg_played_slower_or_faster_keeps_its_beats(speed):
+    ecg, rate = get_toy_ecg()
+    played = find_cycles(ecg[: 30 * rate], 1 / (speed * rate), kind="ecg")
+    found, right, _ = matched(speed * played.times, find_cycles(ecg[: 30 * rate], 1 / rate).times)
+    assert min(found, right) > 0.97
