@@ -29,6 +29,8 @@ MAX_ROWS = 5000
 N_STARTS = 10
 # Recordings up to this many times as long as the short ones are measured whole.
 LENGTH_TOLERANCE = 1.5
+# These say what happens when. In full, they part random walks by their drift and tones by phase.
+TIMED_FAMILIES, TIMED_WEIGHT = ("course", "outline"), 0.5
 INTERVAL = re.compile(r" \(95% interval [^)]*\)")
 
 
@@ -157,7 +159,9 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         table = self._training_table(stretches)
         means, each = cell_means(clip_outliers(table.copy()), owners), np.arange(len(rows))
         order = self._problem(means, 0 * each, each).canonical_rows()
-        self._embedding, self._familiarity = Embedding.fit(means[order]), None
+        columns = self._describe_columns()
+        weights = np.where(columns["family"].isin(TIMED_FAMILIES), TIMED_WEIGHT, 1)
+        self._embedding, self._familiarity = Embedding.fit(means[order], weights), None
         if stretches is recordings:
             points = self._embedding.project(means)
         else:
@@ -170,7 +174,6 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         of_stretches = self._problem(table, labels[owners], units[owners])
         self._familiarity = Familiarity.fit(of_stretches, stuck)
         problem, names = self._problem(means, labels, each), np.char.mod("cluster %d", labels)
-        columns = self._describe_columns()
         self._evidence = gather_evidence(problem, columns, self._scaler, names, each, False)
         self._check_confounds(recordings, kept, subjects)
         return self
@@ -186,7 +189,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         Returns
         -------
         ndarray of shape (recordings, coordinates)
-            Rows of unit length, with up to 48 coordinates. The first two make a map, and all of
+            Rows of unit length, with up to 63 coordinates. The first two make a map, and all of
             them serve to find nearest neighbours.
         """
         return self._place(X)

@@ -1,8 +1,8 @@
 """From the bank's thousands of columns to a few coordinates in which like recordings lie close.
 
-Principal components follow whatever varies most, which is often a phase or a gain. Directions in
-which a recording differs from its nearest neighbours are of that kind, so they are shrunk, as in
-locality preserving projections (He and Niyogi, 2003).
+Principal components follow whatever varies most, which is often noise or a phase. So columns with
+two peaks are stressed, the noise is taken off each component, and the directions in which nearest
+neighbours differ are shrunk, as in locality preserving projections (He and Niyogi, 2003).
 """
 
 from dataclasses import dataclass
@@ -12,16 +12,25 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats
 from sklchaos._learners.table import Table
 
-MAX_COMPONENTS, MAX_NEIGHBOURS = 48, 5
-# Few rows support few components, and their clusters may be smaller than a neighbourhood.
-ROWS_PER_COMPONENT, ROWS_PER_NEIGHBOUR = 3, 8
-# The share of the mean variance between neighbours that every direction is taken to have besides.
-LEAST_VARIANCE = 0.02
-# The coordinates' deviations are raised to this power, so that the first does not decide alone.
-CONTRAST = 0.75
+# The last of so many components, or of half as many as there are rows, shows the noise.
+MAX_COMPONENTS = 64
+# With few rows, a cluster may be smaller than a neighbourhood.
+MAX_NEIGHBOURS, ROWS_PER_NEIGHBOUR = 5, 8
+# Neighbours count as differing in every direction by this share of the noise besides.
+RIDGE = 0.5
+# The components' deviations are raised to these powers, so that the first does not decide alone:
+# in the search for neighbours, and in the coordinates.
+SEARCH_CONTRAST, CONTRAST = 0.6, 0.75
+# An even spread keeps this share of its variance when it is cut in two. Two peaks keep less.
+EVEN_SPREAD = 0.25
+MOST_STRESS = 4
+# Each side of a cut has at least this share of the rows. Columns with more ties are counts.
+LEAST_SIDE, MOST_TIES = 0.1, 0.2
+BATCH_COLUMNS = 512
 
 
 @dataclass
@@ -30,25 +39,32 @@ class Embedding:
     axes: Table  # (columns, coordinates)
 
     @classmethod
-    def fit(cls, table: Table) -> Self:
+    def fit(cls, table: Table, weights: Floats) -> Self:
         n_rows, mean = len(table), table.mean(axis=0, dtype=np.float64).astype(np.float32)
-        count = min(max(n_rows // ROWS_PER_COMPONENT, 2), MAX_COMPONENTS, *table.shape)
-        left, sizes, axes = randomized_svd(table - mean, count, n_iter=3, random_state=0)
-        left, sizes = left.astype(np.float64), sizes.astype(np.float64)
-        components = left * sizes
+        centred = table - mean
+        stress = [_stress(centred[:, some]) for some in slices(len(mean), BATCH_COLUMNS)]
+        weights = weights * np.concatenate(stress)
+        centred *= weights.astype(np.float32)
+        count = min(max(n_rows // 2, 2), MAX_COMPONENTS, *table.shape)
+        left, sizes, axes = randomized_svd(centred, count, n_iter=3, random_state=0)
+        variances = sizes.astype(np.float64) ** 2
+        noise = max(variances[-1], 1e-6 * variances[0])
+        if not (kept := variances > noise).any():
+            return cls(mean, (axes[:1] * weights).T.astype(np.float32))
+        left, signals = left[:, kept].astype(np.float64), np.sqrt(variances[kept] - noise)
 
         n_neighbours = int(np.clip(n_rows // ROWS_PER_NEIGHBOUR, 1, MAX_NEIGHBOURS))
         search = NearestNeighbors(n_neighbors=n_neighbours, algorithm="brute")
-        neighbours = search.fit(directions(left * np.sqrt(sizes))).kneighbors(return_distance=False)
-        steps = (components[:, None] - components[neighbours]).reshape(-1, count)
-        variances, principal = np.linalg.eigh(steps.T @ steps)
-        least = LEAST_VARIANCE * variances.mean() + 1e-9 * sizes[0] ** 2
-        whitening = principal / np.sqrt(variances + (least or 1))
-
+        search.fit(directions(left * signals**SEARCH_CONTRAST))
+        components = left * signals
+        steps = components[:, None] - components[search.kneighbors(return_distance=False)]
+        steps = steps.reshape(-1, len(signals))
+        local, principal = np.linalg.eigh(steps.T @ steps / (2 * n_neighbours))
+        whitening = principal / np.sqrt(local + RIDGE * noise)
         _, spreads, turn = np.linalg.svd(components @ whitening, full_matrices=False)
-        spreads = np.where(spreads > 1e-6 * spreads[0], spreads, np.inf)
         mixing = whitening @ turn.T * spreads ** (CONTRAST - 1)
-        return cls(mean, (axes.T @ mixing).astype(np.float32))
+        shrunk = weights[:, None] * axes[kept].T * (signals / sizes[kept])
+        return cls(mean, (shrunk @ mixing).astype(np.float32))
 
     def project(self, table: Table) -> Floats:
         """In double precision, so that a row's answer does not depend on the others."""
@@ -59,3 +75,14 @@ def directions(points: Floats) -> Floats:
     """Rows of unit length. How a recording differs from the mean says more than how much."""
     lengths = np.linalg.norm(points, axis=1, keepdims=True)
     return points / np.where(lengths, lengths, 1)
+
+
+def _stress(centred: Table) -> Floats:
+    """A factor for each column that measures it by the spread within its peaks, if it has two."""
+    ordered, n_rows = np.sort(centred.T), len(centred)
+    least = max(int(LEAST_SIDE * n_rows), 3)
+    counts = np.arange(least, n_rows - least + 1)
+    between = ordered.cumsum(axis=1)[:, counts - 1] ** 2 / (counts * (n_rows - counts))
+    within = 1 - between.max(axis=1, initial=0) / (ordered.var(axis=1) + 1e-9)
+    factors = np.sqrt(EVEN_SPREAD / np.clip(within, EVEN_SPREAD / MOST_STRESS**2, EVEN_SPREAD))
+    return np.where(np.mean(np.diff(ordered) == 0, axis=1) > MOST_TIES, 1, factors)

@@ -1,7 +1,8 @@
 """Which stretch of a channel an answer rests on: cover it up, and ask the model again.
 
 The cover is another part of the same channel. Silence or noise would be input of another kind, and
-the answer would change for that reason alone.
+the answer would change for that reason alone. A copy adds an echo, and a reversed copy turns rises
+into falls, so both are tried and the smaller effect counts.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,8 +18,8 @@ COARSE, FINE = 4, 8
 # The best is then halved for as long as a half keeps this share of its effect.
 KEPT_SHARE = 0.6
 LEAST_WIDTH, LEAST_SAMPLES = 4, 16
-# The covers come from so far along the recording. If one holds the event, the other does not.
-SHIFTS = (1 / 3, 2 / 3)
+# How far along the recording each cover comes from, and in which direction it is read.
+COVERS = ((1 / 3, 1), (2 / 3, -1))
 FADED_SHARE = 1 / 8
 
 
@@ -41,8 +42,8 @@ def trace_channel(
         count = max(round(2 * (stop - start) / width) - 1, 1)
         starts = (start + covering_starts(stop - start, width, count)).tolist()
         effects = losses(x for first in starts for x in _covered(series, first, width))
-        means = effects.reshape(len(starts), -1).mean(axis=1).tolist()
-        return [Trial(a, a + width, effect) for a, effect in zip(starts, means, strict=True)]
+        least = effects.reshape(len(starts), -1).min(axis=1).tolist()
+        return [Trial(a, a + width, effect) for a, effect in zip(starts, least, strict=True)]
 
     def strongest(trials: list[Trial]) -> Trial:
         return max(trials, key=lambda trial: trial.effect)
@@ -67,14 +68,17 @@ def _covered(series: Floats, start: int, width: int) -> Iterator[Floats]:
     inside = np.minimum(places + fade * (start == 0), places[::-1] + fade * (stop == len(series)))
     # Sine and cosine keep the power of two unrelated signals steady through the fade.
     angles = np.pi / 2 * np.minimum((inside + 0.5) / fade, 1)
-    level = _baseline(own, fade)
-    for shift in SHIFTS:
-        cover = series[(start + round(shift * room)) % room :][: len(own)]
+    # The ends say where a drifting series lies. In noise they are chance, and would add a drift.
+    centred = series - (mean := series.mean())
+    persistence = max(centred[fade:] @ centred[:-fade], 0) / (centred @ centred or 1)
+
+    def level(part: Floats) -> Floats:
+        ends = np.linspace(part[:fade].mean(), part[-fade:].mean(), len(part))
+        return mean + persistence * (ends - mean)
+
+    for shift, direction in COVERS:
+        cover = series[(start + round(shift * room)) % room :][: len(own)][::direction]
         changed = series.copy()
-        changed[start:stop] = level + np.cos(angles) * (own - level)
-        changed[start:stop] += np.sin(angles) * (cover - _baseline(cover, fade))
+        changed[start:stop] = level(own) + np.cos(angles) * (own - level(own))
+        changed[start:stop] += np.sin(angles) * (cover - level(cover))
         yield changed
-
-
-def _baseline(values: Floats, count: int) -> Floats:
-    return np.linspace(values[:count].mean(), values[-count:].mean(), len(values))

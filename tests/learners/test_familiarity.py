@@ -1,0 +1,135 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
+
+from sklchaos import ChaosClassifier, Recording
+from sklchaos._core.inputs import check_batch
+from sklchaos._learners.bank_table import UnfamiliarInputWarning
+from sklchaos._learners.stuck import BY_CHANCE, condition_of
+from sklchaos.features import UndefinedMeasureWarning
+from tests.naive import covariances as naive
+
+pytestmark = pytest.mark.filterwarnings("error", "ignore::sklchaos.DescriptionWarning")
+LENGTH = 200
+
+
+def people(count, seed, n_channels=1):
+    """Two recordings each. Every third person's first channel has a longer memory."""
+    rng, subjects = np.random.default_rng(seed), np.arange(count).repeat(2)
+    y, X = 1 * (subjects % 3 == 0), rng.normal(size=(2 * count, n_channels, LENGTH))
+    memories = rng.uniform(0, 0.2, count)[subjects] + 0.6 * y
+    X[:, 0] = [lfilter([1], [1, -m], x) for m, x in zip(memories, X[:, 0], strict=True)]
+    return X * rng.lognormal(0, 0.2, count)[subjects, None, None], y, subjects
+
+
+def fitted(n_channels):
+    X, y, subjects = people(30, 0, n_channels)
+    return ChaosClassifier(n_estimators=25, preset="fast").fit(X, y, groups=subjects)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fitted(1)
+
+
+@pytest.fixture(scope="module")
+def montage():
+    return fitted(8)
+
+
+FAULTS = {
+    "flat": lambda x: 0 * x + 3,
+    "clipped": lambda x: np.clip(x, *np.percentile(x, [5, 95])),
+    "held": lambda x: np.r_[x[:120], np.zeros(80)],
+    "hum": lambda x: x.std() * np.sin(np.arange(LENGTH) * 1.2) + 0.03 * x,
+    "other units": lambda x: 1000 * x,
+    "other sensor": lambda x: x.cumsum() / 5,
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_recording_gets_the_shares_of_the_classes(model, fault):
+    X = np.array([FAULTS[fault](x) for x in people(10, 1)[0][:, 0]])[:, None]
+    assert not model.is_familiar(X).any()
+    with pytest.warns(UnfamiliarInputWarning, match="20 of 20") as caught:
+        assert_allclose(model.predict_proba(X), np.tile([2 / 3, 1 / 3], (20, 1)), atol=1e-6)
+    assert len(caught) == 1
+
+
+def test_new_subjects_are_familiar_also_when_shorter(model):
+    X = people(150, 2)[0]
+    assert model.is_familiar(X).mean() >= 0.98
+    assert model.is_familiar(X[..., :60]).mean() >= 0.98
+
+
+def test_a_rare_class_is_familiar():
+    X, y = np.random.default_rng(0).normal(size=(320, 100)), np.arange(320) < 28
+    X[y] = X[y].cumsum(axis=1)
+    model = ChaosClassifier(n_estimators=10, preset="fast").fit(X[20:], y[20:])
+    assert model.is_familiar(X[:20]).mean() >= 0.9
+
+
+def test_a_fault_that_is_usual_in_training_is_no_fault():
+    X, y, _ = people(30, 0)
+    model = ChaosClassifier(n_estimators=10, preset="fast").fit(X.clip(-1, 1), y)
+    assert model.is_familiar(people(20, 1)[0].clip(-1, 1)).all()
+    assert not model.is_familiar(np.ones((1, 1, LENGTH)))
+
+
+def test_one_dead_channel_matters_only_if_the_model_relies_on_it(montage):
+    X = np.tile(people(1, 1, 8)[0][0], (3, 1, 1))
+    X[0, 5] = X[1, 0] = X[2, 4:7] = 0
+    assert montage.is_familiar(X).tolist() == [True, False, False]
+    with pytest.warns(UndefinedMeasureWarning, match="1 series are flat"):
+        assert montage.predict(X[:1]) == 1
+
+
+def test_channels_that_are_marked_bad_are_missed_and_do_not_mislead(montage):
+    x, names = people(1, 1, 8)[0][0], [f"ch{c}" for c in range(8)]
+    X = [Recording(x, 1, names, bad_channels=bad) for bad in (names[4:7], names[:2])]
+    assert montage.is_familiar(X).tolist() == [True, False]
+    with pytest.warns(UndefinedMeasureWarning, match="3 series are flat or marked bad"):
+        assert montage.predict(X[:1]) == 1
+
+
+def marked(x, start, stop):
+    spans = pd.DataFrame({"onset": [start], "duration": [stop - start], "label": ["bad"]})
+    return Recording(x, 1, annotations=spans)
+
+
+def test_a_long_recording_is_answered_from_its_sound_stretches(model):
+    sound, dead = people(1, 3)[0][:, 0], np.zeros(LENGTH)
+    expected, long = model.predict_proba([sound.ravel()]), np.r_[sound[0], dead, sound[1]]
+    assert_allclose(model.predict_proba([long]), expected)
+    assert_allclose(model.predict_proba([marked(long, LENGTH, 2 * LENGTH)]), expected)
+    assert not model.is_familiar([np.r_[dead, dead, sound[0]]])
+
+
+def test_marked_time_is_no_evidence(model):
+    x = people(1, 3)[0][0]
+    whole, half = model.predict_proba([marked(x, 0, 1), marked(x, 0, 120)])[:, 1]
+    assert whole - 0.1 > half > 0.5
+    assert not model.is_familiar([marked(x, 0, 195)])
+    X, y, _ = people(3, 0)
+    with pytest.raises(ValueError, match="Recording 1 is nearly all marked bad"):
+        ChaosClassifier().fit([marked(x, 0, 195 if i == 1 else 1) for i, x in enumerate(X)], y)
+
+
+def test_one_measurement_gives_both_answers(model):
+    X = people(2, 1)[0]
+    X[2] = 0
+    probabilities, familiar = model._answers(X)
+    assert_array_equal(familiar, [True, True, False, True])
+    assert_allclose(probabilities[familiar], model.predict_proba(X[familiar]))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_stuck_samples_are_counted_as_by_hand(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(3, 2, 40)).round(seed % 2).clip(-1, 1)
+    X[..., 5 : 5 + seed] = np.nan
+    stuck, clean = condition_of(check_batch(X, allow_nan=True))
+    assert_allclose(stuck, np.apply_along_axis(naive.stuck, 2, X, BY_CHANCE))
+    assert_allclose(clean, 1 - seed / 40)
