@@ -133,7 +133,7 @@ class BankEstimator(BankTable):
         strata = strata_of(y) if target.is_number else target.codes
         self._extent = Extent.fit(recordings, strata, self._least_share)
         stretches, owners, stuck = self._training_stretches(recordings)
-        self._fit_bank(stretches)
+        self._fit_bank(stretches, self.families)
         self._fit_covariances(stretches)
         table = self._training_table(stretches)
         columns, weights = self._describe_columns(), weights[owners] / np.bincount(owners)[owners]

@@ -101,10 +101,10 @@ class BankTable(RecordingsMixin, BaseEstimator):
             recordings.require_length(SAMPLES_PER_SCALE, "the smallest scale")
         return kept
 
-    def _fit_bank(self, stretches: Batch) -> None:
+    def _fit_bank(self, stretches: Batch, families: Sequence[str] | None) -> None:
         self.features_ = ChaosFeatures(
             self.preset,
-            families=self.families,
+            families=families,
             amplitude=self.amplitude,
             # One short recording should not hide the slow scales of all the others.
             max_scale=min(largest_scale(int(np.median(stretches.shapes[:, 2]))), MAX_SCALE),

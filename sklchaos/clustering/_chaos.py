@@ -29,8 +29,8 @@ MAX_ROWS = 5000
 N_STARTS = 10
 # Recordings up to this many times as long as the short ones are measured whole.
 LENGTH_TOLERANCE = 1.5
-# These say what happens when. In full, they part random walks by their drift and tones by phase.
-TIMED_FAMILIES, TIMED_WEIGHT = ("course", "outline"), 0.5
+# These say what happens when, and would part random walks by their drift and tones by their phase.
+TIMED_FAMILIES = "course", "outline"
 INTERVAL = re.compile(r" \(95% interval [^)]*\)")
 
 
@@ -46,7 +46,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         ``"auto"`` finds as many as are parted by gaps, up to 32. That is 1 for recordings that are
         all of one kind, or that vary by degrees.
     preset : {"learning", "fast", "default", "thorough"}, default="learning"
-        Which families of features to compute.
+        Which families of features to compute. ``"course"`` and ``"outline"`` are left out.
     families : sequence of str, optional
         Your own choice of families, in place of the preset.
     amplitude : bool, default=True
@@ -155,13 +155,15 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
 
         sample = recordings if len(rows) == len(kept) else recordings.take(rows)
         stretches, owners, stuck = self._training_stretches(sample)
-        self._fit_bank(stretches)
+        self._fit_bank(stretches, self.families)
+        if self.families is None:
+            self._fit_bank(
+                stretches, [f for f in self.features_.families_ if f not in TIMED_FAMILIES]
+            )
         table = self._training_table(stretches)
         means, each = cell_means(clip_outliers(table.copy()), owners), np.arange(len(rows))
         order = self._problem(means, 0 * each, each).canonical_rows()
-        columns = self._describe_columns()
-        weights = np.where(columns["family"].isin(TIMED_FAMILIES), TIMED_WEIGHT, 1)
-        self._embedding, self._familiarity = Embedding.fit(means[order], weights), None
+        self._embedding, self._familiarity = Embedding.fit(means[order]), None
         if stretches is recordings:
             points = self._embedding.project(means)
         else:
@@ -174,6 +176,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         of_stretches = self._problem(table, labels[owners], units[owners])
         self._familiarity = Familiarity.fit(of_stretches, stuck)
         problem, names = self._problem(means, labels, each), np.char.mod("cluster %d", labels)
+        columns = self._describe_columns()
         self._evidence = gather_evidence(problem, columns, self._scaler, names, each, False)
         self._check_confounds(recordings, kept, subjects)
         return self

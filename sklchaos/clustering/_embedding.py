@@ -39,11 +39,11 @@ class Embedding:
     axes: Table  # (columns, coordinates)
 
     @classmethod
-    def fit(cls, table: Table, weights: Floats) -> Self:
+    def fit(cls, table: Table) -> Self:
         n_rows, mean = len(table), table.mean(axis=0, dtype=np.float64).astype(np.float32)
         centred = table - mean
         stress = [_stress(centred[:, some]) for some in slices(len(mean), BATCH_COLUMNS)]
-        weights = weights * np.concatenate(stress)
+        weights = np.concatenate(stress)
         centred *= weights.astype(np.float32)
         count = min(max(n_rows // 2, 2), MAX_COMPONENTS, *table.shape)
         left, sizes, axes = randomized_svd(centred, count, n_iter=3, random_state=0)

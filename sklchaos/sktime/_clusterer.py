@@ -1,5 +1,6 @@
 """Our clusterer in sktime's pipelines and benchmarks."""
 
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -50,11 +51,15 @@ class SktimeClusterer(_PredictorAdapter, BaseClusterer):
 
     def predict(self, X: Any, y: Any = None) -> Any:
         """Give the nearest clusters for an sktime panel, or for Recordings."""
-        return super().predict(X)
+        return self._answer("predict", X)
 
     def predict_proba(self, X: Any) -> Any:
         """Give 1 for each recording's cluster and 0 for the others."""
         return self._answer("predict_proba", X)
+
+    def _answer(self, method: str, X: Any, **options: Any) -> Any:
+        # sktime's base class notes each input in the estimator, which its own checks forbid.
+        return _PredictorAdapter._answer(copy(self), method, X, **options)
 
     def _fit(self, X: Any, y: Any = None) -> Self:
         return super()._fit(X, y)

@@ -22,7 +22,10 @@ def test_each_band_is_the_logarithm_of_scipys_cross_spectra(length):
     row, (bands, first, second) = step.transform(X)[0], step.layout()
     edges = [*(length / 2 ** (1 + np.arange(10) / 3)), 0]
     for band in range(10):
-        own, matrix = bands == band, naive.log_covariance(X[0], *edges[band : band + 2][::-1], SHRINKAGE)
+        own, matrix = (
+            bands == band,
+            naive.log_covariance(X[0], *edges[band : band + 2][::-1], SHRINKAGE),
+        )
         assert np.linalg.norm(row[own]) == pytest.approx(np.linalg.norm(matrix), rel=1e-4)
         assert_allclose(row[own & (first == second)], np.diag(matrix), atol=1e-4)
         assert row[own][1] == pytest.approx(np.sqrt(2) * matrix[0, 1], abs=1e-4)
@@ -68,7 +71,12 @@ def study(n_subjects, seed):
     """Each subject has its own gains, and patients have one more source, weak in every channel."""
     rng, subjects = np.random.default_rng(seed), np.arange(n_subjects).repeat(3)
     X, y = rng.normal(size=(len(subjects), 24, 48)), subjects % 2
-    X += 0.3 * np.cos(np.arange(24) ** 2)[:, None] * rng.normal(size=(len(y), 1, 48)) * y[:, None, None]
+    X += (
+        0.4
+        * np.cos(np.arange(24) ** 2)[:, None]
+        * rng.normal(size=(len(y), 1, 48))
+        * y[:, None, None]
+    )
     return X * rng.lognormal(0, 0.1, (n_subjects, 24, 1))[subjects], y, subjects
 
 

@@ -93,6 +93,13 @@ def test_a_number_is_explained_by_its_channel_and_its_covariate():
     assert "below" in reasons.answers["text"][1]
 
 
+def test_a_property_that_lasts_has_no_moment():
+    X, y = np.random.default_rng(0).normal(size=(60, 1, 128)), np.arange(60) % 2
+    X += y[:, None, None] * np.sin(0.7 * np.arange(128) + 9 * X[..., :1])
+    reasons = ChaosClassifier(n_estimators=25, preset="fast").fit(X[:50], y[:50]).explain(X=X[50:])
+    assert reasons.moments["decisive"].sum() <= 1
+
+
 def test_windows_have_findings_and_no_moments():
     X, y = np.random.default_rng(0).normal(size=(20, 120)), np.arange(20) % 2
     windows = Segmenter(40).fit_transform(X * (1 + y[:, None]))
@@ -116,7 +123,9 @@ def test_a_brief_event_in_a_drifting_series_is_narrowed_down(start):
     series[start : start + 10 : 2] += 1
 
     def losses(changed):
-        return np.array([1 - np.sum(np.diff(x, 2)[max(start - 2, 0) :][:12] ** 2) / 30 for x in changed])
+        return np.array(
+            [1 - np.sum(np.diff(x, 2)[max(start - 2, 0) :][:12] ** 2) / 30 for x in changed]
+        )
 
     best, _ = trace_channel(series, losses)
     assert best.stop - best.start <= 32

@@ -23,4 +23,6 @@ def log_covariance(window, low, high, shrinkage):
 def stuck(series, by_chance):
     known = series[~np.isnan(series)]
     extremes = np.sum(known == known.min()) + np.sum(known == known.max()) - 2
-    return np.maximum(np.array([extremes, np.sum(np.diff(series) == 0)]) - by_chance, 0) / len(known)
+    return np.maximum(np.array([extremes, np.sum(np.diff(series) == 0)]) - by_chance, 0) / len(
+        known
+    )

@@ -106,7 +106,7 @@ class _Trace(NamedTuple):
 
     @property
     def is_decisive(self) -> bool:
-        usual = np.median([abs(trial.effect) for trial in self.profile])
+        usual = np.median([max(trial.effect, 0) for trial in self.profile])
         return bool(self.best.effect >= max(DECISIVE_SHARE, DECISIVE_RATIO * usual))
 
 
