@@ -13,6 +13,7 @@ from sklchaos._inference._contrasts import (
 )
 from sklchaos._inference._correction import Corrected, correct
 from sklchaos._inference._effects import detectable_effect, effect_sizes
+from sklchaos._inference._outliers import far_out
 from sklchaos._inference._regression import Estimates, estimate, is_testable
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "detectable_effect",
     "effect_sizes",
     "estimate",
+    "far_out",
     "follow_number",
     "is_testable",
 ]

@@ -76,7 +76,9 @@ def compare_classes(cells: Cells, first: Mask, second: Mask) -> Contrast:
     if both.any() and both.sum() >= min(np.sum(has_first & ~both), np.sum(has_second & ~both)):
         return _contrast(cells, of_second - of_first, np.ones(len(both)), both, True, False)
     only_one = has_first ^ has_second
-    return _contrast(cells, of_first + of_second, has_second * 1.0, only_one, False, False)
+    return _contrast(
+        cells, of_first + of_second, has_second.astype(np.float64), only_one, False, False
+    )
 
 
 def follow_number(cells: Cells, number: Floats) -> list[Contrast]:

@@ -46,8 +46,8 @@ class Draws:
         """The strength of each column in each draw, for each way of drawing."""
         scores = scores[model.present]
         out = np.empty((2 - contrast.is_within, len(self), scores.shape[1]), np.float32)
-        basis = np.pad(model.basis, [(0, 0), (max(2 - model.basis.shape[1], 0), 0)])
-        basis, shares = (np.ascontiguousarray(each, np.float32) for each in (basis, model.shares))
+        padded = np.pad(model.basis, [(0, 0), (max(2 - model.basis.shape[1], 0), 0)])
+        basis, shares = (np.ascontiguousarray(each, np.float32) for each in (padded, model.shares))
         design = basis, shares, model.strata, model.freedoms
         for way, columns, values, orders, signs in self._plans(contrast, model, scores):
             for some in slices(len(columns), WIDTH):

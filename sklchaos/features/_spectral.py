@@ -14,7 +14,7 @@ from sklchaos._core.checks import check_choice, check_positive, select
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, agreed_dt, is_flat
 from sklchaos.features._base import WindowFeatures
-from sklchaos.measures._signal import parabola_vertex, periodogram
+from sklchaos.measures._signal import gram_polynomials, parabola_vertex, periodogram
 
 MEASURES = ("power", "relative_power", "peak_frequency", "slope")
 EEG_BANDS = {
@@ -47,7 +47,8 @@ class SpectralFeatures(WindowFeatures):
     ----------
     bands : {"auto", "eeg", "octaves"}, dict or sequence of pairs, default="auto"
         The lower and upper edges in Hz, as in ``{"tremor": (4, 7)}``. ``"eeg"`` has delta to gamma,
-        as far as the rate holds them. ``"octaves"`` has up to six, down from half the rate.
+        as far as the rate and the median length hold them. ``"octaves"`` has up to six, down from
+        half the rate, and one band for all below.
         ``"auto"`` is ``"eeg"`` at rates from 60 to 5,000 Hz, and otherwise ``"octaves"``.
     measures : "all", str or sequence of str, default="all"
         Which of ``"power"``, ``"relative_power"``, ``"peak_frequency"`` and ``"slope"`` to compute.
@@ -115,13 +116,12 @@ class SpectralFeatures(WindowFeatures):
         stated = None if self.description_.events else self.description_.dt
         dt = agreed_dt(self.dt, stated)
         self.dt_ = dt or 1.0
-        shortest = int(recordings.shapes[:, 2].min())
-        shortest = min(shortest, self.max_length_ or shortest)
-        self.bands_ = _choose_bands(self.bands, dt, shortest)
+        lengths = np.minimum(recordings.shapes[:, 2], self.max_length_ or np.inf)
+        self.bands_ = _choose_bands(self.bands, dt, np.median(lengths))
         lowest = min(low or high / 2 for low, high in self.bands_.values())
         if isinstance(self.resolution, str) and self.resolution == "auto":
             cycle = 1 / (lowest * self.dt_)
-            self.segment_ = round(max(min(CYCLES * cycle, shortest), cycle))
+            self.segment_ = round(max(min(CYCLES * cycle, lengths.min()), cycle))
         else:
             finest = check_positive("resolution", self.resolution, below=2 * lowest)
             self.segment_ = round(1 / (finest * self.dt_))
@@ -160,18 +160,24 @@ class SpectralFeatures(WindowFeatures):
         return np.column_stack([values[measure] for measure in self.measures_])
 
 
-def _choose_bands(bands: Any, dt: float | None, shortest: int) -> Bands:
+def _choose_bands(bands: Any, dt: float | None, length: float) -> Bands:
+    """Named sets keep the bands that the rate and a recording of typical ``length`` hold."""
     nyquist = 0.5 / (dt or 1)
     if isinstance(bands, str):
         check_choice("bands", bands, ["auto", "eeg", "octaves"])
-        if bands == "octaves" or (bands == "auto" and not _suits_eeg(dt, shortest)):
-            count = int(np.clip(np.log2(shortest / (2 * CYCLES)), 1, MAX_OCTAVES))
-            bands = list(pairwise(nyquist / 2.0 ** np.arange(count, -1, -1)))
+        is_eeg_rate = dt is not None and EEG_RATES[0] <= round(1 / dt) <= EEG_RATES[1]
+        if bands == "octaves" or (bands == "auto" and not is_eeg_rate):
+            count = int(np.clip(np.log2(length / (4 * CYCLES)), 1, MAX_OCTAVES))
+            bands = list(pairwise([0, *nyquist / 2.0 ** np.arange(count, -1, -1)]))
         else:
-            held = {name: edges for name, edges in EEG_BANDS.items() if edges[1] <= nyquist}
+            held = {
+                name: (low, high)
+                for name, (low, high) in EEG_BANDS.items()
+                if high <= nyquist and round(2 * nyquist / low) <= length
+            }
             bands = held or EEG_BANDS
     is_named = isinstance(bands, Mapping)
-    pairs = list(bands.values() if is_named else bands) if np.iterable(bands) else []
+    pairs = list(bands.values()) if is_named else list(bands) if np.iterable(bands) else []
     if not pairs or not all(map(_is_band, pairs)):
         raise ValueError(
             'bands must be "auto", "eeg", "octaves", or pairs of a lower and an upper edge such as '
@@ -187,24 +193,20 @@ def _choose_bands(bands: Any, dt: float | None, shortest: int) -> Bands:
     return {name: (float(a), float(b)) for name, (a, b) in zip(names, pairs, strict=True)}
 
 
-def _suits_eeg(dt: float | None, shortest: int) -> bool:
-    has_rate = dt is not None and EEG_RATES[0] <= round(1 / dt) <= EEG_RATES[1]
-    return has_rate and shortest >= round(1 / (EEG_BANDS["delta"][0] * (dt or 1)))
-
-
 def _is_band(pair: Any) -> bool:
     is_pair = np.shape(pair) == (2,) and all(isinstance(edge, Real) for edge in pair)
     return is_pair and 0 <= pair[0] < pair[1]
 
 
 def _welch(rows: Floats, size: int) -> tuple[Floats, int]:
-    """The variance in each bin, from half-overlapping Hann segments, and their number."""
-    taper = np.hanning(size + 1)[:-1]
+    """The variance in each bin of detrended, half-overlapping Hann segments, and their number."""
+    taper, line = np.hanning(size + 1)[:-1], gram_polynomials(size, 1)[1]
     segments = sliding_window_view(rows, size, axis=1)[:, :: size - size // 2]
     total = np.zeros((len(rows), size // 2 + 1))
     for some in slices(segments.shape[1], VALUES_AT_ONCE // size):
-        part = segments[:, some]
-        total += periodogram(part - part.mean(axis=2, keepdims=True), taper).sum(axis=1)
+        part = segments[:, some] - segments[:, some].mean(axis=2, keepdims=True)
+        part -= np.vecdot(part, line)[..., None] * line
+        total += periodogram(part, taper).sum(axis=1)
     total[:, 1 : (size + 1) // 2] *= 2
     return total / (segments.shape[1] * size * (taper @ taper)), segments.shape[1]
 
@@ -238,7 +240,8 @@ def _peak_and_slope(power: Floats, bins: Any, n_segments: int) -> tuple[Floats, 
     is_peak = (y >= padded[:, :-2]) & (y >= padded[:, 2:])
     is_rhythm = is_peak & (height > np.log(chance))
     strongest = np.where(is_rhythm, y, -np.inf).argmax(axis=1)
-    best = np.where(is_rhythm.any(axis=1), strongest, height.argmax(axis=1))
+    highest = np.where(is_peak, height, -np.inf).argmax(axis=1)
+    best = np.where(is_rhythm.any(axis=1), strongest, highest)
     inner, row = np.clip(best, 1, len(bins) - 2), np.arange(len(y))
     offset, _ = parabola_vertex(*(y[row, inner + k] for k in (-1, 0, 1)), 1e-12)
     return bins[best] + np.where(is_peak[row, best], offset, 0) + 0 * slope, slope

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 from scipy.special import ndtri
 from scipy.stats import rankdata
@@ -21,7 +22,7 @@ FADE = 0.04
 N_DRAWS = 2
 
 
-def outlying(windows: Floats) -> Floats:
+def outlying(windows: Floats) -> NDArray[np.bool_]:
     """Mark the outlying samples of each channel of each window."""
     low, high = np.split(percentiles(windows, CORE), 2, axis=-1)
     reach = np.where(high > low, REACH * (high - low), np.inf)

@@ -14,6 +14,8 @@ class Measure(NamedTuple):
     source: str | None = None
 
 
+_TASK_FORCE = "Task Force, 1996"
+_BEATS = Measure("the intervals between normal beats", ("tolerance",))
 _TEMPLATES = ("dimension", "template_delay", "radius", "dither")
 _PATTERNS = ("pattern_dimension", "delay", "ties")
 # By the name of the class, and then by the entry of its ``measures_``.
@@ -41,6 +43,25 @@ _MEASURES: dict[str, dict[str, Measure]] = {
             "Fadlallah et al., 2013",
         ),
     },
+    "HRVFeatures": {
+        "time": Measure("the time-domain indices of heart-rate variability", (), _TASK_FORCE),
+        "poincare": Measure("SD1 and SD2 of the Poincaré plot", ()),
+        "frequency": Measure("the power at 0.04 to 0.15 and 0.15 to 0.4 Hz", (), _TASK_FORCE),
+        "dfa": Measure(
+            "fluctuation exponents over 4 to 16 and 16 to 64 beats", (), "Peng et al., 1994"
+        ),
+        "entropy": Measure(
+            "sample and multiscale entropy",
+            ("dimension", "radius", "scales", "dither"),
+            "Costa et al., 2002",
+        ),
+        "rqa": Measure(
+            "recurrence measures in 10 dimensions at a radius of √10 standard deviations",
+            (),
+            "Marwan et al., 2007",
+        ),
+        "faults": Measure("the shares of ectopic beats and of artefacts", ()),
+    },
     "FractalFeatures": {
         "dfa": Measure("detrended fluctuation analysis", ("degree", "scales"), "Peng et al., 1994"),
         "multifractal": Measure(
@@ -65,12 +86,11 @@ _WHOLE_CLASSES = {
          "min_diagonal", "min_vertical", "border_lines"),
         "Marwan et al., 2007",
     ),
-    "HRVFeatures": Measure("indices of heart-rate variability", None),
     "LevelFeatures": Measure("the mean and the standard deviation", ()),
     "RQAFeatures": Measure("recurrence quantification", None, "Marwan et al., 2007"),
     "Segmenter": Measure("cutting into windows", None),
     "SpectralFeatures": Measure(
-        "the spectrum from half-overlapping Hann segments",
+        "the spectrum from detrended, half-overlapping Hann segments",
         ("bands", "resolution", "decibels"),
         "Welch, 1967",
     ),
@@ -81,7 +101,8 @@ def measures_of(fitted: Any) -> list[Measure]:
     """What a fitted step computes, each with the names of the parameters that matter to it."""
     name = type(fitted).__name__
     if name in _MEASURES:
-        return [_MEASURES[name][measure] for measure in fitted.measures_]
+        first = [_BEATS] if name == "HRVFeatures" and fitted.clean else []
+        return first + [_MEASURES[name].get(key, Measure(key, ())) for key in fitted.measures_]
     measure = _WHOLE_CLASSES.get(name, Measure(name, None))
     if measure.settings is not None:
         return [measure]

@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import median_abs_deviation
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos._inference import Contrast, effect_sizes, estimate
+from sklchaos._inference import Contrast, effect_sizes, estimate, far_out
 from sklchaos.features import SpectralFeatures
 from sklchaos.statistics._alterations import with_surrogates, without_outliers
 from sklchaos.statistics._branches import Branch
-from sklchaos.statistics._default_features import LevelFeatures
 from sklchaos.statistics._grid import Changes
 from sklchaos.statistics._study import LEVEL, Study
 from sklchaos.statistics._wording import listed
@@ -29,6 +27,10 @@ FAR = 3.0
 UNEXPLAINED = 0.25
 COLUMNS = ["test", "check", "variant", "effect", "p_value", "share", "holds"]
 LINEAR = "linear by definition"
+LINEAR_MEASURES = {
+    "mean", "standard_deviation", "spectral_entropy", "mean_nn", "sdnn", "rmssd", "sd1", "sd2",
+    "sd1_sd2", "lf", "hf", "lf_hf",
+}  # fmt: skip
 
 Row = tuple[Any, ...]
 
@@ -94,10 +96,13 @@ class Checker:
     def _against_surrogates(
         self, branch: Branch, own: pd.DataFrame, columns: Indices, random: np.random.Generator
     ) -> None:
-        if isinstance(branch.last, SpectralFeatures | LevelFeatures):
-            self.rows += [
-                (test, "spectrum", LINEAR, np.nan, np.nan, 0, False) for test in own.index
-            ]
+        is_linear = own["measure"].isin(LINEAR_MEASURES).to_numpy()
+        is_linear = is_linear | isinstance(branch.last, SpectralFeatures)
+        self.rows += [
+            (test, "spectrum", LINEAR, np.nan, np.nan, 0, False) for test in own.index[is_linear]
+        ]
+        own, columns = own[~is_linear], columns[~is_linear]
+        if own.empty:
             return
         try:
             values = branch.altered(lambda x: with_surrogates(x, random))
@@ -138,16 +143,15 @@ class Checker:
 
 
 def _outlying_subjects(contrast: Contrast, values: Floats) -> Any:
-    """Those far from their group's middle, in the measure or in a numeric target."""
+    """Those far from their group's middle, in the measure, a numeric target or a covariate."""
     scores = contrast.scores(values[:, None])[:, 0]
     known, far = np.isfinite(scores), np.zeros(len(scores), bool)
     design = np.column_stack([contrast.x, contrast.nuisance])[known]
     residuals = scores[known] - design @ np.linalg.lstsq(design, scores[known])[0]
     for stratum in np.unique(contrast.strata[known]):
         own = contrast.strata[known] == stratum
-        for each in [residuals[own], *[design[own, 0]] * contrast.is_slope]:
-            spread = median_abs_deviation(each, scale="normal") or np.inf
-            far[np.flatnonzero(known)[own]] |= np.abs(each - np.median(each)) > FAR * spread
+        marks = [far_out(residuals[own], FAR), *map(far_out, design[own].T)]
+        far[np.flatnonzero(known)[own]] = np.any(marks, axis=0)
     return far
 
 

@@ -103,7 +103,7 @@ def _of_mixed_design(cells: Cells, between: pd.Series, within: pd.Series) -> lis
             Cells(change.subjects, covariates), own
         ):
             contrast = replace(contrast, weights=contrast.weights @ per_unit)
-            higher, lower = (f"has a change ({name}) that {phrase}" for phrase in phrases)
+            higher, lower = (f"has a difference ({name}) that {phrase}" for phrase in phrases)
             interactions.append(
                 Comparison(f"({name}) by ({other})", contrast, (higher, lower), own_eligible)
             )

@@ -57,8 +57,9 @@ def find_differences(
         any, each recording counts as a subject.
     adjust_for : list of str, DataFrame or dict, optional
         Covariates, which may be numbers or categories: names of those that the recordings have,
-        ``"length"``, or the values. Up to six different whole numbers are categories. Here and in
-        ``y``, a pandas object with a named index of subjects may have one row for each subject.
+        ``"length"``, or the values. A few different whole numbers are categories, and ``methods``
+        says which were. Here and in ``y``, a pandas object is matched by its index, which may hold
+        the subjects.
     vary : dict, optional
         A grid of other settings for the findings, such as ``{"radius": [0.1, 0.2, 0.3]}``. The
         default has the neighbours of each measure's main settings.
@@ -90,12 +91,10 @@ def find_differences(
     0  sample_entropy  patient - control            False
     """
     n_permutations = check_integer("n_permutations", n_permutations, 99, MAX_PERMUTATIONS)
-    checks = select("checks", checks, CHECKS) if np.size(checks) and checks is not None else []
+    checks = select("checks", checks, CHECKS) if checks else []
     source = read_source(X, y, groups, adjust_for, features)
-    study, random = (
-        Study.of(source.subjects, source.conditions, source.covariates),
-        np.random.default_rng(random_state),
-    )
+    study = Study.of(source.subjects, source.conditions, source.covariates)
+    random = np.random.default_rng(random_state)
     branches: list[Branch] = []
     if source.recordings is None:
         values = pd.DataFrame(source.table).iloc[study.rows].to_numpy(np.float64, na_value=np.nan)
@@ -122,7 +121,7 @@ def find_differences(
           "subject, pass groups."] * (not source.has_subjects),
         *study.notes,
         *_notes.confounders(study, source.others.iloc[study.rows], branches),
-        *(_notes.dominant_outliers(study, branches[0].cleaned().series) if branches else []),
+        *_notes.notes_on_recordings(study, branches, features is None),
         *_notes.missing_values(study, tests, tests["row"].to_numpy()),
         *checker.notes,
     ]  # fmt: skip

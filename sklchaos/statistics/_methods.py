@@ -59,7 +59,7 @@ def describe_subjects(study: Study) -> str:
             parts.append(f"{name} from {values.min():.4g} to {values.max():.4g}")
         else:
             counts = cells.groupby(name, observed=True)["subject"].nunique()
-            parts.append(", ".join(f"{count:,} {label}" for label, count in counts.items()))
+            parts.append(", ".join(f"{label}: {count:,}" for label, count in counts.items()))
     is_paired = all(comparison.contrast.is_within for comparison in study.comparisons)
     pairing = ", each compared with itself" * is_paired
     return f"{len(study.subjects):,} subjects ({'; '.join(parts)}){pairing}"
@@ -133,7 +133,7 @@ def _tests(study: Study) -> Iterator[str]:
     if len(study.rows) > len(study.index):
         yield "The recordings of a subject under one condition were averaged."
     names = listed((comparison.name for comparison in study.comparisons), most=12)
-    yield f"We tested {names}, with the subject as the unit."
+    yield f"The comparisons were {names}, with the subject as the unit."
     contrasts = [comparison.contrast for comparison in study.comparisons]
     for name in dict.fromkeys(contrast.effect_name for contrast in contrasts):
         yield _TESTS[name]
@@ -191,7 +191,7 @@ def _repeats(checks: pd.DataFrame) -> Iterator[str]:
     if (checks["check"] == "outliers").any():
         yield (
             f"In another repeat, subjects over {_checks.FAR:g} scaled median absolute deviations "
-            "from their group were left out."
+            "from their group were left out, as were those with outlying covariates."
         )
     if checks["variant"].str.startswith("less surrogates").any():
         yield (

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, Indices
 from sklchaos.statistics._alterations import outlying
 from sklchaos.statistics._branches import Branch
 from sklchaos.statistics._parts import clean_lengths
@@ -16,6 +16,19 @@ from sklchaos.statistics._wording import listed
 LENGTH = "length"
 # Outlying samples are worth a note where they hold this share of a series' variance.
 DOMINANT = 0.5
+# Fewer equal neighbours than this share move no entropy.
+FEW_TIES = 0.01
+# This share of the median length.
+SHORT = 0.25
+
+
+def notes_on_recordings(study: Study, branches: list[Branch], is_default: bool) -> Iterator[str]:
+    if branches:
+        series = branches[0].cleaned().series
+        yield from _resolution(study, series)
+        yield from _dominant_outliers(study, series)
+    if branches and is_default:
+        yield from _shortest_recording(study, branches[0].source)
 
 
 def log_lengths(recordings: Batch) -> Floats:
@@ -42,7 +55,35 @@ def confounders(study: Study, others: pd.DataFrame, branches: list[Branch]) -> I
         )
 
 
-def dominant_outliers(study: Study, series: Batch) -> Iterator[str]:
+def _resolution(study: Study, series: Batch) -> Iterator[str]:
+    """Dither keeps a coarse clock from making an entropy jump, but cannot undo the rounding."""
+    ties, steps = np.zeros((2, len(series)))
+    for first, values in series.pieces():
+        changes, rows = np.diff(np.asarray(values, np.float64)), slice(first, first + len(values))
+        ties[rows] += np.sum(changes == 0, axis=(1, 2, 3))
+        steps[rows] += np.isfinite(changes).sum(axis=(1, 2, 3))
+    shares = pd.DataFrame({"ties": ties / np.maximum(steps, 1)})
+    if shares["ties"].mean() > FEW_TIES:
+        for words in study.imbalances(shares).values():
+            yield (
+                f"The share of samples that equal the one before {words}. The clock or converter "
+                "is coarser for some, beside the size of their changes, and that alone can make "
+                "entropies differ."
+            )
+
+
+def _shortest_recording(study: Study, recordings: Batch) -> Iterator[str]:
+    """The default measures take their scales and windows from it."""
+    lengths = clean_lengths(recordings)
+    if lengths.min() < SHORT * np.median(lengths):
+        subject = study.index.get_level_values(0)[study.cell_of_row[lengths.argmin()]]
+        yield (
+            f"A recording of subject {subject} has only {lengths.min():,} clean samples in a row, "
+            "and limits the scales that are measured in all. Consider leaving it out."
+        )
+
+
+def _dominant_outliers(study: Study, series: Batch) -> Iterator[str]:
     has_any = np.zeros(len(series), bool)
     for first, values in series.pieces():
         values = np.ma.masked_invalid(np.asarray(values, np.float64))
@@ -54,13 +95,13 @@ def dominant_outliers(study: Study, series: Batch) -> Iterator[str]:
     if has_any.any():
         subjects = study.index.get_level_values(0)[study.cell_of_row[has_any]].unique()
         yield (
-            f"In {has_any.sum():,} recordings, a few outlying samples hold most of a channel's "
-            "variance. If they are artefacts, they distort its measures and can hide a difference. "
-            f"Look at the subjects {listed(subjects)}."
+            f"In {has_any.sum():,} of the recordings, a few outlying samples hold most of a "
+            "channel's variance. If they are artefacts, they distort its measures and can hide a "
+            f"difference. Look at the subjects {listed(subjects)}."
         )
 
 
-def missing_values(study: Study, tests: pd.DataFrame, rows: Floats) -> Iterator[str]:
+def missing_values(study: Study, tests: pd.DataFrame, rows: Indices) -> Iterator[str]:
     """``rows`` numbers each test's comparison."""
     for comparison in study.comparisons:
         if len(out := np.setdiff1d(comparison.eligible, comparison.contrast.subjects)):

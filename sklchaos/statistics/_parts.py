@@ -63,9 +63,8 @@ def scaled_limits(limits: Limits, before: Batch, series: Batch) -> Limits:
 
 def pick_channels(series: Batch, picked: list[int]) -> Batch:
     known = series.description
-    names, units = (
-        each and tuple(each[c] for c in picked) for each in (known.channel_names, known.units)
-    )
+    names = known.channel_names and tuple(known.channel_names[c] for c in picked)
+    units = known.units and tuple(known.units[c] for c in picked)
     items = [
         each_window(item, lambda x: x[..., picked, :], (len(picked), item.shape[2]))
         for item in series

@@ -82,6 +82,10 @@ REFERENCES = {
     "Schreiber and Schmitz, 2000": (
         "Schreiber T, Schmitz A. Surrogate time series. Physica D 142, 346 (2000)."
     ),
+    "Task Force, 1996": (
+        "Task Force of the ESC and NASPE. Heart rate variability: standards of measurement, "
+        "physiological interpretation and clinical use. Circulation 93, 1043 (1996)."
+    ),
     "Welch, 1967": (
         "Welch PD. The use of fast Fourier transform for the estimation of power spectra. IEEE "
         "Trans Audio Electroacoust 15, 70 (1967)."

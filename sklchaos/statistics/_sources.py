@@ -10,7 +10,7 @@ from sklchaos._core.batch import Batch, group_codes
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.subjects import require_subjects, subjects_and_files
 from sklchaos.statistics._notes import LENGTH, log_lengths
-from sklchaos.statistics._variables import read_variables
+from sklchaos.statistics._variables import Rows
 
 
 class Source(NamedTuple):
@@ -47,15 +47,16 @@ def read_source(X: Any, y: Any, groups: Any, adjust_for: Any, features: Any) -> 
         recordings = check_batch(X, allow_nan=True)
         stated, files = recordings.groups, recordings.context.files
         known = pd.DataFrame(recordings.covariates, range(len(recordings)))
+    rows = Rows(known, X.index if isinstance(X, pd.DataFrame | pd.Series) else None)
     named = [groups] if isinstance(groups, str) else []
-    if named:
-        groups = read_variables("groups", groups, known, None, "").iloc[:, 0]
+    if isinstance(groups, str | pd.Series):
+        groups = rows.read("groups", groups, "subject").iloc[:, 0]
     groups = stated if groups is None else groups
     require_subjects(groups, files, "A p-value")
     group_codes(groups, len(known))
     subjects = pd.Series(known.index if groups is None else list(groups))
-    labels = None if groups is None else subjects
-    conditions = read_variables("y", y, known, labels, "condition")
+    rows.subjects = None if groups is None else subjects
+    conditions = rows.read("y", y, "condition")
     if "subject" in conditions:
         raise ValueError(
             "y is named 'subject'. Pass the conditions as y, and the subjects as groups."
@@ -67,8 +68,8 @@ def read_source(X: Any, y: Any, groups: Any, adjust_for: Any, features: Any) -> 
             np.array_equal(w, LENGTH) for w in wanted
         )
         if recordings is not None and is_wanted and LENGTH not in known:
-            known = known.assign(**{LENGTH: log_lengths(recordings)})
-        covariates = read_variables("adjust_for", adjust_for, known, labels, "covariate")
+            rows.known = known.assign(**{LENGTH: log_lengths(recordings)})
+        covariates = rows.read("adjust_for", adjust_for, "covariate")
     others = known.drop(columns=[*conditions, *covariates, *named], errors="ignore")
     if table is not None:
         others = others[[name for name in others if name in table.columns]]

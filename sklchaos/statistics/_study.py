@@ -1,6 +1,7 @@
 """A study's design: which recordings make a cell, and which comparisons the cells allow."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from sklchaos._core.series import Floats, Indices
 from sklchaos._inference import FEWEST_SUBJECTS, Cells, Contrast, estimate, is_testable
 from sklchaos.statistics._comparisons import Comparison, comparisons_of
-from sklchaos.statistics._variables import MAX_COVARIATE_CODES, as_covariate, as_target, is_number
+from sklchaos.statistics._variables import as_covariate, as_target, doubts, is_number
 from sklchaos.statistics._wording import listed, p_text
 
 LEVEL = 0.05
@@ -41,24 +42,13 @@ class Study:
             if not len(rows):
                 raise ValueError(f"Every recording lacks a value of {lacking}.")
             who = listed(subjects.drop(rows).unique())
-            notes.append(
-                f"{len(variables) - len(rows):,} recordings lack a value of {lacking} and were "
-                f"left out. They are of {who}."
-            )
-        conditions, covariates = (
-            pd.DataFrame({name: typed(table[name].iloc[rows]) for name in table}, rows)
-            for table, typed in [(conditions, as_target), (covariates, as_covariate)]
-        )
-        for name, values in conditions.items():
-            if (
-                is_number(values)
-                and values.nunique() <= MAX_COVARIATE_CODES
-                and not (values % 1).any()
-            ):
-                notes.append(
-                    f"{name} holds floats, so it is a number. For classes, pass integers or words."
-                )
-        keys = [subjects.iloc[rows].rename("subject"), *(conditions[name] for name in conditions)]
+            notes.append(f"Recordings without {lacking} were left out. Their subjects: {who}.")
+        subjects = subjects.iloc[rows].rename("subject")
+        typed = partial(as_covariate, n_subjects=subjects.nunique())
+        conditions = pd.DataFrame({k: as_target(v.iloc[rows]) for k, v in conditions.items()}, rows)
+        covariates = pd.DataFrame({k: typed(v.iloc[rows]) for k, v in covariates.items()}, rows)
+        notes += doubts(conditions.join(covariates), subjects)
+        keys = [subjects, *(conditions[name] for name in conditions)]
         grouped = conditions.groupby(keys, observed=True)
         cell_of_row, index = grouped.ngroup().to_numpy(), grouped.size().index
         owners = pd.factorize(index.get_level_values(0))[0]
@@ -84,7 +74,9 @@ class Study:
         """The words for each variable of the used recordings that goes with a comparison."""
         found = {}
         for name in variables:
-            numbers = self.cell_means(_as_numbers(as_covariate(variables[name]).to_frame()))
+            numbers = self.cell_means(
+                _as_numbers(as_covariate(variables[name], len(self.subjects)).to_frame())
+            )
             for comparison in self.unadjusted if numbers.size else []:
                 p_value = _least_p_value(comparison.contrast, numbers)
                 if p_value <= LEVEL:

@@ -1,6 +1,6 @@
 """What is known of each recording besides its samples: its subject, conditions and covariates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,56 +8,89 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype, is_scalar
 
 from sklchaos._core.checks import check_choice
+from sklchaos._inference import far_out
+from sklchaos.statistics._wording import listed
 
 # Whole numbers with up to so many values are codes of classes. Testing a score as classes only
 # costs power, whereas testing codes as a number gives a wrong answer.
 MAX_TARGET_CODES, MAX_COVARIATE_CODES = 10, 6
+SUBJECTS_PER_CODE, DOUBTFUL_CODES = 3, 12
+# So many standard deviations of the other values away, one value undoes an adjustment.
+WILD = 20
 
 
-def read_variables(
-    parameter: str, given: Any, known: pd.DataFrame, subjects: pd.Series | None, default_name: str
-) -> pd.DataFrame:
-    """A column for each variable and a row for each recording, from names or from values."""
-    names = [given] if isinstance(given, str) else given
-    is_names = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    if is_names and (isinstance(given, str) or len(names) != len(known) or {*names} <= {*known}):
-        if len(names) > len(known.columns) + 2:
-            _check_count(parameter, len(names), len(known))
+class Rows:
+    """The recordings, to which variables are matched by subject, by index or in order."""
+
+    def __init__(self, known: pd.DataFrame, labels: pd.Index | None) -> None:
+        self.known, self.labels = known, labels
+        self.subjects: pd.Series | None = None
+
+    def read(self, parameter: str, given: Any, default_name: str) -> pd.DataFrame:
+        """A column for each variable and a row for each recording, from names or from values."""
+        names, known = [given] if isinstance(given, str) else given, self.known
+        is_words = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+        if is_words and (len(names) != len(known) or {*names} <= {*known}):
+            return self._named(parameter, names)
+        if isinstance(given, pd.DataFrame | Mapping):
+            columns = {str(name): values for name, values in given.items()}
+        elif not isinstance(given, pd.Series) and np.ndim(given) == 2:
+            table = pd.DataFrame(given)
+            columns = {f"{default_name}{k + 1}": table[k].array for k in table}
+        else:
+            name = getattr(given, "name", None)
+            columns = {name if isinstance(name, str) else default_name: given}
+        matched = {name: self._matched(parameter, values) for name, values in columns.items()}
+        return pd.DataFrame({name: values.array for name, values in matched.items()}, known.index)
+
+    def _named(self, parameter: str, names: Sequence[str]) -> pd.DataFrame:
+        if len(names) > len(self.known.columns) + 2:  # these are labels, but too few or too many
+            _check_count(parameter, len(names), len(self.known))
         for name in names:
             way_out = (
-                f"The recordings have {list(known)[:20]}. Or pass the values, one for each "
+                f"The recordings have {list(self.known)[:20]}. Or pass the values, one for each "
                 f"recording: {parameter}={{{name!r}: values}}."
             )
-            check_choice(f"name in {parameter},", name, list(known), way_out)
-        return known[list(dict.fromkeys(names))]
-    if isinstance(given, pd.DataFrame | Mapping):
-        columns = {str(name): values for name, values in given.items()}
-    elif not isinstance(given, pd.Series) and np.ndim(given) == 2:
-        table = pd.DataFrame(given)
-        columns = {f"{default_name}{k + 1}": table[k] for k in table}
-    else:
-        name = getattr(given, "name", None)
-        columns = {name if isinstance(name, str) else default_name: given}
-    return pd.DataFrame(
-        {
-            name: _of_rows(parameter, values, subjects, len(known))
-            for name, values in columns.items()
-        },
-        known.index,
+            check_choice(f"name in {parameter},", name, list(self.known), way_out)
+        return self.known[list(dict.fromkeys(names))]
+
+    def _matched(self, parameter: str, given: Any) -> pd.Series:
+        if is_scalar(given):
+            raise ValueError(
+                f"{parameter} takes names of covariates, or a value for each recording, got "
+                f"{given!r}. To give values by subject, pass a Series that is indexed by subject."
+            )
+        values, is_mapping = pd.Series(given).infer_objects(), isinstance(given, Mapping)
+        if is_mapping or isinstance(given, pd.Series):
+            index, labels, subjects = values.index, self.labels, self.subjects
+            if labels is not None and index.equals(labels):
+                return values
+            if subjects is not None and _is_by_subject(parameter, index, subjects, is_mapping):
+                return values.reindex(subjects)
+            if labels is not None and _is_reordered(parameter, index, labels):
+                return values.reindex(labels)
+            # Other variables may hold the labels of this one in another order.
+            self.labels = index if labels is None else labels
+        _check_count(parameter, len(values), len(self.known))
+        return values
+
+
+def _is_reordered(parameter: str, index: pd.Index, labels: pd.Index) -> bool:
+    """Whether the index holds all the rows' labels. A plain count may or may not be labels."""
+    if index.nlevels != labels.nlevels or not index.is_unique or not labels.isin(index).all():
+        return False
+    if not (_only_counts(index) or _only_counts(labels)):
+        return True
+    if len(index) != len(labels):
+        return False
+    raise ValueError(
+        f"{parameter} has the index of another argument, in another order. To match them by it, "
+        "sort both with .sort_index(). To go by order, use .reset_index(drop=True) on both."
     )
 
 
-def _of_rows(parameter: str, values: Any, subjects: pd.Series | None, n_rows: int) -> pd.Series:
-    if is_scalar(values):
-        raise ValueError(
-            f"{parameter} takes names of covariates, or a value for each recording, got {values!r}."
-            " To give values by subject, pass a pandas Series that is indexed by subject."
-        )
-    is_mapping, values = isinstance(values, Mapping), pd.Series(values).infer_objects()
-    if subjects is not None and _is_by_subject(parameter, values.index, subjects, is_mapping):
-        return values.reindex(subjects).reset_index(drop=True)
-    _check_count(parameter, len(values), n_rows)
-    return values.reset_index(drop=True)
+def _only_counts(index: pd.Index) -> bool:
+    return index.name is None and index.equals(pd.RangeIndex(len(index)))
 
 
 def _is_by_subject(parameter: str, index: pd.Index, subjects: pd.Series, is_mapping: bool) -> bool:
@@ -95,10 +128,38 @@ def as_target(values: pd.Series) -> pd.Series:
     return _typed(values, most_codes)
 
 
-def as_covariate(values: pd.Series) -> pd.Series:
+def as_covariate(values: pd.Series, n_subjects: int) -> pd.Series:
     """The same. A Recording keeps all its covariates as floats, so those may be codes too."""
-    is_whole = is_numeric_dtype(values) and not (values.dropna().astype(float) % 1).any()
-    return _typed(values, MAX_COVARIATE_CODES if is_whole else 0)
+    if not _is_whole(values):
+        return _typed(values, 0)
+    # Sites and devices are numbered from 0 or 1, and each has several subjects.
+    is_numbered = values.min() in (0, 1) and values.max() <= n_subjects / SUBJECTS_PER_CODE
+    return _typed(values, n_subjects if is_numbered else MAX_COVARIATE_CODES)
+
+
+def doubts(variables: pd.DataFrame, subjects: pd.Series) -> Iterator[str]:
+    """Notes on numbers that could be codes, and on values that could be slips."""
+    for name, values in variables.items():
+        if not is_number(values):
+            continue
+        if _is_whole(values) and values.nunique() <= min(DOUBTFUL_CODES, subjects.nunique() / 2):
+            yield f"{name} was taken as a number. If it holds codes, pass them as words."
+        if (far := far_out(values.to_numpy())).any():
+            rest = values[~far]
+            words = (
+                f"{name} is far from the others for {listed(subjects[far].unique())}: "
+                f"{listed(f'{value:g}' for value in values[far].unique())}."
+            )
+            if (values - rest.median()).abs().max() > WILD * rest.std():
+                raise ValueError(
+                    f"{words} A straight line would follow that alone. Use NaN for an unknown "
+                    "value. If it is true, pass the logarithm or the rank."
+                )
+            yield f"{words} If that stands for an unknown value, use NaN."
+
+
+def _is_whole(values: pd.Series) -> bool:
+    return is_numeric_dtype(values) and not (values.dropna().astype(float) % 1).any()
 
 
 def is_number(values: pd.Series) -> bool:

@@ -21,7 +21,7 @@ def power_law(exponent):
 
 def test_band_powers_are_integrals_of_the_spectrum_of_scipy():
     x = power_law(-1)
-    f, density = signal.welch(x, 128, nperseg=512)
+    f, density = signal.welch(x, 128, nperseg=512, detrend="linear")
     for band, (low, high) in {"delta": (1, 4), "alpha": (8, 13), "gamma": (30, 45)}.items():
         inside = (f >= low) & (f <= high)
         assert measured(x)[f"{band}_power"] == pytest.approx(
@@ -57,8 +57,24 @@ def test_only_absolute_powers_follow_the_scale():
 
 def test_automatic_bands_suit_the_rate():
     assert "gamma_power" not in measured(NOISE, 1 / 64)
-    assert measured(NOISE, 1e-4).index[5] == "band2500to5000_power"
-    assert measured(NOISE, None).index[5] == "band0.25to0.5_power"
+    assert measured(NOISE, 1e-4).index[6] == "band2500to5000_power"
+    assert measured(NOISE, None).index[6] == "band0.25to0.5_power"
+
+
+def test_one_short_recording_changes_no_bands():
+    recordings = [Recording(x, 1 / 128) for x in (NOISE, NOISE, NOISE[:64])]
+    with pytest.raises(ValueError, match="Recording 2 is too short"):
+        SpectralFeatures().fit(recordings)
+    assert list(SpectralFeatures().fit(recordings[2:]).bands_) == [
+        "theta",
+        "alpha",
+        "beta",
+        "gamma",
+    ]
+
+
+def test_a_drift_is_no_slow_rhythm():
+    np.testing.assert_allclose(measured(NOISE + 100 * TIME), measured(NOISE), rtol=1e-6)
 
 
 def test_a_flat_series_has_no_spectrum():

@@ -91,9 +91,11 @@ def test_a_regressor_names_a_covariate():
     assert first.startswith("The covariate age falls by")
 
 
-def test_what_is_only_age_is_no_finding_and_age_is_named():
+@pytest.mark.parametrize("slip", [0, 999])
+def test_what_is_only_age_is_no_finding_and_age_is_named(slip):
     age = 50 + 8 * noise(1, 40) + 16 * (Y == "patient")
     X = noise(0, (40, 400)) * np.exp(age / 30)[:, None]
+    age[0] += slip
     recordings = [Recording(x, covariates={"age": a}) for x, a in zip(X, age, strict=True)]
     explanation = ChaosClassifier(n_estimators=5).fit(recordings, Y).explain()
     assert explanation.findings["property"].tolist() == ["age"]

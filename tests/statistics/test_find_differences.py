@@ -121,10 +121,10 @@ def test_a_confounder_is_named_until_it_is_adjusted_for():
     assert "adjusted for age (linear)" in adjusted.methods
 
 
-@pytest.mark.parametrize("names", [["a", "b", "c"], [1, 2, 3], [1.0, 2.0, 3.0]])
+@pytest.mark.parametrize("names", [["a", "b", "c"], [11, 12, 13], np.arange(1.0, 9)])
 def test_a_site_is_a_category_however_it_is_coded(names):
     smf = pytest.importorskip("statsmodels.formula.api")
-    sites = np.array(names)[np.random.default_rng(0).integers(3, size=24)]
+    sites = np.array(names)[np.random.default_rng(0).integers(len(names), size=24)]
     frame = pd.DataFrame({"value": noise(24), "y": Y, "site": sites})
     expected = smf.ols("value ~ y + C(site)", frame).fit(cov_type="HC2").tvalues["y[T.patient]"]
     assert find_differences(frame, "y", adjust_for="site").tests["t"].item() == pytest.approx(
@@ -140,7 +140,7 @@ def test_covariates_by_subject_meet_their_subjects_in_any_order():
     )
     pd.testing.assert_frame_equal(first.tests, second.tests)
     lacking = of_table(table, groups=subjects, adjust_for=by_subject.drop(5))
-    assert lacking.tests["n"].item() == 23 and "They are of 5." in str(lacking)
+    assert lacking.tests["n"].item() == 23 and "Their subjects: 5." in str(lacking)
 
 
 def test_an_index_of_numbers_is_never_guessed_to_hold_subjects():
@@ -149,6 +149,42 @@ def test_an_index_of_numbers_is_never_guessed_to_hold_subjects():
     for y, groups in [(trials, np.arange(24) // 2), (pd.Series(Y)[::-1], np.arange(24))]:
         with pytest.raises(ValueError, match="could hold subjects"):
             of_table(table, y, groups=groups)
+
+
+def test_pandas_objects_meet_by_their_labels():
+    frame = pd.DataFrame({"value": noise(24), "y": Y, "age": noise(24, seed=1)})
+    labelled = frame.rename(index="s{}".format)
+    expected, mixed = (
+        find_differences(frame, "y", adjust_for="age"),
+        labelled.sample(frac=1, random_state=0),
+    )
+    for X in (labelled[["value"]], labelled[["value"]].to_numpy()):
+        result = of_table(X, labelled["y"], adjust_for=mixed[["age"]])
+        assert result.tests["t"].item() == pytest.approx(expected.tests["t"].item())
+    with pytest.raises(ValueError, match="in another order"):
+        of_table(frame[["value"]].sample(frac=1, random_state=0), frame["y"])
+
+
+def test_a_slip_in_a_covariate_does_not_undo_the_adjustment():
+    age = 50 + 8 * noise(100, seed=1) + 16 * (np.arange(100) % 2)
+    table, y = age[:, None] + noise(100, 1), np.arange(100) % 2
+    with pytest.raises(ValueError, match="age is far from the others for 0: 999"):
+        of_table(table, y, adjust_for={"age": np.r_[999, age[1:]]})
+    result = of_table(table + 50 * y[:, None], y, adjust_for={"age": np.r_[150, age[1:]]})
+    assert "far from the others" in str(result)
+    assert result.checks["variant"].item().startswith("without 0")
+
+
+def test_a_coarser_converter_in_one_group_is_named():
+    X = noise(24, 300)
+    assert "clock or converter" not in str(found(X.round(1), checks=None))
+    X[1::2] = X[1::2].round(1)
+    assert "clock or converter" in str(found(X, checks=None))
+
+
+def test_a_short_recording_that_sets_the_default_scales_is_named():
+    X = [*noise(23, 400), noise(70)]
+    assert "subject 23 has only 70" in str(found(X, features=None, checks=None))
 
 
 def test_a_difference_in_length_is_no_finding():
@@ -211,7 +247,9 @@ def test_a_finding_that_pauses_make_fails_without_them():
     X[1::2, 150] = 100
     result = found(X, checks="outliers")
     assert result.findings["without_outliers"].tolist() == [False]
-    assert "fails without outlying samples" in str(result) and "In 12 recordings" in str(result)
+    assert "fails without outlying samples" in str(result) and "In 12 of the recordings" in str(
+        result
+    )
     assert found(slower(), checks="outliers").findings["without_outliers"].tolist() == [True]
 
 

@@ -135,6 +135,8 @@ def _summary(evidence: Evidence, covariates: Sequence[str], n_columns: int, n_fi
             caveat = (
                 f" The target cannot be told apart from {names}, which may explain any finding."
             )
+    if evidence.n_left_out:
+        caveat += f" It leaves out {evidence.n_left_out:,} with an outlying covariate."
     if n_findings:
         caveat += " No groups were given, so each counts as a subject." * (not evidence.is_grouped)
         return f"From {basis}.{caveat} The intervals allow for a search of {n_columns:,} columns."

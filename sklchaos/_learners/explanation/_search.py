@@ -19,6 +19,7 @@ from sklchaos._inference import (
     correct,
     detectable_effect,
     estimate,
+    far_out,
     follow_number,
     is_testable,
 )
@@ -65,6 +66,7 @@ class Evidence(NamedTuple):
     # What was adjusted for, a row for each cell. Models of format 2 have None.
     covariates: Floats | None = None
     detectable: float = np.nan  # the effect that a plain column needs. NaN if nothing was tested
+    n_left_out: int = 0  # cells with an outlying covariate
 
     def contrast(self, cell: int, is_adjusted: bool = True, y: Any = None) -> Contrast:
         """That cell's class against the others, or the slope on the number or on ``y``."""
@@ -88,8 +90,22 @@ def gather_evidence(
     random, is_number = np.random.default_rng(0), problem.target.is_number
     table, rows, subjects, is_paired = _cells(problem, subjects, random)
 
-    covariates = scaler.restore(table[:, problem.covariates], problem.covariates)
-    evidence = Evidence([], y[rows], subjects, is_number, is_paired, is_grouped, covariates)
+    covariates = _restored(scaler, table, problem.covariates)
+    # One slip, such as an age of 999, would undo the adjustment for everyone.
+    kept = ~np.any([np.zeros(len(rows), bool), *map(far_out, covariates.T)], axis=0)
+    if not kept.all():
+        table, rows, covariates = table[kept], rows[kept], covariates[kept]
+        subjects = pd.factorize(subjects[kept])[0]
+    evidence = Evidence(
+        [],
+        y[rows],
+        subjects,
+        is_number,
+        is_paired,
+        is_grouped,
+        covariates,
+        n_left_out=int(np.sum(~kept)),
+    )
     # One cell stands for each class that is compared with the others.
     examples = np.unique(problem.target.codes[rows], return_index=True)[1]
     if len(examples) < 2:
@@ -145,7 +161,7 @@ class _Columns:
     ) -> None:
         firsts, joined = joined_bands(described, problem.channels)
         self.scaler, self.width, self.described = scaler, table.shape[1], described + joined
-        self.joined = np.logaddexp(*(scaler.restore(table[:, c], c) for c in (firsts, firsts + 1)))
+        self.joined = np.logaddexp(*(_restored(scaler, table, c) for c in (firsts, firsts + 1)))
         self.table = np.hstack([table, standardize(self.joined.T).T], dtype=np.float32)
         self.origins = np.r_[np.arange(self.width), firsts]
         self.channels = problem.channels[self.origins]
@@ -156,7 +172,11 @@ class _Columns:
     def restored(self, some: Indices) -> Floats:
         """These columns, in rising order, in their own units."""
         own, added = some[some < self.width], some[some >= self.width] - self.width
-        return np.hstack([self.scaler.restore(self.table[:, own], own), self.joined[:, added]])
+        return np.hstack([_restored(self.scaler, self.table, own), self.joined[:, added]])
+
+
+def _restored(scaler: ColumnScaler, table: Table, columns: Any) -> Floats:
+    return scaler.restore(table[:, columns], columns)
 
 
 def _search(

@@ -9,7 +9,7 @@ import numpy as np
 
 from sklchaos._core.checks import check_choice
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats, Indices, standardize
+from sklchaos._core.series import Floats, standardize
 from sklchaos.measures._signal import repeat_errors
 
 # In standard deviations: values this close are one level.
@@ -24,6 +24,11 @@ STAIRCASE = 0.75
 STEPS_IN_RADIUS = 20
 # With fewer samples that repeat a value, the gaps between such values say nothing of a grid.
 TIED_SHARE = 0.4
+# The gap that a point of the range lies in is about twice the mean gap for scattered values, and
+# this many times for values in clumps. Gaps below this share of it lie within a clump.
+CLUMPED, BLUR = 5.0, 0.3
+# Fewer clumps may well be the states of a noisy system.
+FEWEST_CLUMPS = 6
 
 
 def dithered(x: Floats, seed: int = 0) -> Floats:
@@ -40,28 +45,50 @@ def dither_for_radius(rows: Floats, radius: float, normalize: bool, dither: bool
     check_choice("dither", dither, ["auto", True, False])
     if not dither:
         return rows
-    suspects = _rows_with_ties(np.sort(rows))
-    if not len(suspects):
+    clues = _clues(np.sort(rows))
+    if clues is None:
         return rows
-    out, uniform = rows.copy(), np.random.default_rng(0).random(rows.shape[1])
-    for x, row in zip(rows[suspects], suspects, strict=True):
+    out, uniform = rows.copy(), np.random.default_rng(0).random(size=(rows.shape[1],))
+    for row in np.flatnonzero(clues.any(axis=1)):
+        x, (has_ties, gap) = rows[row], clues[row]
         reach = radius * np.ptp(x) / (np.ptp(standardize(x)) or 1) if normalize else radius
-        if step := _quantisation_step(x, reach / STEPS_IN_RADIUS * (dither == "auto")):
+        finest = reach / STEPS_IN_RADIUS * (dither == "auto")
+        step = _quantisation_step(x, finest) if has_ties else 0.0
+        if not step and gap > finest:
+            step = _blurred_step(x, BLUR * gap, finest)
+        if step:
             out[row] += _noise(x, step, uniform)
     return out
 
 
 @kernel
-def _rows_with_ties(ordered: Floats) -> Indices:
-    """A quick look, which spares most series a closer one."""
-    found, count = np.empty(len(ordered), np.intp), 0
+def _clues(ordered: Floats) -> Floats | None:
+    """Whether each sorted row has many ties, and the gap between its clumps if it has any.
+
+    This is a quick look that spares most series a closer one. None says that all are spared.
+    """
+    clues, n, has_any = np.empty((len(ordered), 2)), ordered.shape[1], False
+    first, last = n // 10, n - 1 - n // 10  # the tails are sparse in any series
     for r in range(len(ordered)):
         ties, same = 0, SAME_LEVEL * (ordered[r, -1] - ordered[r, 0])
-        for i in range(ordered.shape[1] - 1):
+        for i in range(n - 1):
             ties += ordered[r, i + 1] - ordered[r, i] < same
-        found[count] = r
-        count += ties >= TIED_SHARE * ordered.shape[1]
-    return found[:count]
+        core, squares = ordered[r, last] - ordered[r, first], 0.0
+        for i in range(first, last):
+            squares += ((ordered[r, i + 1] - ordered[r, i]) / core) ** 2
+        has_ties, has_clumps = ties >= TIED_SHARE * n, squares * (last - first) > CLUMPED
+        clues[r, 0], clues[r, 1] = has_ties, squares * core if has_clumps else 0.0
+        has_any |= has_ties or has_clumps
+    return clues if has_any else None
+
+
+def _blurred_step(x: Floats, blur: float, finest: float) -> float:
+    """The step of a grid that rounding errors or a slight trend have blurred into clumps."""
+    order = np.argsort(x)
+    firsts = np.flatnonzero(np.diff(x[order], prepend=-np.inf) > blur)
+    counts, sharp = np.diff(firsts, append=len(x)), np.empty(len(x))
+    sharp[order] = np.repeat(x[order[firsts + counts // 2]], counts)
+    return _quantisation_step(sharp, finest) if np.sum(counts > 1) >= FEWEST_CLUMPS else 0.0
 
 
 def _noise(x: Floats, step: float, uniform: Floats) -> Floats:

@@ -18,6 +18,19 @@ def test_the_clock_does_not_decide_the_entropy(measure, steps_in_radius):
     assert np.abs(measure(coarse, dither=False) - measure(EXACT)).max() > 0.05
 
 
+@pytest.mark.parametrize(
+    "blur",
+    [
+        lambda x: np.diff(np.cumsum(np.r_[0, 0.8 + 0.008 * x]).astype(np.float32)),
+        lambda x: x + np.linspace(0, 0.1, len(x)),
+        lambda x: x + 0.3 * EXACT[::-1] * (np.arange(len(x)) % 5 == 0),
+    ],
+    ids=["beat times in single precision", "a slight trend", "interpolated values"],
+)
+def test_a_blurred_clock_is_still_a_clock(blur):
+    assert sample_entropy(blur(COARSE)) == pytest.approx(sample_entropy(EXACT), abs=0.05)
+
+
 def test_without_dither_the_value_is_that_of_antropy():
     antropy = pytest.importorskip("antropy")
     assert sample_entropy(COARSE, dither=False) == pytest.approx(antropy.sample_entropy(COARSE))
@@ -31,8 +44,9 @@ def test_without_dither_the_value_is_that_of_antropy():
         np.r_[EXACT[:200], EXACT[[3, 3, 90, 90]]],
         np.repeat(COARSE[:300], 8),
         np.tile(COARSE[:40], 10),
+        np.sign(EXACT) + 0.05 * EXACT[::-1],
     ],
-    ids=["exact", "fine steps", "a few ties", "staircase", "periodic"],
+    ids=["exact", "fine steps", "a few ties", "staircase", "periodic", "two noisy states"],
 )
 def test_dither_stays_away_where_it_is_needless_or_would_mislead(x):
     assert sample_entropy(x) == sample_entropy(x, dither=False)
