@@ -180,9 +180,11 @@ class CouplingFeatures(WindowFeatures):
         test = self.n_surrogates
         if measure == "cross_mapping":
             embedding: Any = {"dimension": self.dimension, "delay": self.delay_}
-            result = cross_mapping(x, y, **embedding, library_sizes=[], n_surrogates=test)
+            result = cross_mapping(
+                x, y, **embedding, lag="near", library_sizes=[], n_surrogates=test
+            )
         elif measure == "transfer_entropy":
-            result = transfer_entropy(x, y, **self._embedding(), n_surrogates=test)
+            result = transfer_entropy(x, y, **self._embedding(), lag="near", n_surrogates=test)
         elif measure == "mutual_information":
             result = mutual_information(x, y, n_surrogates=test)
         else:

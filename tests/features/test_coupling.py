@@ -50,7 +50,7 @@ def test_codes_are_compared_as_they_are():
 def test_pairs_are_picked_by_name_and_counted_once():
     features = CouplingFeatures(measures="phase_synchrony", pairs=[("y", "x"), (0, 2)])
     features.fit([Recording(THREE, 0.01, ["x", "noise", "y"])])
-    assert features.get_feature_names_out().tolist() == ["ch2_ch0_phase_synchrony"]
+    assert features.get_feature_names_out().tolist() == ["y_x_phase_synchrony"]
 
 
 def test_a_flat_channel_spoils_only_its_own_pairs():

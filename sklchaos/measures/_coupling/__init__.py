@@ -6,6 +6,7 @@ from sklchaos.measures._coupling._cross_mapping import (
     cross_mapping,
 )
 from sklchaos.measures._coupling._mutual_information import mutual_information
+from sklchaos.measures._coupling._network import CouplingNetwork, coupling_network
 from sklchaos.measures._coupling._pair import coupling_length, delay_and_theiler, longest_delay
 from sklchaos.measures._coupling._phase_synchrony import phase_synchrony
 from sklchaos.measures._coupling._time_shifts import MAX_SURROGATES, CouplingResult
@@ -18,11 +19,13 @@ from sklchaos.measures._coupling._transfer_entropy import (
 __all__ = [
     "LONGEST_LAG",
     "MAX_SURROGATES",
+    "CouplingNetwork",
     "CouplingResult",
     "CrossMappingResult",
     "SynchronyWarning",
     "TransferEntropyResult",
     "coupling_length",
+    "coupling_network",
     "cross_mapping",
     "delay_and_theiler",
     "longest_delay",

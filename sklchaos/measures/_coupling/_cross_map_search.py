@@ -1,5 +1,6 @@
 """The choice of a cross map's dimension and lag, which the surrogates get to make too."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklchaos._core.checks import check_integer, check_length, integer_or_auto
 from sklchaos._core.series import Floats, Indices, delay_vectors, embedding_span
 from sklchaos.measures._coupling._cross_map import CrossMap
 from sklchaos.measures._coupling._pair import coupling_length, delay_and_theiler
-from sklchaos.measures._coupling._time_shifts import TimeShifts
+from sklchaos.measures._coupling._trials import Trials
 
 # The effect's states must unfold both systems. A flow that another drives needs about 12.
 DIMENSIONS = (2, 3, 5, 8, 12)
@@ -17,6 +18,8 @@ WINDOW_DELAYS, WINDOW_SHARE = 11, 1 / 12
 # The test tries later lags only within this share of the series. A surrogate that is shifted by
 # less than the lags tried finds the true alignment again, and ties with the data.
 TESTED_SHARE = 0.007
+# At a far lag, the first so many dimensions are tried.
+FAR_DIMENSIONS = 2
 # A skill is taken over this many states at most: for the value, and for choices, tests and curves.
 VALUE_STATES, TRIAL_STATES = 5_000, 1_000
 
@@ -27,24 +30,25 @@ def fisher_z(skill: Any) -> Any:
 
 
 class CrossMapSearch:
-    """Cross maps from the states of ``y`` to ``x``. Call ``choose`` before the other methods."""
+    """Cross maps from the states of series 1 to series 0. Call ``choose`` first."""
 
     def __init__(
         self,
-        x: Floats,
-        y: Floats,
+        trials: Trials,
         dimension: int | str,
         delay: int | str,
         lag: int | str,
         theiler: int | str,
     ) -> None:
+        self.trials, (x, y) = trials, trials.z
         # The states of a flat series tell nothing: all skills are NaN, as for a flat x.
         self.x, self.y = x * y.any(), y
         self.delay, self.theiler = delay_and_theiler(y, delay, theiler)
-        self.window = max(1, min(WINDOW_DELAYS, int(WINDOW_SHARE * len(y) / self.delay)))
+        room = min(WINDOW_SHARE * len(y), trials.pitch / 4)
+        self.window = max(1, min(WINDOW_DELAYS, int(room / self.delay)))
         given = integer_or_auto("dimension", dimension)
         dimensions = [given] if given else [d for d in DIMENSIONS if d - 1 <= self.window]
-        if isinstance(lag, str) and lag == "auto":
+        if isinstance(lag, str) and lag in ("auto", "near"):
             self.lags = {d: self.delay * np.arange(max(1, self.window + 2 - d)) for d in dimensions}
         else:
             self.lags = {d: np.array([check_integer("lag", lag, -len(y))]) for d in dimensions}
@@ -56,7 +60,7 @@ class CrossMapSearch:
 
     def choose(self, n_surrogates: int) -> tuple[float, str | None]:
         """Keep the best dimension and lag. Return the p-value of that best skill, and its limit."""
-        plan = TimeShifts.plan(self.x, self.y, self.shared_count, n_surrogates)
+        plan = self.trials.plan(self.shared_count, n_surrogates)
         settings = [(d, int(lag)) for d, lags in self.lags.items() for lag in lags]
         if len(settings) == 1 and not n_surrogates:
             return np.nan, None
@@ -68,10 +72,20 @@ class CrossMapSearch:
             unshifted.append(cross_map.skills(self.x, -lags))
             ends = lags + embedding_span(dimension, self.delay)
             early = lags[(lags == lags[0]) | (ends <= TESTED_SHARE * len(self.y))]
-            tested.append(cross_map.skills(self.x, plan.shifts - early[:, None]))
+            tested.append(
+                cross_map.skills(self.trials.looped(self.x), plan.shifts - early[:, None])
+            )
         best = np.nan_to_num(np.concatenate(unshifted), nan=-2).round(9).argmax()
         self.dimension, self.lag = settings[best]
         return plan.test(fisher_z(np.fmax.reduce(np.concatenate(tested))))
+
+    def reach(self, lag: int) -> None:
+        """Move to the best state that covers ``lag``, if it has more skill than the chosen one."""
+        skills = {(self.dimension, self.lag): self.skill()}
+        for setting in product(list(self.lags)[:FAR_DIMENSIONS], (max(0, lag - self.delay), lag)):
+            self.dimension, self.lag = setting
+            skills[setting] = self.skill()
+        self.dimension, self.lag = max(skills, key=lambda key: np.nan_to_num(skills[key], nan=-2))
 
     def count(self) -> int:
         """The number of states, which is the size of the largest library."""
@@ -90,17 +104,24 @@ class CrossMapSearch:
     def lag_curve(self) -> tuple[Indices, Floats]:
         """Lags and their skills, from states that end well before the cause to well after it."""
         steps = np.arange(1 - self.dimension - self.window, self.window + 1)
+        if self.lag > self.window * self.delay:
+            steps = np.arange(steps[0], self.lag // self.delay + self.window + 1)
         lags = np.union1d(self.delay * steps, self.lag)
         times = self._times(self.dimension, np.array([self.lag]))
         return lags, self._map(self.dimension, times, VALUE_STATES).skills(self.x, -lags)
 
-    def _times(self, dimension: int, lags: Indices) -> range:
+    def _times(self, dimension: int, lags: Indices) -> Indices:
         """The times at which a state starts whose cause was recorded, at each of the ``lags``."""
         after = max(embedding_span(dimension, self.delay), -lags.min())
-        return range(max(0, lags.max()), len(self.y) - after)
+        return self.trials.times(max(0, lags.max()), after)
 
     def _map(
-        self, dimension: int, times: range, limit: int, libraries: Indices | None = None
+        self, dimension: int, times: Indices, limit: int, libraries: Indices | None = None
     ) -> CrossMap:
-        states = delay_vectors(self.y[None], dimension, self.delay)[:, times.start : times.stop]
-        return CrossMap.of(states, times.start, self.theiler, limit, libraries)
+        first, stop = times[0], times[-1] + 1
+        if stop - first > len(times):  # states that span two trials take no part
+            labels = np.full(stop - first, -1)
+            labels[times - first] = 0 if libraries is None else libraries
+            libraries = labels
+        states = delay_vectors(self.y[None], dimension, self.delay)[:, first:stop]
+        return CrossMap.of(states, first, self.theiler, limit, libraries)

@@ -11,14 +11,25 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_integers
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._coupling._cross_map_search import CrossMapSearch, fisher_z
-from sklchaos.measures._coupling._pair import as_pair
-from sklchaos.measures._coupling._time_shifts import FLAT, WORTH_CHECKING, CouplingResult
+from sklchaos.measures._coupling._innovations import trace_of_innovations
+from sklchaos.measures._coupling._past import Past
+from sklchaos.measures._coupling._time_shifts import (
+    CLEAR_LAG,
+    FLAT,
+    NOTHING_FOUND,
+    WORTH_CHECKING,
+    CouplingResult,
+    either,
+    joined,
+)
+from sklchaos.measures._coupling._trials import paired_trials
 
+# The time shifts have this share of the test's level, and the innovations have the rest.
+SHIFT_SHARE = 0.8
 N_LIBRARY_SIZES = 7
 # Series are synchronised if each is estimated from the other with this skill.
 SYNCHRONY = 0.95
@@ -93,12 +104,13 @@ class CrossMappingResult(CouplingResult):
 
 
 def cross_mapping(
-    cause: ArrayLike,
-    effect: ArrayLike,
+    cause: Any,
+    effect: Any,
     *,
     dimension: int | str = "auto",
     delay: int | str = "auto",
     lag: int | str = "auto",
+    max_lag: int | str = "auto",
     theiler: int | str = "auto",
     library_sizes: Sequence[int] | None = None,
     n_surrogates: int = 99,
@@ -111,15 +123,20 @@ def cross_mapping(
 
     Parameters
     ----------
-    cause, effect : array-like of shape (time,)
-        Two series of the same moments, of 60 to a million samples.
+    cause, effect : array-like of shape (time,), or lists of them
+        Two series of the same moments, of 60 to a million samples. The trials or subjects of two
+        lists are pooled.
     dimension : int or "auto", default="auto"
         Samples in a state of the effect. ``"auto"`` takes the best of 2, 3, 5, 8 and 12.
     delay : int or "auto", default="auto"
         Their spacing. ``"auto"`` is 1 for a map, and about an eighth of a cycle for a flow.
-    lag : int or "auto", default="auto"
-        Samples from the cause to the start of the state [Ye2015]_. ``"auto"`` takes the best whole
-        number of delays for which the state ends within 11 delays of the cause.
+    lag : int, "auto" or "near", default="auto"
+        Samples from the cause to the start of the state [Ye2015]_. ``"near"`` takes the best whole
+        number of delays for which the state ends within 11 delays of the cause. ``"auto"`` also
+        takes a later lag at which the cause has clearly left a trace. Only ``"auto"`` tests for
+        that trace, beside the time shifts.
+    max_lag : int or "auto", default="auto"
+        The longest lag of that search. ``"auto"`` goes as far as the length supports.
     theiler : int or "auto", default="auto"
         States less than this many samples apart are not neighbours. See :func:`choose_theiler`.
     library_sizes : sequence of int, optional
@@ -150,9 +167,18 @@ def cross_mapping(
     >>> cross_mapping(x, y).p_value < 0.05, cross_mapping(y, x).p_value < 0.05
     (True, False)
     """
-    x, y = as_pair(cause, effect)
-    search = CrossMapSearch(x, y, dimension, delay, lag, theiler)
+    trials = paired_trials(cause, effect)
+    x, y = trials.z
+    search = CrossMapSearch(trials, dimension, delay, lag, theiler)
     p_value, reason = search.choose(n_surrogates)
+    if isinstance(lag, str) and lag == "auto" and x.any() and y.any():
+        past = Past(trials, [0], max_lag)
+        trace = trace_of_innovations(past, past.searched)
+        if trace.p_value < CLEAR_LAG:
+            search.reach(trace.lag)
+        p_value = either(p_value, SHIFT_SHARE, trace.p_value)
+        if p_value > NOTHING_FOUND:
+            reason = joined(reason, trace.limit(past.searched[-1]))
     lags, skill_by_lag = search.lag_curve()
     value = float(skill_by_lag[lags == search.lag][0])
     sizes = _library_sizes(library_sizes, search.dimension, search.count())
@@ -164,7 +190,7 @@ def cross_mapping(
     in_doubt = p_value <= WORTH_CHECKING and _signs(search, value, lags, skill_by_lag) < CLEAR_SIGNS
     opposite = np.nan
     if in_doubt or value >= SYNCHRONY:
-        reverse = CrossMapSearch(y, x, dimension, delay, "auto", theiler)
+        reverse = CrossMapSearch(trials.reversed(), dimension, delay, "auto", theiler)
         reverse.choose(n_surrogates=0)
         opposite = reverse.skill()
     if in_doubt and fisher_z(opposite) > fisher_z(value) + CLEAR_LEAD:

@@ -40,13 +40,17 @@ def as_pair(x: ArrayLike, y: ArrayLike) -> Floats:
             f"The two series must hold the same moments, but have {len(x):,} and {len(y):,} "
             "samples. Cut them to the time that they share."
         )
-    check_length(len(x), MIN_COUPLING_LENGTH, "a measure of coupling")
-    if len(x) > MAX_COUPLING_LENGTH:
+    check_coupling_length(len(x))
+    return standardize_on_grid(np.array([x, y]))
+
+
+def check_coupling_length(length: int, least: int = MIN_COUPLING_LENGTH) -> None:
+    check_length(length, least, "a measure of coupling")
+    if length > MAX_COUPLING_LENGTH:
         raise ValueError(
             f"A measure of coupling takes at most {MAX_COUPLING_LENGTH:,} samples, got "
-            f"{len(x):,}. Cut the series into windows with Segmenter."
+            f"{length:,}. Cut the series into windows with Segmenter."
         )
-    return standardize_on_grid(np.array([x, y]))
 
 
 def coupling_length(span: int) -> int:

@@ -15,30 +15,36 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy  # its signal module is slow to load, and loads on first use
-from scipy import fft, ndimage, special
+from scipy import fft, special
 
 from sklchaos._core.checks import check_integer
 from sklchaos._core.series import Floats, Indices, is_flat
 from sklchaos.measures._coupling._pair import without_trend
 from sklchaos.measures._nonlinearity import rank_pvalue
-from sklchaos.measures._signal import parabola_vertex, periodogram
+from sklchaos.measures._signal import (
+    NUMERICAL_FLOOR,
+    PADDING,
+    background,
+    parabola_vertex,
+    periodogram,
+    spread_indices,
+)
 
 MAX_SURROGATES = 9_999
 # The longest shift, as a share of the length. Twice as much is cut off the second series.
 REACH = 0.25
 # A spectral line has this many times the median power of the frequencies around it. Noise
 # reaches that at about one frequency in a thousand, and a weaker rhythm hardly relates two series.
-LINE_POWER, LINE_SURROUNDINGS = 16.0, 31
-# The power of a drift rises towards frequency 0 with at most this exponent. A random walk has 2.
-STEEPEST_DRIFT = 3.0
-MAX_LINES, PADDING = 16, 4
-# Power below this share of white noise's is leakage and rounding, not a line.
-NUMERICAL_FLOOR = 1e-8
+LINE_POWER, MAX_LINES = 16.0, 16
 # A shift is in phase if the shared lines correlate this well with their shifted selves.
 IN_PHASE = 0.8
 # Whole periods shorter than this share of the longest shift keep too much of a true coupling.
 NEAREST_IN_PHASE = 0.2
 MAX_IN_PHASE = 25
+# With fewer shifts by whole trials, ranks are too coarse for a test.
+FEW_TRIALS = 50
+# A result above this p-value says what it could have missed. A far lag is chosen below the second.
+NOTHING_FOUND, CLEAR_LAG = 0.05, 0.01
 # A direction with a larger p-value claims nothing, so the opposite one need not be computed.
 WORTH_CHECKING = 0.2
 FLAT = "A series is flat."
@@ -83,6 +89,7 @@ class TimeShifts(NamedTuple):
     shifts: Indices  # 0, then `n_even` evenly spaced ones, then those by whole shared periods
     n_even: int
     share_a_rhythm: bool
+    by_trials: bool = False
 
     @classmethod
     def plan(cls, x: Floats, y: Floats, count: int, n_surrogates: Any) -> Self:
@@ -101,6 +108,13 @@ class TimeShifts(NamedTuple):
         )
         return cls(slice(reach, count - reach), shifts, n_even, periods is not None)
 
+    @classmethod
+    def of_trials(cls, count: int, pitch: int, n_surrogates: Any) -> Self:
+        """Shifts by whole trials, which keep what all trials share, such as an evoked response."""
+        wanted = check_integer("n_surrogates", n_surrogates, 0, MAX_SURROGATES)
+        shifts = pitch * np.append(0, 1 + spread_indices(count - 1, wanted) if wanted else [])
+        return cls(slice(None), shifts.astype(np.intp), len(shifts) - 1, False, True)
+
     def test(self, statistics: Floats, caution: float = 1.0) -> tuple[float, str | None]:
         """The p-value from a statistic for each shift, and what limits it.
 
@@ -110,6 +124,8 @@ class TimeShifts(NamedTuple):
             return np.nan, None
         observed, (even, in_phase) = statistics[0], np.split(statistics[1:], [self.n_even])
         p_value = rank_pvalue(observed, even, "greater")
+        if self.by_trials and self.n_even < FEW_TRIALS and np.isfinite(statistics).all():
+            return _exceedance(observed, even), None
         if not self.share_a_rhythm or np.isnan(p_value):
             return p_value, None
         in_phase = in_phase[np.isfinite(in_phase)]
@@ -117,6 +133,15 @@ class TimeShifts(NamedTuple):
             return 1.0, "The series share a rhythm, and hold too few of its cycles for a test."
         p_value = max(p_value, min(1.0, caution * _exceedance(observed, in_phase)))
         return p_value, "The series share a rhythm, which the test allows for."
+
+
+def either(p_value: float, share: float, other: float) -> float:
+    """Bonferroni's p-value of two tests, of which the first has ``share`` of the level."""
+    return float(np.minimum(1.0, np.minimum(p_value / share, other / (1 - share))))
+
+
+def joined(*reasons: str | None) -> str | None:
+    return " ".join(filter(None, reasons)) or None
 
 
 def whole_shared_periods(x: Floats, y: Floats, reach: int) -> Indices | None:
@@ -127,7 +152,7 @@ def whole_shared_periods(x: Floats, y: Floats, reach: int) -> Indices | None:
     size = PADDING * fft.next_fast_len(len(x), real=True)
     power = periodogram(without_trend(np.array([x, y])), np.hanning(len(x)), size)
     power += NUMERICAL_FLOOR * len(x)
-    excess = power / np.array([_background(p) for p in power])
+    excess = power / np.array([background(p) for p in power])
     # The spectrum continues as its mirror image, so that frequency 1/2 can be a peak.
     shared = np.pad(np.log(power).mean(axis=0), (0, 1), mode="reflect")
     lines = scipy.signal.find_peaks(shared)[0]
@@ -141,18 +166,6 @@ def whole_shared_periods(x: Floats, y: Floats, reach: int) -> Indices | None:
     peaks = scipy.signal.find_peaks(resemblance, height=IN_PHASE)[0]
     peaks = peaks[peaks >= NEAREST_IN_PHASE * reach]
     return np.sort(peaks[np.argsort(-resemblance[peaks].round(6), kind="stable")[:MAX_IN_PHASE]])
-
-
-def _background(power: Floats) -> Floats:
-    """The running median of a padded periodogram: what it would be without its lines."""
-    half = LINE_SURROUNDINGS // 2
-    around = ndimage.median_filter(power[::PADDING], LINE_SURROUNDINGS, mode="mirror")
-    background = np.repeat(around, PADDING)[: len(power)]
-    # The median cannot follow the rise of a drift's spectrum towards frequency 0. A power law does.
-    exponent = np.clip(np.log2(around[half] / around[2 * half]), 0, STEEPEST_DRIFT)
-    cycles = np.maximum(np.arange(half * PADDING) / PADDING, 1)
-    background[: half * PADDING] = around[half] * (half / cycles) ** exponent
-    return background
 
 
 def _exceedance(observed: float, sample: Floats) -> float:

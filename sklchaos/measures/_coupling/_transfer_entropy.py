@@ -4,29 +4,34 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from sklchaos._core.checks import check_length, integer_or_auto
+from sklchaos._core.checks import check_integer, check_length, integer_or_auto
 from sklchaos._core.series import Floats, Indices, delay_vectors, embedding_span
 from sklchaos.measures._coupling._conditional_information import conditional_information
 from sklchaos.measures._coupling._cross_map import CrossMap
-from sklchaos.measures._coupling._pair import (
-    as_pair,
-    break_ties,
-    coupling_length,
-    delay_and_theiler,
-)
+from sklchaos.measures._coupling._pair import break_ties, coupling_length, delay_and_theiler
+from sklchaos.measures._coupling._past import Factor, Past
+from sklchaos.measures._coupling._regression import Regression
 from sklchaos.measures._coupling._time_shifts import (
+    CLEAR_LAG,
     FLAT,
+    MAX_SURROGATES,
     NO_NEIGHBORS,
+    NOTHING_FOUND,
     WORTH_CHECKING,
     CouplingResult,
-    TimeShifts,
+    either,
+    joined,
 )
+from sklchaos.measures._coupling._trials import Trials, paired_trials
 from sklchaos.measures._signal import spread_indices
 
-# A lag is chosen from 1 to this many delays.
+# The near lags are 1 to this many delays.
 LONGEST_LAG = 5
+# The time shifts have this share of the test's level, and the regression has the rest.
+SHIFT_SHARE = 0.5
+# Neighbours must agree in this many samples of the given series at most.
+MAX_CONDITIONS = 4
 # The value is a mean over this many states at most, with neighbours from all states.
 VALUE_STATES = 20_000
 # The choice of the lag and the test take a mean over this many, with neighbours from that many.
@@ -71,12 +76,14 @@ class TransferEntropyResult(CouplingResult):
 
 
 def transfer_entropy(
-    cause: ArrayLike,
-    effect: ArrayLike,
+    cause: Any,
+    effect: Any,
     *,
+    given: Any = None,
     dimension: int = 3,
     delay: int | str = "auto",
     lag: int | str = "auto",
+    max_lag: int | str = "auto",
     theiler: int | str = "auto",
     n_surrogates: int = 99,
     random_state: Any = 0,
@@ -89,14 +96,21 @@ def transfer_entropy(
 
     Parameters
     ----------
-    cause, effect : array-like of shape (time,)
-        Two series of the same moments, of 60 to a million samples.
+    cause, effect : array-like of shape (time,), or lists of them
+        Two series of the same moments, of 60 to a million samples. The trials or subjects of two
+        lists are pooled.
+    given : array-like of shape (time,) or (channels, time), or DataFrame, optional
+        Other series, whose past is known too: a common driver, or a step in a chain. For pooled
+        trials, a list with those of each trial.
     dimension : int, default=3
         Samples of the effect's past. With too few, an effect seems to drive its cause.
     delay : int or "auto", default="auto"
         Their spacing. ``"auto"`` is 1 for a map, and about an eighth of a cycle for a flow.
-    lag : int or "auto", default="auto"
-        How many samples ahead the effect is taken. ``"auto"`` takes the best of 1 to 5 delays.
+    lag : int, "auto" or "near", default="auto"
+        How many samples ahead the effect is taken. ``"near"`` takes the best of 1 to 5 delays, and
+        tests by time shifts alone. ``"auto"`` takes another that a regression clearly finds.
+    max_lag : int or "auto", default="auto"
+        The longest lag of that search. ``"auto"`` goes as far as the length supports.
     theiler : int or "auto", default="auto"
         States less than this many samples apart are not neighbours. See :func:`choose_theiler`.
     n_surrogates : int, default=99
@@ -121,49 +135,77 @@ def transfer_entropy(
     >>> round(forth.value, 1), forth.p_value < 0.05, back.p_value < 0.05
     (0.3, True, False)
     """
-    x, y = as_pair(cause, effect)
+    trials = paired_trials(cause, effect, given)
+    x, y = trials.z[:2]
+    check_integer("n_surrogates", n_surrogates, 0, MAX_SURROGATES)
     delay, theiler = delay_and_theiler(y, delay, theiler)
-    given, span = integer_or_auto("lag", lag), embedding_span(dimension, delay)
-    lags = [given] if given else [steps * delay for steps in range(1, LONGEST_LAG + 1)]
+    is_near, has_given = isinstance(lag, str) and lag == "near", len(trials.z) > 2
+    if is_near and has_given:
+        raise ValueError('Time shifts cannot allow for given series. Leave lag="near" out.')
+    fixed, span = None if is_near else integer_or_auto("lag", lag), embedding_span(dimension, delay)
+    longest = max(delay, integer_or_auto("max_lag", max_lag) or LONGEST_LAG * delay)
+    lags = [fixed] if fixed else list(range(delay, min(longest, LONGEST_LAG * delay) + 1, delay))
     settings = f"dimension={dimension}, delay={delay}, lag={lags[-1]}"
-    check_length(len(y), coupling_length(span + lags[-1]), settings)
-    times = np.arange(span, len(y) - lags[-1])
-    plan = TimeShifts.plan(x, y, len(times), n_surrogates)
+    times = trials.times(span, lags[-1])
+    check_length(len(times) + span + lags[-1], coupling_length(span + lags[-1]), settings)
     if not (x.any() and y.any()):
         return TransferEntropyResult(np.nan, np.nan, delay, lags[0], reason=FLAT)
     x, y = break_ties(x, y, random_state)
-    forth, back = (_Transfer(*pair, dimension, delay, theiler) for pair in ((x, y), (y, x)))
+    forth = _Transfer(trials, x, y, dimension, delay, theiler)
+    back = forth._replace(x=y, y=x)
 
     best = lags[forth.trials(times, lags).argmax()] if len(lags) > 1 else lags[0]
-    value = float(forth(np.arange(span, len(y) - best), [best], UNSHIFTED, VALUE_STATES)[0])
-    p_value, reason = np.nan, None
-    if n_surrogates:
+    p_value, reason, evidence = np.nan, None, None
+    if not is_near and (n_surrogates or has_given or not fixed):
+        past = Past(trials, [1], max_lag, fixed or 0)
+        regression = Regression(past, 1, list(range(len(trials.z))))
+        null = regression.without(0)
+        evidence = regression.test(0, null, past.searched, NOTHING_FOUND * (1 - SHIFT_SHARE))
+        # Among the near lags the estimate itself chooses, unless it does not know the given series.
+        is_far = evidence.lag > lags[-1] or (past.step == 1 and evidence.lag not in lags)
+        if evidence.p_value < CLEAR_LAG and (is_far or has_given):
+            best = evidence.lag
+        conditions = dict.fromkeys(Factor(*f[:2]) for term in null for f in term if f.series > 1)
+        forth = forth._replace(conditions=tuple(conditions)[:MAX_CONDITIONS])
+    before = max([span, *(factor.lag - best for factor in forth.conditions)])
+    value = float(forth(trials.times(before, best), [best], UNSHIFTED, VALUE_STATES)[0])
+    if n_surrogates and not has_given:
+        plan = trials.plan(len(times), n_surrogates)
         # All lags at once, as one future: that needs no correction for the choice among them.
-        statistics = forth(_thinned(times[plan.middle]), lags, plan.shifts, TRIAL_STATES)
-        p_value, reason = plan.test(statistics)
+        p_value, reason = plan.test(
+            forth(_thinned(times[plan.middle]), lags, plan.shifts, TRIAL_STATES)
+        )
+    if n_surrogates and evidence:
+        p_value = evidence.p_value if has_given else either(p_value, SHIFT_SHARE, evidence.p_value)
+        if p_value > NOTHING_FOUND:
+            reason = joined(reason, evidence.limit(past.searched[-1]))
     if p_value <= WORTH_CHECKING:
         opposite = back.trials(times, lags).max()
         if opposite > CLEAR_TRANSFER and value < opposite * forth.leak():
             p_value, reason = 1.0, LEAKED
     if np.isnan(value) or (n_surrogates and np.isnan(p_value)):
-        reason = NO_NEIGHBORS
+        p_value, reason = np.nan, NO_NEIGHBORS
     return TransferEntropyResult(value, p_value, delay, best, reason=reason)
 
 
 class _Transfer(NamedTuple):
     """Transfer entropies from ``x`` to ``y``."""
 
+    series: Trials
     x: Floats
     y: Floats
     dimension: int
     delay: int
     theiler: int
+    conditions: tuple[Factor, ...] = ()  # samples of given series, by their lag before the future
 
     def __call__(self, times: Indices, lags: list[int], shifts: Indices, limit: int) -> Floats:
         """For each shift of ``x``, with the samples of ``y`` at all ``lags`` as the future."""
         future = self.y[np.add.outer(lags, times)]
         past = self.y[np.add.outer(-self.delay * np.arange(self.dimension), times)]
-        return conditional_information(self.x, shifts, future, past, times, self.theiler, limit)
+        given = [self.series.z[series, times + lags[0] - lag] for series, lag, _ in self.conditions]
+        x, past = self.series.looped(self.x), np.vstack([past, *given])
+        return conditional_information(x, shifts, future, past, times, self.theiler, limit)
 
     def trials(self, times: Indices, lags: list[int]) -> Floats:
         """A quick estimate for each of the lags."""

@@ -3,6 +3,13 @@
 from sklchaos.measures._signal._distribution import moments_about, percentiles
 from sklchaos.measures._signal._filter import bandpass
 from sklchaos.measures._signal._fits import gram_polynomials, parabola_vertex, slope
+from sklchaos.measures._signal._lines import (
+    NUMERICAL_FLOOR,
+    PADDING,
+    background,
+    spectral_lines,
+    waves,
+)
 from sklchaos.measures._signal._power_law import FEWEST_SEGMENTS, MIN_SCALING_LENGTH, segment_sizes
 from sklchaos.measures._signal._sampling import (
     GRID,
@@ -10,6 +17,13 @@ from sklchaos.measures._signal._sampling import (
     round_to_grid,
     spread_indices,
     standardize_on_grid,
+)
+from sklchaos.measures._signal._selection import (
+    add_terms,
+    needed_terms,
+    orthonormal,
+    regress,
+    unexplained,
 )
 from sklchaos.measures._signal._spectrum import (
     lagged_products,
@@ -34,7 +48,11 @@ __all__ = [
     "FEWEST_SEGMENTS",
     "GRID",
     "MIN_SCALING_LENGTH",
+    "NUMERICAL_FLOOR",
+    "PADDING",
+    "add_terms",
     "autocorrelation",
+    "background",
     "bandpass",
     "decay_lag",
     "excerpt",
@@ -44,17 +62,23 @@ __all__ = [
     "lagged_products",
     "longest_lag",
     "moments_about",
+    "needed_terms",
+    "orthonormal",
     "parabola_vertex",
     "percentiles",
     "periodogram",
+    "regress",
     "repeat_errors",
     "repeat_mismatch",
     "round_to_grid",
     "segment_sizes",
     "slope",
+    "spectral_lines",
     "spread_indices",
     "standardize_on_grid",
     "theiler_window",
     "turning_time",
     "typical_period",
+    "unexplained",
+    "waves",
 ]
