@@ -49,7 +49,7 @@ def interpolate_linearly(x: Floats) -> Floats:
     filled = np.interp(times, times[known], x[known])
     if not known.all() and known.sum() >= MIN_LENGTH:
         for _ in range(LINEAR_ROUNDS):
-            filled = fit_linear(filled, known=known).interpolate(filled, ~known)
+            filled = fit_linear(filled, known=known)[0].interpolate(filled, ~known)
     return filled
 
 
@@ -63,7 +63,7 @@ class Bridges:
         self.values, self.known = values[rows], known[rows]
         self.x, self.size = self.values[0], values.shape[1]
         self.bounds = bounds_of(self.values, OVERSHOOT)[:, 0]
-        self.linear_model = fit_linear(self.x, known=self.known[0])
+        self.linear_model = fit_linear(self.x, known=self.known[0])[0]
         nothing = Template(np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1))
         self.library = make_library(self.values, self.known[0], nothing, N_ANALOGUES, 0.0)
 
@@ -127,7 +127,7 @@ class Bridges:
 
 
 def _local_model(x: Floats, known: NDArray[np.bool_]) -> LocalModel:
-    return LocalModel(x[None], Race(x[None], WINDOWS[-1], known).run(), known)
+    return LocalModel(x[None], Race(x[None], WINDOWS[-1], lambda window: known).run(), known)
 
 
 def _forecast(model: LocalModel, x: Floats, gap: Gap) -> Floats:

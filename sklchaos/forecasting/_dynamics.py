@@ -1,153 +1,365 @@
-"""What a forecaster learns of a standardised series: a model, its errors and its horizon."""
+"""What a forecaster learns of standardised runs: a model, its errors and its horizon.
+
+The ``inputs`` of a method are those of its past, followed by those of its horizon.
+"""
 
 from functools import partial
+from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
 
+from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
+from sklchaos.forecasting._blend import TREND_ROOM, Blend
 from sklchaos.forecasting._error_growth import error_curve, leads_below
 from sklchaos.forecasting._generation import generate
-from sklchaos.forecasting._linear import fit_linear
+from sklchaos.forecasting._global import GlobalForecaster, global_settings
 from sklchaos.forecasting._local import LocalModel, bounds_of, stretches
-from sklchaos.forecasting._search import MIN_LOCAL_LENGTH, Race, is_clear_gain, loss
-from sklchaos.measures._signal import spread_indices
+from sklchaos.forecasting._runs import Runs
+from sklchaos.forecasting._search import LOST, Race, is_clear_gain, loss
+from sklchaos.forecasting._terms import Clock, Warp
+from sklchaos.measures._signal import regress
 
+# A shorter series gets the linear model.
+MIN_NONLINEAR_LENGTH = 20
 # The chosen model is rehearsed anew, from this many origins and for this many blocks at most.
 TEST_ORIGINS, TEST_BLOCKS = 100, 160
+# A global model joins that test if its loss in the race is within this factor of the local one's.
+WORTH_TESTING = 1.15
+# A nonlinear model must gain this share of the linear loss, and clearly so over this many parts of
+# the series. It is tested with hindsight, in which even a random walk returns to its range.
+LEAST_GAIN, LEAST_GAIN_ON_DRIFT, N_GROUPS = 0.02, 0.1, 16
 # A forecast knows nothing once its error is this share of the error of the series' mean, which a
 # linear forecast only approaches.
 NO_SKILL = 0.95
-# Between these multiples of its horizon, a local forecast gives way to the linear one.
+# Between these multiples of its horizon, a nonlinear forecast gives way to the linear one.
 FADE = (1.5, 3.0)
-# A linear forecast follows a trend for at most this many ranges beyond the values seen.
-TREND_ROOM = 1.0
 # A state is unfamiliar if it is this many standard deviations from every analogue, and this many
 # times as far as any tested state was.
 UNFAMILIAR, UNFAMILIAR_FACTOR = 0.75, 2.0
+# A generated signal drops this many horizons, or the length of the series if that is less, so
+# that it has forgotten its start.
+FORGETTING = 3
+# Beyond the coverage that the tests vouch for, and up to this one, errors are taken to be normal.
+MAX_COVERAGE = 0.99
 
 
 class LinearDynamics:
-    """An autoregression for each channel of ``(channels, time)`` values."""
+    """A blend of autoregressions for each channel."""
 
     name = "linear"
 
-    def __init__(self, values: Floats, max_window: int) -> None:
-        self.values = values
-        self.models = [fit_linear(channel, max_window) for channel in values]
-        self.window = max(1, *(model.order for model in self.models))
-        spreads = np.array([model.spread(values.shape[1]) for model in self.models])
+    def __init__(self, runs: Runs, heights: Floats, max_window: int, n_jobs: int | None) -> None:
+        self.runs, values = runs, runs.values
+
+        def blend(channel: int) -> Blend:
+            return Blend(runs.channel(channel), heights[channel], max_window)
+
+        self.blends = list(parallel_map(blend, range(len(values)), n_jobs))
+        self.window = max(blend.window for blend in self.blends)
+        self.reach = max(m.window for blend in self.blends for m in (blend.plain, *blend.members))
+        spreads = np.array([blend.spread(runs.length) for blend in self.blends])
         self.horizon = leads_below(spreads.sum(axis=0), NO_SKILL * (values.std(axis=1).sum() or 1))
 
-    def forecast(self, history: Floats, horizon: int) -> Floats:
-        return self._continue(history[None, :, -self.window :], horizon)[0]
+    @property
+    def linear(self) -> "LinearDynamics":
+        return self
 
-    def rehearse(self, origins: Indices, horizon: int) -> Floats:
-        """Forecast the fitted values from ``origins``, as ``(origins, channels, leads)``."""
-        return self._continue(stretches(self.values, origins - self.window, self.window), horizon)
+    def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
+        return self.rehearse(past, inputs, np.array([past.length]), horizon)[0]
 
-    def half_widths(self, history: Floats, horizon: int, coverage: float) -> Floats:
-        """Those of theory, and as much more as the forecast is held back from its trend."""
-        pasts = history[None, :, -self.window :]
-        futures = self._unbounded(pasts, horizon)
-        held_back = np.abs(futures - futures.clip(*self._bounds(pasts)))[0]
-        widths = [model.half_widths(horizon, coverage) for model in self.models]
-        return widths + np.maximum.accumulate(held_back, axis=1)
-
-    def sample(self, history: Floats, length: int, rng: np.random.Generator) -> Floats:
-        # The channels share the times of their shocks, and so keep their correlation.
-        times = rng.integers(len(self.models[0].shocks), size=length)
-        pairs = zip(self.models, history, strict=True)
-        return np.vstack(
-            [model.forecast(x[None], length, model.shocks[times]) for model, x in pairs]
-        )
-
-    def is_unfamiliar(self, history: Floats) -> bool:
-        """Whether a channel that returns to its mean lies wholly outside its range."""
-        low, high = bounds_of(self.values, TREND_ROOM)
-        outside = (history.max(axis=1) < low) | (history.min(axis=1) > high)
-        return bool(np.any(outside & [not model.wanders for model in self.models]))
-
-    def _continue(self, pasts: Floats, horizon: int) -> Floats:
-        return self._unbounded(pasts, horizon).clip(*self._bounds(pasts))
-
-    def _bounds(self, pasts: Floats) -> Floats:
-        return bounds_of(np.hstack([self.values, *pasts]), TREND_ROOM)[..., None]
-
-    def _unbounded(self, pasts: Floats, horizon: int) -> Floats:
-        futures = [model.forecast(pasts[:, c], horizon) for c, model in enumerate(self.models)]
+    def rehearse(self, past: Runs, inputs: Floats, origins: Indices, horizon: int) -> Floats:
+        """Forecast from ``origins`` in the ``past``, as ``(origins, channels, leads)``."""
+        futures = []
+        for c, blend in enumerate(self.blends):
+            room = blend.room(past.values[c, -self.window :], inputs)
+            futures.append(blend.forecast(past.channel(c), inputs, origins, horizon).clip(*room))
         return np.stack(futures, axis=1)
 
+    def interval(self, past: Runs, inputs: Floats, forecast: Floats, coverage: float) -> Floats:
+        """``(2, channels, leads)``. They follow a trend from which the forecast is held back."""
+        pairs, horizon = enumerate(self.blends), forecast.shape[1]
+        limits = [blend.interval(past.channel(c), inputs, horizon, coverage) for c, blend in pairs]
+        return np.stack(limits, axis=1)
 
-class LocalDynamics:
-    """The local model that wins a race, tested beside the linear one from other origins."""
+    def sample(self, length: int, inputs: Floats, rng: np.random.Generator) -> Floats:
+        runs, members = self.runs.last_run(), [blend.generator for blend in self.blends]
+        start, dropped = _start(runs, max(member.window for member in members), self.horizon, rng)
+        if any(member.clock.trend for member in members) and not len(inputs):
+            start, dropped = max(member.window for member in members), 0
+        stop = start + dropped + length
+        inputs = (
+            np.hstack([runs.inputs, inputs])
+            if len(inputs)
+            else np.empty((0, max(stop, runs.length)))
+        )
+        # The channels share the times of their shocks, and so keep their correlation.
+        times = -1 - rng.integers(min(len(m.model.shocks) for m in members), size=dropped + length)
+        paths = []
+        for c, (member, blend) in enumerate(zip(members, self.blends, strict=True)):
+            drive = member.drive(runs.channel(c), inputs)
+            drive[start:stop] += member.model.shocks[times]
+            path = member.run(runs.channel(c), np.array([start]), drive, dropped + length)[0]
+            paths.append(member.recipe.warp.undo(path[dropped:]))
+            if member.recipe.warp.power != 1:  # an exponential magnifies every excursion
+                paths[-1] = paths[-1].clip(*blend.room(runs.values[c], inputs))
+        return np.array(paths)
 
-    name = "local"
+    def is_unfamiliar(self, past: Runs) -> bool:
+        """Whether a channel that returns to its mean lies wholly outside its range."""
+        low, high = bounds_of(self.runs.values, TREND_ROOM)
+        latest = past.values[:, -self.window :]
+        outside = (latest.max(axis=1) < low) | (latest.min(axis=1) > high)
+        return bool(np.any(outside & ~self.drifts()))
 
-    def __init__(self, linear: LinearDynamics, race: Race) -> None:
-        self.linear, self.values = linear, linear.values
-        values, length = self.values, self.values.shape[1]
-        self.model = LocalModel(values, race.run())
-        self.window = max(self.model.setting.window, linear.window)
-        leads = min(length // 3, TEST_BLOCKS * self.model.setting.step)
-        origins = self.window + spread_indices(length - leads - self.window + 1, TEST_ORIGINS)
-        truth, fallback = stretches(values, origins, leads), linear.rehearse(origins, leads)
-        forecasts = self.model.rehearse(values, origins, leads)
-        unfaded = np.abs(forecasts - truth).mean(axis=1) / np.abs(values).mean()
-        self.horizon = leads_below(error_curve(unfaded, np.mean, length), NO_SKILL)
-        self.errors = np.abs(self._fade(forecasts, fallback) - truth)
-        self.beats_linear = is_clear_gain(loss(fallback - truth) - loss(self.errors))
-        distances = [self.model.nearest(values, origin, self.window)[1] for origin in origins]
-        self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
+    def drifts(self) -> Floats:
+        """For each channel, whether it has no mean to return to."""
+        leaders = [blend.members[0] for blend in self.blends]
+        return np.array([member.model.wanders or member.clock.trend for member in leaders])
 
-    def forecast(self, history: Floats, horizon: int) -> Floats:
-        forecast = self.linear.forecast(history, horizon)
-        leads = min(horizon, self._fade_ends()[1])
-        forecast[:, :leads] = self._fade(self.model.forecast(history, leads), forecast[:, :leads])
+
+class Baseline(NamedTuple):
+    """For each channel, the warp and the clock that are taken out before a nonlinear model."""
+
+    warps: list[Warp]
+    clocks: list[Clock]
+    deviations: Floats  # of what is left, as a column
+
+    @classmethod
+    def none(cls, channels: int) -> "Baseline":
+        return cls([Warp()] * channels, [Clock()] * channels, np.ones((channels, 1)))
+
+    @classmethod
+    def of(cls, linear: LinearDynamics) -> "Baseline":
+        """Those of each channel's best linear member that has a clock."""
+        timed = [[m for m in blend.members if not m.clock.is_empty] for blend in linear.blends]
+        warps = [members[0].recipe.warp if members else Warp() for members in timed]
+        clocks = [members[0].clock if members else Clock() for members in timed]
+        baseline = cls(warps, clocks, np.ones((len(timed), 1)))
+        left = baseline.remove(linear.runs, 0)[0].values
+        return baseline._replace(deviations=left.std(axis=1, keepdims=True) + 1e-12)
+
+    @property
+    def is_empty(self) -> bool:
+        return all(clock.is_empty for clock in self.clocks)
+
+    def remove(self, past: Runs, horizon: int) -> tuple[Runs, Floats]:
+        """What is left of ``past``, and the baseline over it and the horizon."""
+        if self.is_empty:
+            return past, np.broadcast_to(0.0, (len(self.clocks), past.length + horizon))
+        warped = np.array([w.apply(x) for w, x in zip(self.warps, past.values, strict=True)])
+        levels, known = [], np.flatnonzero(past.known)
+        for clock, x in zip(self.clocks, warped, strict=True):
+            terms = clock.terms(0, past.length + horizon, past.length)
+            weights = regress(terms[:, known], x[known])
+            levels.append(weights @ terms * (not clock.is_empty))
+        left = (warped - np.array(levels)[:, : past.length]) / self.deviations
+        return past._replace(values=left), np.array(levels)
+
+    def restore(self, left: Floats, levels: Floats) -> Floats:
+        """Both are ``(..., channels, time)``."""
+        warped = np.moveaxis(left * self.deviations + levels, -2, 0)
+        return np.stack([w.undo(x) for w, x in zip(self.warps, warped, strict=True)], axis=-2)
+
+
+class NonlinearDynamics:
+    """The local or global model that wins a race, or their mean, tested beside the linear one."""
+
+    def __init__(
+        self,
+        linear: LinearDynamics,
+        baseline: Baseline,
+        max_window: int,
+        n_jobs: int | None,
+        verbose: bool,
+    ) -> None:
+        self.linear, self.baseline, self.runs = linear, baseline, linear.runs
+        left, levels = baseline.remove(self.runs, 0)
+        self.local, rival = _finalists(left, max_window, n_jobs, verbose)
+        models = [model for model in (self.local, rival) if model is not None]
+        reach = max(linear.reach, *(model.setting.window for model in models))
+        step = max(model.setting.step for model in models)
+        leads = max(1, min(left.run_length // 3, left.run_length - reach, TEST_BLOCKS * step))
+        origins = left.origins(reach, leads, TEST_ORIGINS)
+        truth, levels = self.runs.truth(origins, leads), stretches(levels, origins, leads)
+        fallback = linear.rehearse(self.runs, self.runs.inputs, origins, leads)
+        made = [
+            m.rehearse(left.values if m is self.local else left, origins, leads) for m in models
+        ]
+        if rival is not None:
+            rival.forget()
+
+        def tested(pair: tuple[int, int]) -> tuple[float, tuple[int, int], int, Floats]:
+            forecasts = (made[pair[0]] + made[pair[1]]) / 2
+            missed = np.abs(forecasts - left.truth(origins, leads)).mean(axis=1)
+            curve = error_curve(missed / np.abs(left.values).mean(), np.nanmean, left.length)
+            horizon = leads_below(curve, NO_SKILL)
+            faded = _fade(baseline.restore(forecasts, levels), fallback, horizon, left.length)
+            return _losses(faded - truth).mean(), pair, horizon, np.abs(faded - truth)
+
+        pairs = combinations_with_replacement(range(len(models)), 2)
+        error, pair, self.skilful, self.errors = min(map(tested, pairs), key=lambda each: each[0])
+        self.models = [models[k] for k in set(pair)]
+        self.name = "local" if self.local in self.models else "global"
+        self.window = reach if baseline.is_empty else max(linear.window, reach)
+        self.horizon = self.skilful if baseline.is_empty else max(self.skilful, linear.horizon)
+        self.loss_ratio = error / (_losses(fallback - truth).mean() + 1e-300)
+        # Neighbouring origins forecast the same samples, so they count as one.
+        gains = np.array_split(
+            _losses(fallback - truth) - _losses(self.errors), min(N_GROUPS, len(origins))
+        )
+        least = LEAST_GAIN_ON_DRIFT if linear.drifts().any() else LEAST_GAIN
+        self.beats_linear = (
+            is_clear_gain(np.array([g.mean() for g in gains])) and self.loss_ratio < 1 - least
+        )
+        if self.local is not None:
+            distances = [self.local.nearest(left.values, at, reach)[1] for at in origins]
+            self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
+
+    def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
+        start, end = _fade_ends(self.skilful, self.runs.length)
+        leads, forecast = min(horizon, end), np.zeros((len(past.values), horizon))
+        if horizon > start:
+            forecast = self.linear.forecast(past, inputs, horizon)
+        left, levels = self.baseline.remove(past, leads)
+        driven = inputs[:, : past.length + leads]
+        paths = [
+            m.forecast(left.values, leads)
+            if m is self.local
+            else m.forecast(left.values, leads, driven)
+            for m in self.models
+        ]
+        path = self.baseline.restore(np.mean(paths, axis=0), levels[:, past.length :])
+        forecast[:, :leads] = _fade(path, forecast[:, :leads], self.skilful, self.runs.length)
+        if not self.baseline.is_empty:  # a trend is followed no further than the linear model does
+            rooms = [
+                b.room(x, inputs) for b, x in zip(self.linear.blends, past.values, strict=True)
+            ]
+            forecast = forecast.clip(*np.transpose(rooms)[..., None])
         return forecast
 
-    def half_widths(self, history: Floats, horizon: int, coverage: float) -> Floats:
-        """Quantiles of the tested errors, with the correction of conformal prediction."""
-        count, _, tested = self.errors.shape
-        if coverage > count / (count + 1):
+    def interval(self, past: Runs, inputs: Floats, forecast: Floats, coverage: float) -> Floats:
+        """From quantiles of the tested errors, with the correction of conformal prediction."""
+        (count, _, tested), horizon = self.errors.shape, forecast.shape[1]
+        if coverage > MAX_COVERAGE:
             raise ValueError(
                 f"The intervals rest on {count} test forecasts, which cannot vouch for "
-                f"coverage={coverage}. Ask for {100 * count // (count + 1) / 100} or less."
+                f"coverage={coverage}. Ask for {MAX_COVERAGE} or less."
             )
-        quantile = partial(np.quantile, q=min(1.0, coverage * (count + 1) / count))
+        vouched = min(coverage, count / (count + 1))
+        quantile = partial(np.nanquantile, q=min(1.0, vouched * (count + 1) / count))
         widths = []
-        for errors, channel in zip(self.errors.swapaxes(0, 1), self.values, strict=True):
+        for errors, channel in zip(self.errors.swapaxes(0, 1), self.runs.values, strict=True):
             curve = error_curve(errors, quantile, max(horizon, tested))
             knowing_nothing = quantile(np.abs(channel))
             widths.append(np.minimum(curve, max(curve[tested - 1], knowing_nothing))[:horizon])
-        return np.array(widths)
+        factor = np.divide(*stats.norm.ppf([(1 + coverage) / 2, (1 + vouched) / 2]))
+        limits = forecast + np.multiply.outer([-factor, factor], widths)
+        if self.baseline.is_empty and not self.linear.drifts().any():
+            return limits
+        # The tests knew the baseline and the range. The linear limits allow for their future.
+        linear = self.linear.interval(past, inputs, forecast, coverage)
+        faded = _fade(limits, linear, self.skilful, self.runs.length)
+        return np.array([np.minimum(limits[0], faded[0]), np.maximum(limits[1], faded[1])])
 
-    def sample(self, history: Floats, length: int, rng: np.random.Generator) -> Floats:
-        return generate(self.values, self.model.setting, history, length, rng)
+    def sample(self, length: int, inputs: Floats, rng: np.random.Generator) -> Floats:
+        model = self.local or self.models[0]
+        last = self.runs.length - self.runs.last_run().length
+        start, dropped = _start(self.runs.last_run(), model.setting.window, self.skilful, rng)
+        if any(clock.trend for clock in self.baseline.clocks) and not len(inputs):
+            start, dropped = model.setting.window, 0
+        left, levels = self.baseline.remove(self.runs, dropped + length)
+        history = left.values[:, : last + start]
+        if isinstance(model, LocalModel):
+            path = generate(left, model.setting, history, dropped + length, rng)
+        else:
+            shocks = rng.choice(model.errors, length)
+            path = model.forecast(history, length, np.hstack([left.inputs, inputs]), shocks)
+        return self.baseline.restore(
+            path[:, dropped:], levels[:, last + start + dropped :][:, :length]
+        )
 
-    def is_unfamiliar(self, history: Floats) -> bool:
-        return self.model.nearest(history, history.shape[1])[1] > self.familiar
-
-    def _fade_ends(self) -> tuple[int, int]:
-        # A horizon as long as the series is only a lower bound.
-        if self.horizon == self.values.shape[1]:
-            return 2**62, 2**62 + 1
-        start, end = (round(multiple * self.horizon) for multiple in FADE)
-        return start, end + 1
-
-    def _fade(self, local: Floats, linear: Floats) -> Floats:
-        """A path that has lost the true one is further from it than the mean is."""
-        start, end = self._fade_ends()
-        share = np.clip((np.arange(1, local.shape[-1] + 1) - start) / (end - start), 0, 1)
-        return local + share * (linear - local)
+    def is_unfamiliar(self, past: Runs) -> bool:
+        left = self.baseline.remove(past, 0)[0].values
+        if self.local is None:
+            low, high = self.models[0].bounds[..., 0]
+            return bool(
+                np.any((left[:, -1] < low - UNFAMILIAR) | (left[:, -1] > high + UNFAMILIAR))
+            )
+        return self.local.nearest(left, past.length)[1] > self.familiar
 
 
-Dynamics = LinearDynamics | LocalDynamics
+# The name under which release 0.2.0 stored it.
+LocalDynamics = NonlinearDynamics
+Dynamics = LinearDynamics | NonlinearDynamics
 
 
-def learn_dynamics(values: Floats, max_window: int, n_jobs: int | None, verbose: bool) -> Dynamics:
-    """The better model that reads at most ``max_window`` samples of history."""
-    linear = LinearDynamics(values, max_window)
-    if values.shape[1] < MIN_LOCAL_LENGTH or not values.any():
+def learn_dynamics(
+    runs: Runs, heights: Floats, max_window: int, n_jobs: int | None, verbose: bool
+) -> Dynamics:
+    """The best model that needs at most ``max_window`` samples of history."""
+    linear = LinearDynamics(runs, heights, max_window, n_jobs)
+    if runs.usable(1).sum() + 1 < MIN_NONLINEAR_LENGTH or not runs.values.any():
         return linear
-    local = LocalDynamics(linear, Race(values, max_window, n_jobs=n_jobs, verbose=verbose))
-    return local if local.beats_linear else linear
+    best = NonlinearDynamics(linear, Baseline.none(len(heights)), max_window, n_jobs, verbose)
+    baseline = Baseline.of(linear)
+    if not baseline.is_empty and _simplifies(baseline, runs, max_window):
+        adjusted = NonlinearDynamics(linear, baseline, max_window, n_jobs, verbose)
+        best = min(best, adjusted, key=lambda each: each.loss_ratio)
+    return best if best.beats_linear else linear
+
+
+def _simplifies(baseline: Baseline, runs: Runs, max_window: int) -> bool:
+    """Whether analogues foretell the next sample better without the baseline."""
+    left = baseline.remove(runs, 0)[0]
+    before, after = (Race(each.values, max_window, each.usable).noise for each in (runs, left))
+    return bool(after * np.mean(baseline.deviations**2) < before)
+
+
+def _finalists(
+    runs: Runs, max_window: int, n_jobs: int | None, verbose: bool
+) -> tuple[LocalModel | None, GlobalForecaster | None]:
+    """The best local model, which cannot read inputs, and the best global one if it comes close."""
+    longest = None if runs.is_single else max(1, runs.run_length // 3)
+    race = Race(runs.values, max_window, runs.usable, n_jobs, verbose, longest)
+    local, to_beat = None, np.inf
+    if not len(runs.inputs):
+        setting = race.run()
+        local = LocalModel(runs.values, setting, runs.usable(setting.window))
+        to_beat = WORTH_TESTING * race.best_loss
+    rival = None
+    for candidate in global_settings(runs, race.max_window, local and local.setting, race.noise):
+        model = GlobalForecaster(runs, candidate)
+        lost = loss(model.rehearse(runs, race.origins, race.leads, LOST) - race.truth).mean()
+        if lost < to_beat:
+            rival, to_beat = model, lost
+    return local, rival
+
+
+def _losses(errors: Floats) -> Floats:
+    """The ``loss`` from each origin. Where the truth is unknown, no model errs."""
+    return loss(np.nan_to_num(errors))
+
+
+def _start(run: Runs, window: int, horizon: int, rng: np.random.Generator) -> tuple[int, int]:
+    """Where a new signal starts, and how much of it is dropped. Inputs go on from the end."""
+    if len(run.inputs):
+        return run.length, 0
+    return int(rng.integers(window, run.length + 1)), min(FORGETTING * horizon + window, run.length)
+
+
+def _fade_ends(horizon: int, length: int) -> tuple[int, int]:
+    # A horizon as long as the series is only a lower bound.
+    if horizon == length:
+        return 2**62, 2**62 + 1
+    start, end = (round(multiple * horizon) for multiple in FADE)
+    return start, end + 1
+
+
+def _fade(nonlinear: Floats, linear: Floats, horizon: int, length: int) -> Floats:
+    """A path that has lost the true one is further from it than the mean is."""
+    start, end = _fade_ends(horizon, length)
+    share = np.clip((np.arange(1, nonlinear.shape[-1] + 1) - start) / (end - start), 0, 1)
+    return nonlinear + share * (linear - nonlinear)

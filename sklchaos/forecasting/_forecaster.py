@@ -1,43 +1,69 @@
-"""Forecasts, intervals and new signals from the dynamics of one recording."""
+"""Forecasts, intervals and new signals from the dynamics of a series."""
 
 import warnings
-from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import stats
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sklchaos._core.checks import check_integer, check_length, check_positive
-from sklchaos._core.descriptions.description import FAITHFUL_FILTER, same_rate
-from sklchaos._core.inputs import check_one
-from sklchaos._core.resampling import resample, resampling_ratio
+from sklchaos._core.checks import check_integer, check_positive
+from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.series import Floats
-from sklchaos._core.storage.stored import StoredMixin
-from sklchaos.forecasting._dynamics import Dynamics, LocalDynamics, learn_dynamics
+from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, State, StoredMixin
+from sklchaos.forecasting._blend import Blend
+from sklchaos.forecasting._bounds import check_bounds
+from sklchaos.forecasting._dynamics import Dynamics, learn_dynamics
 from sklchaos.forecasting._error_growth import least_half_widths, memory_of
-from sklchaos.forecasting._linear import MIN_LENGTH, fit_linear
+from sklchaos.forecasting._linear import MIN_LENGTH
+from sklchaos.forecasting._local import OVERSHOOT, bounds_of
+from sklchaos.forecasting._reading import (
+    MAX_LENGTH,
+    Dates,
+    Stretch,
+    as_stretch,
+    check_gaps,
+    dates_of,
+    read_history,
+    read_inputs,
+    read_runs,
+    split_runs,
+)
+from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._scale import scale_of
 
-MAX_LENGTH = 100_000
 MAX_VALUES = 100_000_000
-# A generated signal drops this many horizons, or the length of the series if that is less, so
-# that it has forgotten its start.
-FORGETTING = 3
+# The doubt about inputs that are not known is judged from this many possible courses of them.
+N_COURSES = 30
+
+
+class Situation(NamedTuple):
+    """All that a forecast needs. It first crosses the ``skipped`` samples of a gap at the end."""
+
+    dynamics: Dynamics
+    past: Runs
+    inputs: Floats  # of the past and of all leads; NaN where they are not known
+    leads: int
+    skipped: int
+    dates: Dates | None
+    bounds: Floats
 
 
 class ChaosForecaster(StoredMixin, BaseEstimator):
-    """Learn the dynamics of one recording, and forecast it. There is nothing to tune.
+    """Learn the dynamics of a series, and forecast it. There is nothing to tune.
 
-    The forecaster finds the moments of the past that most resemble the present, and combines what
-    followed them by kernel regression. It chooses how much of the past makes a state, and how much
-    noise to allow for, by rehearsing forecasts on the recording itself. If that is not clearly
-    better than an autoregression, as on noise, it uses the autoregression. Forecasts are bounded.
-    See :doc:`/guide/forecasting`.
+    The forecaster rehearses forecasts on the series itself, and so chooses among local and global
+    models of its states, and autoregressions with trend, growth and seasons. A nonlinear model is
+    used only if it is clearly better. See :doc:`/guide/forecasting`.
 
     Parameters
     ----------
+    bounds : "auto", None or (low, high), default="auto"
+        The values that no forecast, interval or sample passes. ``"auto"`` takes a floor or a
+        ceiling that the data rest on, and 0 for counts. ``low`` and ``high`` are each a number,
+        None, or a list with one for each channel.
     n_jobs : int, optional
         The number of joblib workers that share the rehearsals. It does not change the result.
     verbose : bool, default=False
@@ -45,16 +71,18 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
 
     Attributes
     ----------
-    method_ : {"local", "linear"}
-        The model that won.
+    method_ : {"local", "global", "linear"}
+        The model that won. A local one may be averaged with a global one.
     horizon_ : int
         The number of samples after which a forecast is no better than the mean of the series. It
-        is 0 for white noise, and at most the length of the series. Beyond it, a local forecast
+        is 0 for white noise, and at most the length of the series. Beyond it, a nonlinear forecast
         fades into the linear one.
     window_ : int
-        The samples of history that a forecast reads.
-    n_channels_in_ : int
-        The number of channels.
+        The samples of history that a forecast needs.
+    bounds_ : ndarray of shape (2, channels)
+        The lowest and the highest possible values, which may be infinite.
+    n_channels_in_, n_inputs_in_ : int
+        The numbers of channels and of inputs.
     description_ : Description
         The channels, rate and units of the recording. All results are in these.
 
@@ -68,91 +96,141 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
     True
     """
 
-    def __init__(self, *, n_jobs: int | None = None, verbose: bool = False) -> None:
+    def __init__(
+        self, *, bounds: Any = "auto", n_jobs: int | None = None, verbose: bool = False
+    ) -> None:
+        self.bounds = bounds
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, inputs: Any = None) -> Self:
         """Choose the model, and measure its errors.
 
         Parameters
         ----------
-        X : array of shape (time,) or (channels, time), Recording or DataFrame
-            One recording of at least 8 samples and at most 64 channels, without gaps. The last
-            100,000 samples are used.
-        y : ignored
+        X : array of shape (time,) or (channels, time), Recording, Series or DataFrame
+            The series to forecast: at least 8 samples and at most 64 channels. A gap is NaN, or
+            absent from a time index. The last 100,000 samples are used. A list of Recordings or
+            DataFrames holds several runs of one system, of which the last is continued.
+        y : None
             Accepted for pipelines.
+        inputs : array of shape (time,) or (inputs, time), Recording, Series or DataFrame, optional
+            What drives the series from outside, at the same moments. For several runs, a list.
         """
-        if y is not None and np.ndim(y) == 0:
+        if y is not None:
             raise ValueError(
-                f"fit takes the series alone, got y={y!r}. The horizon goes to predict."
+                "fit takes the series alone, and no y. The horizon goes to predict. To forecast y "
+                "from series u that drive it, call fit(y, inputs=u)."
             )
-        series, description = check_one(X)
-        check_length(series.shape[1], MIN_LENGTH, "a forecast")
-        series = series[:, -MAX_LENGTH:]
-        self._scale = scale_of(series)
-        values = self._scale.apply(series)
-        self._dynamics = learn_dynamics(values, MAX_LENGTH, self.n_jobs, self.verbose)
-        self._memories = [memory_of(channel) for channel in values]
-        self.n_channels_in_, self.description_ = len(series), description
-        self.method_, self.horizon_ = self._dynamics.name, self._dynamics.horizon
-        self.window_ = self._dynamics.window
+        given, given_inputs = split_runs(X, inputs)
+        runs, description = read_runs(given)
+        dates, driving, known = [dates_of(run) for run in given], [], None
+        for run, dated, each in zip(runs, dates, given_inputs, strict=True):
+            check_gaps(run, "The series", MIN_LENGTH)
+            values = np.empty((0, run.shape[1]))
+            if each is not None:
+                times, what = dated and dated.times, "one for each sample of the series"
+                values, known = read_inputs(each, times, run.shape[1], description.dt, known, what)
+                check_gaps(values, "inputs", MIN_LENGTH)
+            driving.append(values)
+        if len({len(values) for values in driving}) > 1:
+            raise ValueError("Each run must have the same inputs.")
+        self._learn(runs, driving, dates[-1])
+        self.description_, self._input_description = description, known
         return self
 
-    def predict(self, horizon: int, history: Any = None) -> Floats:
+    def _learn(self, runs: list[Floats], inputs: list[Floats], dates: Dates | None) -> None:
+        series, driving = (np.hstack([x[:, -MAX_LENGTH:] for x in each]) for each in (runs, inputs))
+        self.bounds_ = check_bounds(self.bounds, series)[..., 0]
+        self._scales = scale, _ = scale_of(series), scale_of(driving)
+        stretches = [
+            as_stretch(*each, self._scales, dates) for each in zip(runs, inputs, strict=True)
+        ]
+        self._end, self._runs = (
+            stretches[-1],
+            Runs.joined([s.run for s in stretches]).latest(MAX_LENGTH),
+        )
+        self._heights = -scale.apply(np.zeros((len(series), 1)))[:, 0]
+        self._dynamics = self._dynamics_for(self._end.run.length)
+        self._memories = [memory_of(channel) for channel in self._runs.values]
+        self.n_channels_in_, self.n_inputs_in_ = len(series), len(driving)
+        self.method_, self.horizon_ = self._dynamics.name, self._dynamics.horizon
+        self.window_ = self._dynamics.window
+
+    def predict(self, horizon: int, history: Any = None, *, inputs: Any = None) -> Any:
         """Forecast the next samples.
 
         Parameters
         ----------
         horizon : int
             The number of samples, at most 100 million over all channels.
-        history : array, Recording or DataFrame, optional
+        history : array, Recording, Series or DataFrame, optional
             Another stretch of the same system, to be continued in place of the fitted one. One
             with fewer than ``window_`` samples takes as long as ``fit``, because a model that
             needs no more is chosen for it.
+        inputs : array, Recording, Series or DataFrame, optional
+            The inputs during the horizon, if ``fit`` had any. With ``history``, those during the
+            history come first. A dated table may hold other times too. A NaN is a value that is
+            not known, and is forecast from that input's past.
 
         Returns
         -------
-        ndarray of shape (horizon,) or (channels, horizon)
+        ndarray of shape (horizon,) or (channels, horizon), Series or DataFrame
+            A table with the next times as its index, if the series that it continues is dated.
         """
-        dynamics, past = self._situation(history)
-        return self._restore(dynamics.forecast(past, self._check_count("horizon", horizon)))
+        now = self._situation(horizon, history, inputs)
+        return self._restore(
+            now.dynamics.forecast(now.past, _courses(now, self._runs)[0], now.leads), now
+        )
 
     def predict_interval(
-        self, horizon: int, history: Any = None, *, coverage: float = 0.9
-    ) -> tuple[Floats, Floats]:
-        """Bound the next samples. The bounds part as the lead grows, and never close again.
+        self, horizon: int, history: Any = None, *, inputs: Any = None, coverage: float = 0.9
+    ) -> tuple[Any, Any]:
+        """Bound the next samples. The bounds part as the lead grows.
 
         Parameters
         ----------
-        horizon, history
+        horizon, history, inputs
             As for :meth:`predict`.
         coverage : float, default=0.9
             The share of samples that lie within their bounds, over many forecasts.
 
         Returns
         -------
-        lower, upper : ndarray of shape (horizon,) or (channels, horizon)
+        lower, upper : ndarray, Series or DataFrame
+            Each in the form that :meth:`predict` returns.
         """
-        dynamics, past = self._situation(history)
-        horizon = self._check_count("horizon", horizon)
+        now = self._situation(horizon, history, inputs)
         coverage = check_positive("coverage", coverage, below=1)
-        channels = zip(dynamics.values, self._memories, strict=True)
-        least = [least_half_widths(x, memory, horizon, coverage) for x, memory in channels]
-        widths = np.maximum(dynamics.half_widths(past, horizon, coverage), least)
-        forecast = dynamics.forecast(past, horizon)
-        return self._restore(forecast - widths), self._restore(forecast + widths)
+        dynamics, past, leads = now.dynamics, now.past, now.leads
+        expected, *possible = _courses(now, self._runs, N_COURSES)
+        forecast = dynamics.forecast(past, expected, leads)
+        lower, upper = dynamics.interval(past, expected, forecast, coverage)
+        widths = np.maximum([forecast - lower, upper - forecast], 0)
+        if possible:
+            others = np.array([dynamics.forecast(past, course, leads) for course in possible])
+            spread = np.sqrt(np.mean((others - forecast) ** 2, axis=0))
+            widths = np.hypot(widths, stats.norm.ppf((1 + coverage) / 2) * spread)
+        channels = zip(self._runs.values, self._memories, strict=True)
+        least = [least_half_widths(x, memory, leads, coverage) for x, memory in channels]
+        lower, upper = np.maximum(widths, least)
+        return self._restore(forecast - lower, now), self._restore(forecast + upper, now)
 
-    def sample(self, n: int, *, random_state: int | np.random.Generator | None = None) -> Floats:
+    def sample(
+        self, n: int, *, inputs: Any = None, random_state: int | np.random.Generator | None = None
+    ) -> Floats:
         """Generate a new signal with the dynamics, and the noise, of the fitted one.
 
-        The model runs freely from a random moment. Each step gains an error that the model made
-        in a similar state, so the signal neither fades nor repeats the recording.
+        The model runs freely from a random moment, or from the start of a trend. Each step gains
+        an error that the model made, so the signal neither fades nor repeats the recording.
 
         Parameters
         ----------
         n : int
             The number of samples, at most 100 million over all channels.
+        inputs : array, Recording, Series or DataFrame, optional
+            The ``n`` samples of the inputs, if ``fit`` had any. The signal then goes on from the
+            end of the fitted one.
         random_state : int or Generator, optional
             Seeds the start and the errors.
 
@@ -162,72 +240,147 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         """
         check_is_fitted(self)
         n, rng = self._check_count("n", n), np.random.default_rng(random_state)
-        values = self._dynamics.values
-        start = rng.integers(self.window_, values.shape[1] + 1)
-        dropped = min(FORGETTING * self.horizon_ + self.window_, values.shape[1])
-        return self._restore(
-            self._dynamics.sample(values[:, :start], dropped + n, rng)[:, dropped:]
+        driving = self._scales[1].apply(
+            self._check_inputs(inputs, None, n, "one for each new sample")
         )
+        if np.isnan(driving).any():
+            raise ValueError("sample needs every value of the inputs, and some are NaN.")
+        values = self._scales[0].undo(self._dynamics.sample(n, driving, rng))
+        values = values.clip(*self.bounds_[..., None])
+        return values[0] if len(values) == 1 else values
 
-    def _situation(self, history: Any) -> tuple[Dynamics, Floats]:
-        """The standardised history, and the model that can continue it."""
+    def _dynamics_for(self, max_window: int) -> Dynamics:
+        return learn_dynamics(self._runs, self._heights, max_window, self.n_jobs, self.verbose)
+
+    def _situation(self, horizon: int, history: Any, inputs: Any) -> Situation:
         check_is_fitted(self)
-        dynamics = self._dynamics
+        horizon, dynamics, bounds = (
+            self._check_count("horizon", horizon),
+            self._dynamics,
+            self.bounds_,
+        )
         if history is None:
-            return dynamics, dynamics.values
-        past = self._scale.apply(self._check_history(history)[:, -self.window_ :])
-        if past.shape[1] < self.window_:
-            dynamics = learn_dynamics(dynamics.values, past.shape[1], self.n_jobs, self.verbose)
-        if dynamics.is_unfamiliar(past):
-            warnings.warn(
-                "history ends unlike anything in the fitted recording, so the forecast is a "
-                "linear one and its intervals do not hold. Check its units, or fit on it.",
-                stacklevel=3,
+            end, what = self._end, "one for each sample of the horizon"
+            coming = self._check_inputs(
+                inputs, end.dates and end.dates.after(horizon), horizon, what
             )
-            dynamics = dynamics.linear if isinstance(dynamics, LocalDynamics) else dynamics
-        return dynamics, past
+        else:
+            end, coming, bounds = self._check_history(history, inputs, horizon)
+            if end.run.length < self.window_:
+                dynamics = self._dynamics_for(end.run.length)
+            if dynamics.is_unfamiliar(end.run):
+                _warn(
+                    "history ends unlike anything in the fitted recording",
+                    "Check its units, or fit on it.",
+                )
+                dynamics = dynamics.linear
+        coming = self._scales[1].apply(coming)
+        low, high = bounds_of(self._runs.inputs, 2 * OVERSHOOT)[..., None]
+        if np.any((coming < low) | (coming > high)):
+            _warn("inputs go far beyond those of fit", "Check their units.")
+            dynamics = dynamics.linear
+        driving, skipped = np.hstack([end.run.inputs, end.overdue, coming]), end.overdue.shape[1]
+        return Situation(dynamics, end.run, driving, skipped + horizon, skipped, end.dates, bounds)
 
-    def _check_history(self, history: Any) -> Floats:
-        series, _ = check_one(history, self.description_)
-        if len(series) != self.n_channels_in_:
+    def _check_history(
+        self, history: Any, inputs: Any, horizon: int
+    ) -> tuple[Stretch, Floats, Floats]:
+        """The history, the inputs of the horizon, and the bounds that the history keeps to."""
+        series, dates = read_history(history, self.description_, self.n_channels_in_)
+        check_gaps(series, "history", 1)
+        if dates is not None:
+            dates = dates.like(self._end.dates, self.description_.channel_names)
+        length, times = series.shape[1], dates and dates.times.append(dates.after(horizon))
+        what = "one for each sample of the history and then of the horizon"
+        driving = self._check_inputs(inputs, times, length + horizon, what)
+        if len(driving):
+            check_gaps(driving[:, :length], "inputs", 1)
+        if isinstance(self.bounds, str):
+            passed = [
+                np.nanmin(series, axis=1) < self.bounds_[0],
+                np.nanmax(series, axis=1) > self.bounds_[1],
+            ]
+            bounds = np.where(passed, [[-np.inf], [np.inf]], self.bounds_)
+        else:
+            bounds = check_bounds(self.bounds, series)[..., 0]
+        # A clock is fitted to as many samples as it was found in.
+        end = as_stretch(series, driving[:, :length], self._scales, dates, self._runs.length)
+        return end, driving[:, length:], bounds
+
+    def _check_inputs(self, inputs: Any, times: Any, length: int, what: str) -> Floats:
+        if inputs is None and self.n_inputs_in_:
             raise ValueError(
-                f"history has {len(series)} channel(s), but the forecaster was fitted on "
-                f"{self.n_channels_in_}. Pass the same channels as in fit."
+                f"The forecaster was fitted with inputs, so pass inputs= with {length:,} samples, "
+                f"{what}. Put NaN for future values that are not known."
             )
-        dt, own_dt = self.description_.dt, check_one(history)[1].dt
-        if dt is None or own_dt is None or same_rate(dt, own_dt):
-            return series
-        series, _ = check_one(history, replace(self.description_, dt=own_dt))
-        return _resampled_to_the_end(series, own_dt, dt)
+        if inputs is None:
+            return np.empty((0, length))
+        if not self.n_inputs_in_:
+            raise ValueError(
+                "The forecaster was fitted without inputs. Call fit(y, inputs=u) first."
+            )
+        values, _ = read_inputs(
+            inputs, times, length, self.description_.dt, self._input_description, what
+        )
+        if len(values) != self.n_inputs_in_:
+            raise ValueError(f"Got {len(values)} input(s), but fit had {self.n_inputs_in_}.")
+        return values
 
     def _check_count(self, name: str, count: int) -> int:
         return check_integer(name, count, maximum=MAX_VALUES // self.n_channels_in_)
 
-    def _restore(self, values: Floats) -> Floats:
-        restored = self._scale.undo(values)
+    def _restore(self, values: Floats, now: Situation) -> Any:
+        restored = self._scales[0].undo(values[:, now.skipped :]).clip(*now.bounds[..., None])
+        if now.dates is not None:
+            return now.dates.label(restored)
         return restored[0] if len(restored) == 1 else restored
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         # The input is one recording, and no table with a row for each sample.
         tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, False
+        tags.input_tags.allow_nan = True
         return tags
 
 
-def _resampled_to_the_end(series: Floats, dt: float, new_dt: float) -> Floats:
-    """Resample so that the last sample keeps its time and its value.
+def _courses(now: Situation, fitted: Runs, count: int = 0) -> list[Floats]:
+    """The inputs with their NaN forecast, and then ``count`` other ways in which those could go."""
+    if not np.isnan(now.inputs).any():
+        return [now.inputs]
+    courses, rng = np.repeat(now.inputs[None], 1 + count, axis=0), np.random.default_rng(0)
+    for row in np.flatnonzero(np.isnan(now.inputs).any(axis=1)):
+        own = fitted._replace(values=fitted.inputs[row : row + 1], inputs=fitted.inputs[:0])
+        blend = Blend(own, 0.0, now.past.length)
+        for start, stop in runs_of(np.isnan(now.inputs[row])):
+            past = Runs(
+                courses[0, row : row + 1, :start],
+                now.inputs[:0, :start],
+                np.ones(start, bool),
+                np.arange(start),
+            )
+            expected = blend.forecast(past, now.inputs[:0, :stop], np.array([start]), stop - start)
+            model = blend.members[0].model._replace(constant=0.0)
+            shocks = np.vstack(
+                [np.zeros(stop - start), rng.choice(model.shocks, (count, stop - start))]
+            )
+            doubts = model.forecast(np.zeros((1 + count, model.order + 1)), stop - start, shocks)
+            courses[:, row, start:stop] = expected + doubts
+    return list(courses)
 
-    A filter needs samples from both sides, so a linear forecast supplies those after the end.
-    """
-    check_length(series.shape[1], MIN_LENGTH, "resampling", "history")
-    series = series[:, -MAX_LENGTH:]
-    scale = scale_of(series)
-    ratio = resampling_ratio(dt, new_dt)
-    # After this many periods of the two grids, the filter no longer reaches the series.
-    periods = FAITHFUL_FILTER // ratio.numerator + 1
-    extended = [
-        np.append(channel, fit_linear(channel).forecast(channel[None], periods * ratio.denominator))
-        for channel in scale.apply(series)
-    ]
-    backwards = resample(np.array(extended)[:, ::-1], dt, new_dt, FAITHFUL_FILTER)
-    return scale.undo(backwards[:, periods * ratio.numerator :][:, ::-1])
+
+def _warn(cause: str, way_out: str) -> None:
+    message = f"{cause}, so the forecast is a linear one and its intervals do not hold. {way_out}"
+    warnings.warn(message, stacklevel=4)
+
+
+def _learn_again(state: State) -> None:
+    """A forecaster of format 2 holds its series, from which today's models are chosen."""
+    if "_dynamics" in state:
+        series = state.pop("_scale").undo(state["_dynamics"].values)
+        forecaster = ChaosForecaster(bounds=None, n_jobs=state["n_jobs"])
+        forecaster._learn([series], [series[:0]], None)
+        state.update(vars(forecaster), verbose=state["verbose"], _input_description=None)
+
+
+UPGRADES_OF_2["ChaosForecaster"] = _learn_again
+CHANGED_SINCE_2["ChaosForecaster"] = lambda state: "the models among which a forecast is chosen"

@@ -14,6 +14,7 @@ from sklchaos._core.descriptions.marks import without_marks
 from sklchaos._core.estimators import SeriesTransformer
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
+from sklchaos._core.storage.stored import UPGRADES_OF_2
 from sklchaos.forecasting._gaps import MaxGap, check_max_gap, fill_channels
 
 
@@ -27,6 +28,8 @@ class GapFiller(SeriesTransformer):
     ----------
     max_gap : int or "auto", default="auto"
         The longest gap to fill, in samples. "auto" refuses one that cannot be inferred.
+    bounds : "auto", None or (low, high), default="auto"
+        The values that no fill passes, as for :class:`ChaosForecaster`.
     n_jobs : int, optional
         The number of joblib workers that share the recordings.
     verbose : bool, default=False
@@ -44,9 +47,15 @@ class GapFiller(SeriesTransformer):
     """
 
     def __init__(
-        self, max_gap: MaxGap = "auto", *, n_jobs: int | None = None, verbose: bool = False
+        self,
+        max_gap: MaxGap = "auto",
+        *,
+        bounds: Any = "auto",
+        n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.max_gap = max_gap
+        self.bounds = bounds
         self.n_jobs = n_jobs
         self.verbose = verbose
 
@@ -55,7 +64,9 @@ class GapFiller(SeriesTransformer):
 
     def _transform(self, recordings: Batch) -> Any:
         recordings.require_room("Put this step before the segmenter, or pass fewer recordings.")
-        work = partial(_fill_recording, max_gap=self.max_gap, context=recordings.context)
+        work = partial(
+            _fill_recording, max_gap=self.max_gap, bounds=self.bounds, context=recordings.context
+        )
         filled = parallel_map(work, enumerate(recordings), self.n_jobs)
         progress = tqdm(filled, total=len(recordings), unit="recording", disable=not self.verbose)
         output = self._hand_on(recordings.restore(list(progress)), recordings)
@@ -69,12 +80,19 @@ class GapFiller(SeriesTransformer):
         return tags
 
 
-def _fill_recording(item: tuple[int, Any], max_gap: MaxGap, context: Context) -> Floats:
+def _fill_recording(
+    item: tuple[int, Any], max_gap: MaxGap, bounds: Any, context: Context
+) -> Floats:
     index, windows = item[0], np.array(item[1], np.float64)
     # A channel that is marked bad stays missing.
     present = ~(np.isnan(windows).all(axis=(0, 2)) & context.is_marked(index))
     try:
-        windows[:, present] = [fill_channels(window, max_gap) for window in windows[:, present]]
+        windows[:, present] = [
+            fill_channels(window, max_gap, bounds) for window in windows[:, present]
+        ]
     except ValueError as error:
         raise ValueError(f"{context.name(index)}: {error}") from None
     return windows
+
+
+UPGRADES_OF_2["GapFiller"] = lambda state: state.update(bounds=None)

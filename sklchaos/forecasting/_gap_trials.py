@@ -11,7 +11,6 @@ from sklchaos.forecasting._bridges import Bridges, Gap, Match
 from sklchaos.forecasting._local import all_true_ahead
 from sklchaos.forecasting._search import (
     LONGEST_SHARE,
-    MIN_LOCAL_LENGTH,
     TRIAL_NOISE,
     is_clear_gain,
 )
@@ -29,8 +28,8 @@ SHARPNESS = 6
 # Forecasts from each side take a second to set up. They are tried on gaps of at least this many
 # samples, if the other estimates leave this error in standard deviations.
 MIN_FORECAST_GAP, WORTH_FORECASTS = 4, 0.05
-# Analogues are tried if this many gaps' lengths of samples are known.
-MIN_KNOWN_GAPS = 4
+# Analogues are tried if this many gaps' lengths of samples are known, and this many samples.
+MIN_KNOWN_GAPS, MIN_LOCAL_LENGTH = 4, 48
 # A part of a gap is unknown if the error there is this share of the error of the series' mean.
 NO_SKILL = 0.9
 

@@ -15,6 +15,7 @@ from sklchaos._core.forms import in_form_of
 from sklchaos._core.inputs import check_one
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
+from sklchaos.forecasting._bounds import check_bounds
 from sklchaos.forecasting._bridges import Bridges, Gap, interpolate_linearly
 from sklchaos.forecasting._gap_trials import plan_for
 from sklchaos.forecasting._linear import MIN_LENGTH
@@ -33,7 +34,12 @@ LONGEST_GAP = 100_000
 
 
 def fill_gaps(
-    x: Any, *, max_gap: MaxGap = "auto", n_jobs: int | None = None, verbose: bool = False
+    x: Any,
+    *,
+    max_gap: MaxGap = "auto",
+    bounds: Any = "auto",
+    n_jobs: int | None = None,
+    verbose: bool = False,
 ) -> Any:
     """Fill each run of NaN from both of its sides, with the dynamics of the known samples.
 
@@ -50,6 +56,8 @@ def fill_gaps(
         With "auto", a gap of more than 3 samples is refused if over most of it the fill would be
         no better than the mean of the series. With a number, at most 100,000, every gap of up to
         that many samples gets its best estimate, and a longer one is refused.
+    bounds : "auto", None or (low, high), default="auto"
+        The values that no fill passes, as for :class:`ChaosForecaster`.
     n_jobs : int, optional
         The number of joblib workers that share a long recording. It does not change the result.
     verbose : bool, default=False
@@ -73,7 +81,7 @@ def fill_gaps(
     True
     """
     series, _ = check_one(x, allow_nan=True)
-    return in_form_of(x, fill_channels(series, max_gap, n_jobs, verbose))
+    return in_form_of(x, fill_channels(series, max_gap, bounds, n_jobs, verbose))
 
 
 def check_max_gap(max_gap: Any) -> int | None:
@@ -84,12 +92,17 @@ def check_max_gap(max_gap: Any) -> int | None:
 
 
 def fill_channels(
-    series: Floats, max_gap: MaxGap, n_jobs: int | None = None, verbose: bool = False
+    series: Floats,
+    max_gap: MaxGap,
+    bounds: Any = "auto",
+    n_jobs: int | None = None,
+    verbose: bool = False,
 ) -> Floats:
     """A copy of ``(channels, time)`` without NaN."""
     limit = check_max_gap(max_gap)
     if np.isinf(series).any():
         raise ValueError("The series holds infinity. To fill those samples, set them to NaN first.")
+    low, high = check_bounds(bounds, series)
     stretches: dict[int, list[tuple[int, Gap]]] = defaultdict(list)
     for channel, x in enumerate(series):
         for gap in _gaps_in(np.isnan(x)):
@@ -102,7 +115,7 @@ def fill_channels(
     results = parallel_map(work, stretches.values(), n_jobs)
     for fills in tqdm(results, total=len(stretches), unit="stretch", disable=not verbose):
         for channel, gap, values in fills:
-            filled[channel, gap.place] = values
+            filled[channel, gap.place] = values.clip(low[channel], high[channel])
     return filled
 
 

@@ -8,7 +8,8 @@ and for a noisy one they are its noise.
 import numpy as np
 
 from sklchaos._core.series import Floats
-from sklchaos.forecasting._local import LocalModel, Setting, stretches
+from sklchaos.forecasting._local import LocalModel, Setting, all_true_ahead, stretches
+from sklchaos.forecasting._runs import Runs
 from sklchaos.measures._signal import spread_indices
 
 # The latest stretch of this many frames is used, because each frame needs its shock.
@@ -23,13 +24,14 @@ USUAL_SHARE, CHECKS, N_USUAL = 0.9, 4, 100
 
 
 def generate(
-    values: Floats, setting: Setting, history: Floats, length: int, rng: np.random.Generator
+    runs: Runs, setting: Setting, history: Floats, length: int, rng: np.random.Generator
 ) -> Floats:
-    """Continue ``history`` at random, with the dynamics of ``values``."""
+    """Continue ``history`` at random, with the dynamics of ``runs``."""
     window, stride, step = setting.window, setting.stride, setting.step
-    values = values[:, -stride * min(MAX_FRAMES, values.shape[1] // stride) :]
-    model = LocalModel(values, setting)
-    origins = np.arange(window, values.shape[1] - step + 1, stride)
+    runs = runs.latest(stride * min(MAX_FRAMES, runs.length // stride))
+    values, usable = runs.values, runs.usable(window)
+    model = LocalModel(values, setting, usable)
+    origins = stride * np.flatnonzero(all_true_ahead(usable, step)[::stride])
     shocks = np.zeros((values.shape[1] // stride, len(values), step))
     errors = stretches(values, origins, step) - model.rehearse(values, origins, step)
     shocks[origins // stride] = errors

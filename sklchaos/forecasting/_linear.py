@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse, stats
 from scipy.sparse.linalg import spsolve
 
-from sklchaos._core.series import Floats
-from sklchaos.measures._signal import spread_indices
+from sklchaos._core.series import Floats, Indices
+from sklchaos.measures._signal import orthonormal, spread_indices, unexplained
 
 MIN_LENGTH = 8
 MAX_ORDER, ROWS_PER_COEFFICIENT, MAX_ROWS = 64, 8, 20_000
@@ -89,35 +89,57 @@ class LinearModel(NamedTuple):
 
 
 def fit_linear(
-    x: Floats, max_order: int = MAX_ORDER, known: NDArray[np.bool_] | None = None
-) -> LinearModel:
-    """Fit by least squares, with the order that has the best BIC.
+    x: Floats,
+    max_order: int = MAX_ORDER,
+    known: NDArray[np.bool_] | None = None,
+    *,
+    ages: Indices | None = None,
+    terms: Floats | None = None,
+    reach: int = 0,
+    differenced: bool = False,
+) -> tuple[LinearModel, Floats]:
+    """Fit by least squares, with the order that has the best BIC, and weigh the rows of ``terms``.
 
     Samples that are not ``known`` are estimates, and are read only if the fit cannot do without.
+    ``ages`` count the samples of a run before each, and a term reads back ``reach`` of them.
     """
     known = np.ones(len(x), bool) if known is None else known
-    order = max(1, min(max_order, MAX_ORDER, known.sum() // ROWS_PER_COEFFICIENT))
-    flags = sliding_window_view(known, order + 1)
-    starts = np.flatnonzero(flags.all(axis=1))
+    ages = np.arange(len(x)) if ages is None else ages
+    terms = np.empty((0, len(x))) if terms is None else terms
+    count = np.sum(known & (ages >= 0))
+    order = max(1, min(max_order, MAX_ORDER, count // ROWS_PER_COEFFICIENT))
+    flags, is_whole = sliding_window_view(known, order + 1), ages[order:] >= max(order, reach)
+    starts = np.flatnonzero(flags.all(axis=1) & is_whole)
     if len(starts) < ROWS_PER_COEFFICIENT / 2 * order:
-        starts = np.flatnonzero(flags[:, -1])
-    rows = sliding_window_view(x, order + 1)[starts[spread_indices(len(starts), MAX_ROWS)], ::-1]
-    polynomial = _least_squares(rows)
-    roots = np.roots(polynomial)
-    wanders = np.any((roots.imag == 0) & (roots.real > max(0.9, 1 - UNIT_ROOT / len(x))))
+        starts = np.flatnonzero(flags[:, -1] & is_whole)
+    starts = starts[spread_indices(len(starts), MAX_ROWS)]
+    rows, terms = sliding_window_view(x, order + 1)[starts, ::-1], terms[:, starts + order]
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    free = unexplained(rows.T, orthonormal(centred)).T if len(terms) else rows
+    wanders = differenced
+    if not differenced:
+        polynomial = _least_squares(free)
+        roots = np.roots(polynomial)
+        wanders = np.any((roots.imag == 0) & (roots.real > max(0.9, 1 - UNIT_ROOT / len(x))))
     if wanders:
-        polynomial = _least_squares(-np.diff(rows))
+        polynomial = _least_squares(-np.diff(free))
     # Pull roots from outside onto the unit circle, or forecasts would grow without bound.
     largest = np.abs(np.roots(polynomial)).max(initial=1.0)
     polynomial = polynomial / largest ** np.arange(len(polynomial))
     if wanders:
         polynomial = np.convolve(polynomial, [1.0, -1.0])
     sums = rows[:, : len(polynomial)] @ polynomial
-    no_drift = wanders and abs(sums.mean()) * np.sqrt(len(sums)) < SIGNIFICANT * sums.std()
-    constant = 0.0 if no_drift else float(sums.mean())
+    weights = np.linalg.lstsq(centred.T, sums, rcond=1e-8)[0] if len(terms) else np.empty(0)
+    # A drift is that of the series at the mean of the terms, whose own mean may be anything.
+    no_drift = wanders and abs(sums.mean()) * np.sqrt(len(sums)) < SIGNIFICANT * np.std(
+        sums - weights @ centred
+    )
+    constant = float((not no_drift) * sums.mean() - weights @ terms.mean(axis=1))
     # The fitted shocks are smaller than those to come, by Akaike's final prediction error.
-    optimism = np.sqrt((len(sums) + len(polynomial)) / (len(sums) - len(polynomial)))
-    return LinearModel(polynomial, constant, (sums - constant) * optimism, bool(wanders))
+    spent = len(polynomial) + len(terms)
+    optimism = np.sqrt((len(sums) + spent) / max(1, len(sums) - spent))
+    shocks = (sums - weights @ terms - constant) * optimism
+    return LinearModel(polynomial, constant, shocks, bool(wanders)), weights
 
 
 def _least_squares(rows: Floats) -> Floats:
@@ -126,6 +148,6 @@ def _least_squares(rows: Floats) -> Floats:
     centred = np.roll(rows - rows.mean(axis=0), -1, axis=1)
     ridge = np.sqrt(count) * NOISE_FLOOR * np.eye(order + 1)
     triangle = np.asarray(np.linalg.qr(np.vstack([centred, ridge]), mode="r"))
-    unexplained = np.cumsum(triangle[::-1, -1] ** 2)[::-1]
-    best = np.argmin(count * np.log(unexplained) + np.log(count) * np.arange(order + 1))
+    squares = np.cumsum(triangle[::-1, -1] ** 2)[::-1]
+    best = np.argmin(count * np.log(squares) + np.log(count) * np.arange(order + 1))
     return np.concatenate([[1.0], -np.linalg.solve(triangle[:best, :best], triangle[:best, -1])])

@@ -4,7 +4,8 @@ The search is a race. Each length of state runs on a few origins, the best are v
 the best of all those run on more origins.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,6 @@ from sklchaos._core.series import Floats
 from sklchaos.forecasting._local import LocalModel, Setting, all_true_ahead, stretches
 from sklchaos.measures._signal import autocorrelation, excerpt, spread_indices, turning_time
 
-# A shorter series gets the linear model.
-MIN_LOCAL_LENGTH = 48
 # A local model must beat the linear one by this many standard errors.
 SIGNIFICANT = 2.0
 # The rest were set on every second system of examples/benchmarks/forecasting.py.
@@ -45,41 +44,52 @@ MIN_LEADS, LEADS_PER_TURN = 256, 64
 
 
 class Race:
-    """Rehearsals on standardised ``(channels, time)`` values, of which some may be estimates."""
+    """Rehearsals on standardised ``(channels, time)`` values.
+
+    ``usable(window)`` says which samples are known, and follow so many of the same run. Neither a
+    state nor a rehearsal is longer than ``longest``.
+    """
 
     def __init__(
         self,
         values: Floats,
         max_window: int,
-        known: NDArray[np.bool_] | None = None,
+        usable: Callable[[int], NDArray[np.bool_]],
         n_jobs: int | None = None,
         verbose: bool = False,
+        longest: int | None = None,
     ) -> None:
-        self.values, self.known, self.n_jobs, self.verbose = values, known, n_jobs, verbose
-        longest = max(2, int(LONGEST_SHARE * values.shape[1]))
+        self.values, self.usable, self.n_jobs, self.verbose = values, usable, n_jobs, verbose
+        longest = min(max(2, int(LONGEST_SHARE * values.shape[1])), longest or values.shape[1])
         self.max_window = min(max_window, longest, WINDOWS[-1])
         self.turn = turning_time(autocorrelation(excerpt(values)))
         self.leads = min(longest, max(MIN_LEADS, round(LEADS_PER_TURN * self.turn)))
-        places = np.arange(self.max_window, values.shape[1] - self.leads + 1)
-        if known is not None and (clear := all_true_ahead(known, self.leads)[places]).any():
+        self.best_loss = np.inf
+        places, known = (
+            np.arange(self.max_window, values.shape[1] - self.leads + 1),
+            usable(self.max_window),
+        )
+        if (clear := all_true_ahead(known, self.leads)[places]).sum() >= ALL_ORIGINS:
             places = places[clear]
+        elif known[places].any():
+            places = places[known[places]]
         self.origins = places[spread_indices(len(places), ALL_ORIGINS)]
         self.truth = stretches(values, self.origins, self.leads)
 
     def run(self) -> Setting:
         """Return the winner."""
-        ladder = list(self._ladder())
-        noise = self._noise(ladder)
-        ladder = [setting._replace(noise=noise) for setting in ladder]
+        ladder = [setting._replace(noise=self.noise) for setting in self._ladder()]
         heat = slice(1, None, ALL_ORIGINS // FIRST_ORIGINS)
         losses = self._losses(ladder, heat)
         varied = [new for old in _best(losses, N_VARIED) for new in self._variants(old)]
         losses |= self._losses({new: None for new in varied if new not in losses}, heat)
-        return _best(self._losses(_best(losses, N_FINALISTS), slice(None)), 1)[0]
+        losses = self._losses(_best(losses, N_FINALISTS), slice(None))
+        self.best_loss = min(losses.values())
+        return _best(losses, 1)[0]
 
     def _losses(self, settings: Iterable[Setting], origins: slice) -> dict[Setting, float]:
         def mean_loss(setting: Setting) -> float:
-            model = LocalModel(self.values, setting, self.known)
+            model = LocalModel(self.values, setting, self.usable(setting.window))
             forecasts = model.rehearse(self.values, self.origins[origins], self.leads, LOST)
             return float(loss(forecasts - self.truth[origins]).mean())
 
@@ -100,9 +110,13 @@ class Race:
                 shape: dict[str, Any] = SHORT_STATE if dimension <= FEW_FRAMES else LONG_STATE
                 yield Setting(dimension, stride, block, noise=TRIAL_NOISE, **shape)
 
-    def _noise(self, ladder: list[Setting]) -> float:
+    @cached_property
+    def noise(self) -> float:
         """A first guess at the noise: a third of the smallest squared error one step ahead."""
-        models = (LocalModel(self.values, setting, self.known) for setting in ladder)
+        models = (
+            LocalModel(self.values, setting, self.usable(setting.window))
+            for setting in self._ladder()
+        )
         errors = (m.rehearse(self.values, self.origins, 1) - self.truth[..., :1] for m in models)
         return min(float(np.median(error**2)) for error in errors) / 3
 

@@ -41,7 +41,7 @@ def test_a_rehearsal_never_sees_what_it_forecasts(stride):
 @pytest.fixture(scope="module")
 def resonance():
     x = standardize(lfilter([1], [1, -1.5, 0.8], noise(3000)))
-    return x, fit_linear(x)
+    return x, fit_linear(x)[0]
 
 
 def test_the_linear_model_finds_the_order_and_the_coefficients(resonance):

@@ -1,0 +1,247 @@
+"""The linear forecast of one channel: a blend of the recipes that rehearsals favour.
+
+Each recipe is fitted to the past of several moments, and forecasts what came after. Its spectral
+lines are sought anew each time, since hindsight would find seasons in any slow wave.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from sklchaos._core.series import Floats, Indices
+from sklchaos.forecasting._linear import MIN_LENGTH
+from sklchaos.forecasting._members import Member, Recipe, fit_member
+from sklchaos.forecasting._runs import Runs
+from sklchaos.forecasting._terms import Clock, Warp, warps_of
+from sklchaos.measures._signal import repeat_mismatch, spectral_lines, spread_indices
+
+# Seasons are sought, and rehearsals held, in this many of the latest samples.
+LATEST = 12_000
+# The rehearsals begin after this share of the series. Each fit serves several origins.
+FIRST_SHARE, N_FITS, ORIGINS_PER_FIT = 0.5, 6, 8
+# Beyond SHORT samples, lines are sought anew only once the past has grown by this factor.
+SHORT, NEW_SEARCH = 500, 1.4
+LEAD_SHARE, MAX_LEADS = 0.2, 256
+# A recipe with twice the squared error of another has 2**-SHARPNESS of its weight.
+SHARPNESS, LEAST_WEIGHT = 6, 0.03
+# A trend must gain this much, in twice the log likelihood.
+TREND_COST = 6.0
+# Differences are tried for a channel whose neighbouring samples correlate this well.
+PERSISTENT = 0.7
+MAX_PERIOD, CYCLES = 1_000, (1, 3)
+# A longer period is taken for a shorter one only if it repeats this much better.
+CLOSER_REPEAT = 0.85
+# The intervals are stretched until the rehearsals bear them out at this coverage.
+CHECKED_COVERAGE, MAX_STRETCH = 0.9, 4.0
+# A linear forecast follows a trend for at most this many ranges beyond the values seen.
+TREND_ROOM = 1.0
+
+
+class Rehearsal(NamedTuple):
+    """A recipe's forecasts, and the limits of their intervals: ``(3, origins, leads)``."""
+
+    member: Member
+    forecasts: Floats
+    squares: Floats  # the mean squared error around each lead
+
+    @property
+    def loss(self) -> float:
+        return float(self.squares[-1])
+
+
+class Blend:
+    """Members with a weight at each lead. ``height`` is the channel's raw mean, standardised."""
+
+    def __init__(self, runs: Runs, height: float, max_window: int) -> None:
+        self.range = runs.values.min(), runs.values.max()
+        self.input_range = runs.inputs.min(axis=1), runs.inputs.max(axis=1)
+        reach = max_window if runs.is_single else min(max_window, max(1, runs.run_length // 3))
+        members = _candidates(runs, height, reach)
+        self.members, self.weights, self.stretch = members[:1], np.ones((1, 1)), 1.0
+        self.plain, self.generator, self.fitted = members[0], members[0], runs.length
+        if not runs.values.any() or runs.length < 2 * MIN_LENGTH:
+            return
+        tried, truth = _rehearse(members, runs.latest(LATEST), reach)
+        if not tried:
+            return
+        # A season that follows the last cycles wanders off in a new signal, and lines do not.
+        steady = [each for each in tried if not each.member.recipe.period]
+        self.generator = min(
+            steady, key=lambda each: each.loss / (1 + each.member.recipe.seasons / 2)
+        ).member
+        better = sorted(
+            (each for each in tried if each.loss <= tried[0].loss), key=lambda each: each.loss
+        )
+        squares = np.array([each.squares for each in better])
+        weights = (squares.min(axis=0) / squares) ** SHARPNESS
+        kept = np.flatnonzero(weights.max(axis=1) >= LEAST_WEIGHT)
+        self.members = [better[k].member for k in kept]
+        self.weights = weights[kept] / weights[kept].sum(axis=0)
+        blended = np.einsum("ml,mbol->bol", self.weights, [better[k].forecasts for k in kept])
+        self.stretch = _stretch(*blended, truth)
+
+    @property
+    def window(self) -> int:
+        return max(_needed(member, self.fitted) for member in self.members)
+
+    def forecast(self, past: Runs, inputs: Floats, origins: Indices, horizon: int) -> Floats:
+        """From ``origins`` in ``past`` or at its end, as ``(origins, leads)``."""
+        return self._mix(
+            lambda m: m.run(past, origins, m.drive(past, inputs), horizon), past, horizon
+        )
+
+    def interval(self, past: Runs, inputs: Floats, horizon: int, coverage: float) -> Floats:
+        """The lower and the upper limits after ``past``."""
+
+        def limits(member: Member) -> Floats:
+            centre = member.run(past, np.array([past.length]), member.drive(past, inputs), horizon)
+            return centre + [[-self.stretch], [self.stretch]] * member.half_widths(
+                past, horizon, coverage
+            )
+
+        return self._mix(limits, past, horizon)
+
+    def spread(self, horizon: int) -> Floats:
+        """About the root mean square error at each lead."""
+        return self.members[0].model.spread(horizon)
+
+    def room(self, pasts: Floats, inputs: Floats) -> tuple[float, float]:
+        """The values between which a forecast is held. Inputs beyond those seen widen them."""
+        low, high = min(self.range[0], pasts.min()), max(self.range[1], pasts.max())
+        least, most = self.input_range
+        beyond = np.maximum(least - inputs.min(axis=1), inputs.max(axis=1) - most)
+        margin = (TREND_ROOM + np.sum(beyond.clip(0) / (most - least + 1e-9))) * (high - low)
+        return low - margin, high + margin
+
+    def _mix(self, warped: Callable[[Member], Floats], past: Runs, horizon: int) -> Floats:
+        if past.length < self.window:  # a nonlinear model that needs less fades into this
+            return warped(self.plain)
+        weights = self.weights[:, np.minimum(np.arange(horizon), self.weights.shape[1] - 1)]
+        pairs = zip(weights, self.members, strict=True)
+        return np.sum([weight * m.recipe.warp.undo(warped(m)) for weight, m in pairs], axis=0)
+
+
+def _needed(member: Member, fitted: int) -> int:
+    if member.clock.is_empty:
+        return member.window
+    return min(fitted, member.window + member.clock.needed(min(fitted, LATEST)))
+
+
+def _lines(runs: Runs, warp: Warp) -> Floats:
+    latest = runs.last_run().latest(LATEST)
+    if latest.known.sum() < 2 * MIN_LENGTH:
+        return np.empty(0)
+    return spectral_lines(np.where(latest.known, warp.apply(latest.values[0]), np.nan))[0]
+
+
+def _candidates(runs: Runs, height: float, max_window: int) -> list[Member]:
+    """The recipes that the channel gives cause for, fitted to all of it. The plain one is first."""
+    x, members = runs.values[0], []
+    if not x.any() or runs.length < 2 * MIN_LENGTH:
+        return [fit_member(Recipe(), np.empty(0), runs, max_window)]
+    warps = warps_of(x, height)
+    lines = _lines(runs, warps[-1])
+    period = _period(warps[-1].apply(runs.last_run().latest(LATEST).values[0]), lines)
+    # Each run would need phases of its own.
+    has_clock = runs.is_single
+    for warp in warps:
+        for seasons in [False, True][: 1 + (has_clock and len(lines) > 0)]:
+            recipe = Recipe(warp, seasons=seasons)
+            members.append(level := fit_member(recipe, lines, runs, max_window))
+            if not level.model.wanders and x[1:] @ x[:-1] > PERSISTENT * (x @ x):
+                members.append(
+                    fit_member(recipe._replace(differenced=True), lines, runs, max_window)
+                )
+            if has_clock:
+                trend = fit_member(recipe._replace(trend=True), lines, runs, max_window)
+                gain = (
+                    2 * runs.length * np.log(level.model.spread(1) / trend.model.spread(1) + 1e-300)
+                )
+                members += [trend] if gain > TREND_COST and not trend.model.wanders else []
+        for cycles in CYCLES:
+            if 0 < period * cycles < min(max_window, FIRST_SHARE * runs.length - MIN_LENGTH):
+                recipe = Recipe(warp, period=period, cycles=cycles)
+                members.append(fit_member(recipe, lines, runs, max_window))
+    return [member for member in members if _needed(member, runs.length) <= max_window]
+
+
+def _period(x: Floats, lines: Floats) -> int:
+    """The whole number of samples after which the strongest line, and most else, repeats."""
+    longest = min(MAX_PERIOD, len(x) // 3)
+    if not len(lines) or longest * lines[0] < 1:
+        return 0
+    periods = np.rint(np.arange(1, int(longest * lines[0]) + 1) / lines[0]).astype(np.intp)
+    trend = Clock(trend=True).terms(0, len(x), len(x))
+    mismatch = repeat_mismatch(x - np.linalg.lstsq(trend.T, x)[0] @ trend, longest + 2)[periods]
+    return int(periods[np.argmax(CLOSER_REPEAT * mismatch <= mismatch.min() + 1e-9)])
+
+
+def _rehearse(members: list[Member], runs: Runs, max_window: int) -> tuple[list[Rehearsal], Floats]:
+    """Each member's rehearsal, and the truth as ``(origins, leads)``."""
+    leads = int(np.clip(LEAD_SHARE * runs.run_length, 1, MAX_LEADS))
+    # A recipe is refitted with no more of its own lags than it has, which saves most of the time.
+    windows = [max_window if len(runs.inputs) else min(max_window, m.window + 1) for m in members]
+    first = max(MIN_LENGTH, int(FIRST_SHARE * runs.length))
+    places = np.flatnonzero(runs.known[first:] & runs.known[first - 1 : -1]) + first
+    places = places[spread_indices(len(places), N_FITS * ORIGINS_PER_FIT)]
+    inputs = np.pad(runs.inputs, ((0, 0), (0, leads)))
+    forecasts, truths, lines, searched = [], [], np.empty(0), 0
+    seasonal = [member.recipe.warp for member in members if member.recipe.seasons]
+    for origins in filter(len, np.array_split(places, N_FITS)):
+        past = runs.until(origins[0])
+        if past.known.sum() < MIN_LENGTH:
+            continue
+        if seasonal and (past.length < SHORT or past.length > NEW_SEARCH * searched):
+            lines, searched = _lines(past, seasonal[-1]), past.length
+        refitted = [
+            fit_member(m.recipe, lines, past, w) for m, w in zip(members, windows, strict=True)
+        ]
+        origins = origins[runs.ages[origins] >= max(member.window for member in refitted)]
+        if len(origins):
+            forecasts.append(
+                [_with_limits(m, past, runs, inputs, origins, leads) for m in refitted]
+            )
+            truths.append(runs.truth(origins, leads)[:, 0])
+    if not truths:
+        return [], np.empty(0)
+    truth, rehearsals = np.concatenate(truths), []
+    # Each doubling of the lead counts alike, and a lead is judged with those up to twice as far.
+    shares, reach = 1 / np.arange(1, leads + 1), np.minimum(2 * np.arange(leads) + 4, leads - 1)
+    counts = np.cumsum(np.isfinite(truth).sum(axis=0) * shares)
+    for member, made in zip(members, np.concatenate(forecasts, axis=2), strict=True):
+        sums = np.cumsum(np.nansum((made[0] - truth) ** 2, axis=0) * shares)
+        rehearsals.append(Rehearsal(member, made, (sums / counts)[reach] + 1e-20))
+    return rehearsals, truth
+
+
+def _with_limits(
+    member: Member, past: Runs, runs: Runs, inputs: Floats, origins: Indices, leads: int
+) -> Floats:
+    centres = member.run(runs, origins, member.drive(past, inputs), leads)
+    widths = member.half_widths(past, leads, CHECKED_COVERAGE)
+    low, high = runs.values.min(), runs.values.max()
+    paths = member.recipe.warp.undo(np.array([centres, centres - widths, centres + widths]))
+    paths[0] = paths[0].clip(low - TREND_ROOM * (high - low), high + TREND_ROOM * (high - low))
+    return paths
+
+
+def _stretch(centres: Floats, lower: Floats, upper: Floats, truth: Floats) -> float:
+    """The factor by which the intervals were too narrow, as far as that is beyond chance."""
+    room = np.where(truth > centres, upper - centres, centres - lower)
+    scores = np.abs(truth - centres) / np.maximum(room, 1e-12)
+    seen = np.isfinite(scores)
+    shares = np.broadcast_to(1 / np.sqrt(np.arange(1, truth.shape[1] + 1)), truth.shape)
+    factor = np.quantile(
+        scores[seen], CHECKED_COVERAGE, weights=shares[seen], method="inverted_cdf"
+    )
+    # Neighbouring origins err alike, so the scatter is taken among groups of them.
+    groups = np.array_split(
+        np.where(seen, shares * ((scores > factor) - (1 - CHECKED_COVERAGE)), 0), 2 * N_FITS
+    )
+    scatter = np.linalg.norm([group.sum() for group in groups]) / shares[seen].sum()
+    normal = stats.norm.ppf((1 + CHECKED_COVERAGE) / 2)
+    error = scatter / (2 * normal * stats.norm.pdf(normal))
+    log = np.log(np.clip(factor, 1 / MAX_STRETCH, MAX_STRETCH))
+    return float(np.exp(log * max(0, 1 - (error / (log + 1e-12)) ** 2)))

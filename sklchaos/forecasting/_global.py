@@ -1,0 +1,246 @@
+"""Global models: one smooth function from a state, and the inputs, to the next samples.
+
+The function is a polynomial, which is all but exact when every variable of a polynomial flow is
+seen, or the multiquadrics of the Lyapunov exponents with a centre on every state. Both are linear
+in their weights, so the weights without any stretch of rows follow from the one fit. Each rehearsal
+thus runs a model that has never seen what it forecasts.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from sklchaos._core.series import Floats, Indices
+from sklchaos.forecasting._local import (
+    OVERSHOOT,
+    Setting,
+    all_true_ahead,
+    bounds_of,
+    frame_means,
+    stretches,
+)
+from sklchaos.forecasting._runs import Runs
+from sklchaos.measures._signal import spread_indices
+from sklchaos.measures._state_space import choose_basis
+
+# The fit takes this many rows, and the search for its setting this many.
+MAX_ROWS, TRIAL_ROWS = 2_000, 400
+MAX_COORDINATES, MAX_MONOMIALS, ROWS_PER_MONOMIAL, MAX_DEGREE = 256, 500, 4, 9
+POLYNOMIAL_DIMENSIONS, TRIAL_DIMENSIONS = (1, 2, 3), (1, 2, 3, 5, 8, 16)
+RIDGES, LEAST_RIDGE = 10.0 ** np.arange(-8, 2, 1.5), 1e-10
+# The ridge that suits a variance of noise is about this many times as large.
+RIDGE_PER_NOISE = 5.0
+# A rehearsal hides the rows of this many leads at most, and of this share of the series.
+MAX_HIDDEN, HIDDEN_SHARE = 160, 1 / 8
+
+
+class GlobalSetting(NamedTuple):
+    """A state is ``dimension`` frames, as in the local model. Degree 0 stands for multiquadrics."""
+
+    dimension: int
+    stride: int = 1
+    decay: float = 1.0
+    ridge: float = 0.0
+    degree: int = 0
+
+    @property
+    def window(self) -> int:
+        return self.dimension * self.stride
+
+    @property
+    def step(self) -> int:
+        return self.stride
+
+
+class Monomials:
+    """All products of up to ``degree`` coordinates, the lowest degrees first."""
+
+    def __init__(self, size: int, degree: int) -> None:
+        places: dict[tuple[int, ...], int] = {(): 0}
+        self.steps = []  # for each degree: the shorter products, and the coordinates that join them
+        for order in range(1, degree + 1):
+            products = list(combinations_with_replacement(range(size), order))
+            self.steps.append(np.array([(places[p[:-1]], p[-1]) for p in products]).T)
+            places = {product: place for place, product in enumerate(products)}
+
+    def __call__(self, states: Floats) -> Floats:
+        terms = [np.ones((len(states), 1))]
+        for shorter, coordinates in self.steps:
+            terms.append(terms[-1][:, shorter] * states[:, coordinates])
+        return np.hstack(terms)
+
+
+class GlobalForecaster:
+    """A fit to standardised runs. Only a rehearsal needs ``leave_out``, which ``forget`` drops."""
+
+    def __init__(self, runs: Runs, setting: GlobalSetting, max_rows: int = MAX_ROWS) -> None:
+        self.setting, self.bounds = setting, bounds_of(runs.values, OVERSHOOT)[..., None]
+        window, stride = setting.window, setting.stride
+        places = np.flatnonzero(all_true_ahead(runs.usable(window), stride))
+        self.rows = places[spread_indices(len(places), max_rows)]
+        inputs = stretches(runs.inputs, self.rows - window, window + stride)
+        states = self._states(runs.pasts(self.rows, window), inputs)
+        targets = stretches(runs.values, self.rows, stride).reshape(len(states), -1)
+        # Without the rows B the weights fall by `pull[:, B] @ solve(rest[B, B], misses[B])`.
+        fit = self._fit_polynomial if setting.degree else self._fit_multiquadrics
+        self.weights, self.misses, *matrices = fit(states, targets, len(runs.values))
+        self.leave_out: list[Floats] = matrices
+        self.errors = self.misses / np.maximum(np.diag(matrices[1]), 1e-12)[:, None]
+
+    @property
+    def error(self) -> float:
+        """The mean error one step ahead, at rows that are left out one at a time."""
+        return float(np.abs(self.errors).mean())
+
+    def forget(self) -> None:
+        self.leave_out = []
+
+    def forecast(
+        self, history: Floats, horizon: int, inputs: Floats, shocks: Floats | None = None
+    ) -> Floats:
+        """Continue ``history``. ``inputs`` end with the horizon, and ``shocks`` join each step."""
+        window = self.setting.window
+        driven = inputs[None, :, inputs.shape[1] - horizon - window :]
+        return self._run(
+            history[None, :, -window:], driven, self.weights[None], horizon, shocks=shocks
+        )[0]
+
+    def rehearse(
+        self, runs: Runs, origins: Indices, horizon: int, give_up: float = np.inf
+    ) -> Floats:
+        """As ``LocalModel.rehearse``, with the rows after each origin left out of the fit."""
+        window, (pull, rest) = self.setting.window, self.leave_out
+        hidden = max(window, min(horizon, MAX_HIDDEN, int(HIDDEN_SHARE * runs.length))) + 1
+        edges = np.searchsorted(self.rows, origins[:, None] + [1 - self.setting.stride, hidden])
+        weights = np.empty((len(origins), *self.weights.shape))
+        for run, (start, stop) in enumerate(edges):
+            block = rest[start:stop, start:stop] + 1e-12 * np.eye(stop - start)
+            change = pull[:, start:stop] @ np.linalg.solve(block, self.misses[start:stop])
+            weights[run] = self.weights - change
+        inputs = stretches(runs.inputs, origins - window, window + horizon)
+        truth = stretches(runs.values, origins, horizon) if give_up < np.inf else None
+        return self._run(runs.pasts(origins, window), inputs, weights, horizon, truth, give_up)
+
+    def _run(
+        self,
+        pasts: Floats,
+        inputs: Floats,
+        weights: Floats,
+        horizon: int,
+        truth: Floats | None = None,
+        give_up: float = np.inf,
+        shocks: Floats | None = None,
+    ) -> Floats:
+        window, stride = self.setting.window, self.setting.stride
+        paths = np.pad(pasts, ((0, 0), (0, 0), (0, horizon + stride)), constant_values=np.nan)
+        inputs, live = np.pad(inputs, ((0, 0), (0, 0), (0, stride)), "edge"), np.arange(len(pasts))
+        for done in range(0, horizon, stride):
+            now = done + window
+            states = self._states(paths[live, :, done:now], inputs[live, :, done : now + stride])
+            step = (self.basis(states)[:, None] @ weights)[:, 0]
+            step = step if shocks is None else step + shocks[done // stride]
+            step = step.reshape(len(live), -1, stride).clip(*self.bounds)
+            paths[live, :, now : now + stride] = step
+            if truth is not None:
+                holds = np.abs(step[..., 0] - truth[live, :, done]).mean(axis=1) <= give_up
+                live, weights = (live, weights) if holds.all() else (live[holds], weights[holds])
+                if not len(live):
+                    break
+        return paths[..., window : window + horizon]
+
+    def _states(self, pasts: Floats, inputs: Floats) -> Floats:
+        """The frames of each channel, and those of each input up to the one that is forecast."""
+        parts = (pasts, inputs) if inputs.shape[1] else (pasts,)
+        stride = self.setting.stride
+        frames = (part if stride == 1 else frame_means(part, stride) for part in parts)
+        return np.hstack([part.reshape(len(pasts), -1) for part in frames])
+
+    def _fit_polynomial(self, states: Floats, targets: Floats, channels: int) -> tuple[Floats, ...]:
+        self.basis = Monomials(states.shape[1], self.setting.degree)
+        terms = self.basis(states)
+        ridge = np.diag(LEAST_RIDGE * np.linalg.norm(terms, axis=0) + 1e-100)
+        basis, triangle = linalg.qr(np.vstack([terms, ridge]), mode="economic")
+        basis = basis[: len(terms)]
+        pull, rest = linalg.solve_triangular(triangle, basis.T), -(basis @ basis.T)
+        rest[np.diag_indices(len(rest))] += 1
+        return pull @ targets, targets - basis @ (basis.T @ targets), pull, rest
+
+    def _fit_multiquadrics(
+        self, states: Floats, targets: Floats, channels: int
+    ) -> tuple[Floats, ...]:
+        """Kernel ridge regression. Minus a multiquadric is a kernel once a constant is added."""
+        count, dimension = len(states), self.setting.dimension
+        fading = np.exp(-self.setting.decay * np.arange(dimension, -1, -1) / dimension)
+        n_inputs = (states.shape[1] - channels * dimension) // (dimension + 1)
+        importance = np.append(np.tile(fading[1:], channels), np.tile(fading, n_inputs))
+        scale = choose_basis(states, 1, importance).scale
+        self.basis = choose_basis(states, 1, importance)._replace(centres=(states * scale).T.copy())
+        terms = self.basis(states)
+        # The straight terms are weighed as the coordinates are in a distance.
+        gain = terms[0, -1]
+        sizes = np.append(scale, np.sqrt(2 * terms[:, :count].max())) / gain
+        straight = terms[:, count:] * sizes
+        kernel = straight @ straight.T - terms[:, :count]
+        kernel[np.diag_indices(count)] += self.setting.ridge + LEAST_RIDGE
+        factor = linalg.cho_factor(kernel.T, overwrite_a=True, check_finite=False)
+        duals = linalg.cho_solve(factor, targets, check_finite=False)
+        inverse = np.triu(linalg.lapack.dpotri(factor[0], overwrite_c=True)[0])
+        inverse += np.triu(inverse, 1).T
+        lift = sizes[:, None] * straight.T
+        return (
+            np.vstack([-duals, lift @ duals]),
+            duals,
+            np.vstack([-inverse, lift @ inverse]),
+            inverse,
+        )
+
+
+def global_settings(
+    runs: Runs, max_window: int, local: Setting | None, noise: float
+) -> Iterator[GlobalSetting]:
+    """The settings that are worth a rehearsal, beside the ``local`` model if there is one."""
+
+    def size(dimension: int) -> int:
+        return len(runs.values) * dimension + len(runs.inputs) * (dimension + 1)
+
+    def error(setting: GlobalSetting) -> float:
+        return GlobalForecaster(runs, setting, TRIAL_ROWS).error
+
+    if polynomial := _best_polynomial(runs, [d for d in POLYNOMIAL_DIMENSIONS if d <= max_window]):
+        yield polynomial
+    if local is None or runs.length <= TRIAL_ROWS:
+        dimensions = [d for d in TRIAL_DIMENSIONS if d <= max_window and size(d) <= MAX_COORDINATES]
+        best = [min((GlobalSetting(d, ridge=r) for r in RIDGES), key=error) for d in dimensions]
+        yield from sorted(best, key=error)[:2]
+    # The local model, which uses all rows, is better on a long series.
+    if local is not None and runs.length <= 2 * MAX_ROWS * local.stride:
+        ridge = RIDGE_PER_NOISE * noise
+        yield GlobalSetting(local.dimension, local.stride, local.decay, ridge)
+        if 2 * local.window <= max_window and size(2 * local.dimension) <= MAX_COORDINATES:
+            yield GlobalSetting(2 * local.dimension, local.stride, 2 * local.decay, ridge)
+
+
+def _best_polynomial(runs: Runs, dimensions: list[int]) -> GlobalSetting | None:
+    """By the errors at rows that are left out. One factorisation serves all degrees."""
+    errors = {}
+    for dimension in dimensions:
+        rows = np.flatnonzero(runs.usable(dimension))
+        rows = rows[spread_indices(len(rows), MAX_ROWS)]
+        parts = runs.pasts(rows, dimension), stretches(runs.inputs, rows - dimension, dimension + 1)
+        states = np.hstack([part.reshape(len(rows), -1) for part in parts])
+        counts = [comb(states.shape[1] + degree, degree) for degree in range(1, MAX_DEGREE + 1)]
+        counts = [n for n in counts if n <= min(MAX_MONOMIALS, len(rows) / ROWS_PER_MONOMIAL)]
+        if counts:
+            basis = linalg.qr(Monomials(states.shape[1], len(counts))(states), mode="economic")[0]
+            targets = runs.values[:, rows].T
+            for degree, count in enumerate(counts, 1):
+                some = basis[:, :count]
+                misses = np.abs(targets - some @ (some.T @ targets)).mean(axis=1)
+                error = np.mean(misses / np.maximum(1 - np.vecdot(some, some), 1e-12))
+                # Of models that are exact but for rounding, the smallest wins.
+                errors[GlobalSetting(dimension, degree=degree)] = (error + 1e-12) * count**0.02
+    return min(errors, key=errors.__getitem__, default=None)

@@ -1,0 +1,248 @@
+"""The forecaster's way in and out: runs, their inputs, their gaps and their dates."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sklchaos._core.checks import check_length
+from sklchaos._core.descriptions.description import FAITHFUL_FILTER, Description, same_rate
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.sources import (
+    as_recording,
+    is_described,
+    is_from_mne,
+    mne_recordings,
+)
+from sklchaos._core.descriptions.time_index import on_grid, times_after, with_time_index
+from sklchaos._core.inputs import check_batch, check_one
+from sklchaos._core.resampling import resample, resampling_ratio
+from sklchaos._core.series import Floats
+from sklchaos.forecasting._gaps import LONGEST_GAP, fill_channels
+from sklchaos.forecasting._linear import MIN_LENGTH, fit_linear
+from sklchaos.forecasting._runs import Runs
+from sklchaos.forecasting._scale import Scale, scale_of
+
+MAX_LENGTH = 100_000
+# A series with a larger share of its moments missing would be mostly our own estimates.
+MOST_MISSING = 0.5
+# The steps of a calendar differ by less than this factor.
+MONTHS_DIFFER = 1.2
+
+
+class Dates(NamedTuple):
+    """The even time index of a dated series, and the name or the columns of its table."""
+
+    times: Any
+    name: Any = None
+    columns: Any = None  # None for a Series
+
+    def after(self, count: int) -> Any:
+        return times_after(self.times, count)
+
+    def like(self, fitted: "Dates | None", names: Any) -> "Dates":
+        """The dates of a history, with the labels of the fitted channels."""
+        if fitted is None:
+            return (
+                self
+                if self.columns is None or not names
+                else self._replace(columns=pd.Index(names))
+            )
+        if not 1 / MONTHS_DIFFER < self._step() / fitted._step() < MONTHS_DIFFER:
+            raise ValueError(
+                f"history has a step of {self._step()}, and the fitted series of {fitted._step()}. "
+                "Bring it to that step with .resample()."
+            )
+        return fitted._replace(times=self.times)
+
+    def _step(self) -> pd.Timedelta:
+        times = self.times[-10:]
+        times = times.to_timestamp() if isinstance(times, pd.PeriodIndex) else times
+        return (times[1:] - times[:-1]).min()
+
+    def label(self, values: Floats) -> Any:
+        """The ``(channels, time)`` values that follow the series, in a table like its own."""
+        index = self.after(values.shape[1])
+        if self.columns is None:
+            return pd.Series(values[0], index, name=self.name)
+        return pd.DataFrame(values.T, index, self.columns)
+
+
+class Stretch(NamedTuple):
+    """A standardised run up to its last known sample, and what lies before a forecast."""
+
+    run: Runs
+    overdue: Floats  # the inputs of the missing samples at its end, as (inputs, samples)
+    dates: Dates | None
+
+
+def dates_of(x: Any) -> Dates | None:
+    if (timed := with_time_index(x)) is None or len(timed) < 2:
+        return None
+    table = on_grid(timed).values
+    if isinstance(table, pd.Series):
+        return Dates(table.index, table.name)
+    return Dates(table.index, columns=table.columns)
+
+
+def split_runs(X: Any, inputs: Any) -> tuple[list[Any], list[Any]]:
+    """The runs in ``X``, and the inputs of each. A list of equal rows of numbers is one run."""
+    X = mne_recordings(X) if is_from_mne(X) else list(X) if getattr(X, "ndim", 0) == 3 else X
+    if not isinstance(X, list | tuple) or not len(X) or np.isscalar(X[0]):
+        return [X], [inputs]
+    if not any(is_described(x) or np.ndim(x) > 1 for x in X) and len({len(x) for x in X}) == 1:
+        indexes = [x.index for x in X if isinstance(x, pd.Series)]
+        if not indexes:
+            return [X], [inputs]
+        if len(X) > 1 and all(index.equals(indexes[0]) for index in indexes):
+            raise ValueError(
+                "These Series have one index, so they could be channels or runs. Pass "
+                "pandas.concat(X, axis=1) for channels, or [x.to_frame('x') for x in X] for runs."
+            )
+    if inputs is None or (len(X) == 1 and not isinstance(inputs, list)):
+        return list(X), [inputs] * len(X)
+    if not isinstance(inputs, list | tuple) or len(inputs) != len(X):
+        raise ValueError(f"For {len(X)} runs, inputs must be a list with those of each run.")
+    return list(X), list(inputs)
+
+
+def read_runs(runs: list[Any]) -> tuple[list[Floats], Description]:
+    """Each run as ``(channels, time)``, with NaN in its gaps."""
+    if len(runs) == 1:
+        series, description = check_one(runs[0], allow_nan=True)
+        return [series], description
+    for run in runs:
+        if isinstance(run, np.ndarray):
+            check_one(run, allow_nan=True)
+    batch = check_batch(runs, allow_nan=True)
+    if batch.windowed:
+        raise ValueError("These recordings are cut into windows. Pass them whole.")
+    return [np.array(windows[0], np.float64) for windows in batch], batch.description
+
+
+def read_history(history: Any, fitted: Description, channels: int) -> tuple[Floats, Dates | None]:
+    """A history in the fitted channels, units and rate, and its dates at that rate."""
+    own = check_one(history, allow_nan=True)[1].dt
+    is_resampled = fitted.dt is not None and own is not None and not same_rate(fitted.dt, own)
+    series, _ = check_one(history, fitted, allow_nan=True)
+    if len(series) != channels:
+        raise ValueError(
+            f"history has {len(series)} channel(s), but the forecaster was fitted on "
+            f"{channels}. Pass the same channels as in fit."
+        )
+    dates = dates_of(history)
+    if not is_resampled:
+        return series, dates
+    series, _ = check_one(history, replace(fitted, dt=own))
+    if dates is not None:
+        step, last = pd.Timedelta(seconds=fitted.dt), dates.times[-1]
+        dates = dates._replace(times=pd.Index([last - step, last]))
+    return _resampled_to_the_end(series, own, fitted.dt), dates
+
+
+def read_inputs(
+    inputs: Any, times: Any, length: int, dt: float | None, fitted: Description | None, what: str
+) -> tuple[Floats, Description]:
+    """``(inputs, length)`` values. Dated ones are picked at ``times``, if there are any."""
+    inputs = as_recording(inputs)
+    if (timed := with_time_index(inputs)) is not None:
+        inputs = on_grid(timed).values
+        inputs = (inputs if times is None else _at_times(inputs, times, what)).reset_index(
+            drop=True
+        )
+    if isinstance(inputs, Recording):
+        if dt and inputs.dt and not same_rate(dt, inputs.dt):
+            raise ValueError(
+                f"The inputs are sampled every {inputs.dt:g} seconds, and the series every {dt:g}. "
+                "Bring them to one rate with Resampler."
+            )
+        inputs = replace(
+            inputs, signal=check_one(inputs, allow_nan=True)[0], dt=None, annotations=None
+        )
+    if fitted is not None and not (is_described(inputs) or hasattr(inputs, "columns")):
+        # A short horizon may have fewer samples than there are inputs.
+        values, description = np.array(inputs, np.float64, ndmin=2), fitted
+        values = values.T if values.shape == (length, 1) else values
+    else:
+        values, description = check_one(inputs, fitted, allow_nan=True)
+    if values.ndim != 2 or values.shape[1] != length:
+        raise ValueError(
+            f"inputs must hold {length:,} samples, {what}, got the shape {values.shape}. An array "
+            "is (inputs, time), and a DataFrame (time, inputs). Dated tables meet by their times."
+        )
+    if np.isinf(values).any():
+        raise ValueError("inputs holds infinity. Set such samples to NaN.")
+    return values, description
+
+
+def _at_times(table: Any, times: Any, what: str) -> Any:
+    places = table.index.get_indexer(times)
+    if (places < 0).any():
+        raise ValueError(
+            f"inputs must have a row at each time, {what}, but lacks {times[places < 0][0]}. "
+            "Extend it with .reindex(): a NaN stands for a value that is not known."
+        )
+    if (np.diff(places) != 1).any():
+        raise ValueError(
+            "inputs has rows between the times of the series. Bring it to their rate with "
+            ".resample(), as a mean or a sum."
+        )
+    return table.iloc[places]
+
+
+def check_gaps(series: Floats, subject: str, least: int) -> None:
+    if np.isinf(series).any():
+        raise ValueError(f"{subject} holds infinity. Set such samples to NaN, for a gap.")
+    known = ~np.isnan(series).any(axis=0)
+    span = np.ptp(np.flatnonzero(known)) + 1 if known.any() else len(known)
+    if known.sum() < (1 - MOST_MISSING) * span:
+        raise ValueError(
+            f"{subject} is NaN, or absent from its time index, at more than half of its moments. "
+            "Leave out empty channels, resample it to a coarser step, or pass its stretches "
+            "without gaps to fit as a list of runs."
+        )
+    check_length(int(known.sum()), least, "a forecast", subject)
+
+
+def as_stretch(
+    series: Floats,
+    inputs: Floats,
+    scales: tuple[Scale, Scale],
+    dates: Dates | None,
+    limit: int = MAX_LENGTH,
+) -> Stretch:
+    """Standardise a run, cut the gaps off its ends, and fill the others."""
+    seen = np.flatnonzero(~np.isnan(series).all(axis=0))
+    stop = seen[-1] + 1
+    start = max(seen[0], stop - limit)
+    values, driving = scales[0].apply(series[:, start:stop]), scales[1].apply(inputs[:, start:])
+    known = ~np.isnan(np.vstack([values, driving[:, : stop - start]])).any(axis=0)
+    values, driving = (_filled(part) for part in (values, driving))
+    run = Runs(values, driving[:, : stop - start], known, np.arange(stop - start))
+    return Stretch(run, driving[:, stop - start :], dates)
+
+
+def _filled(values: Floats) -> Floats:
+    return fill_channels(values, LONGEST_GAP) if np.isnan(values).any() else values
+
+
+def _resampled_to_the_end(series: Floats, dt: float, new_dt: float) -> Floats:
+    """Resample so that the last sample keeps its time and its value.
+
+    A filter needs samples from both sides, so a linear forecast supplies those after the end.
+    """
+    check_length(series.shape[1], MIN_LENGTH, "resampling", "history")
+    series = series[:, -MAX_LENGTH:]
+    scale = scale_of(series)
+    ratio = resampling_ratio(dt, new_dt)
+    # After this many periods of the two grids, the filter no longer reaches the series.
+    periods = FAITHFUL_FILTER // ratio.numerator + 1
+    extended = [
+        np.append(
+            channel, fit_linear(channel)[0].forecast(channel[None], periods * ratio.denominator)
+        )
+        for channel in scale.apply(series)
+    ]
+    backwards = resample(np.array(extended)[:, ::-1], dt, new_dt, FAITHFUL_FILTER)
+    return scale.undo(backwards[:, periods * ratio.numerator :][:, ::-1])
