@@ -121,6 +121,16 @@ def test_a_feature_table_keeps_its_subjects():
         accuracy(table.droplevel("subject"), y)
 
 
+def test_a_table_and_its_labels_meet_by_their_index():
+    table = clone(FEATURES).set_output(transform="pandas").fit_transform(RECORDINGS)
+    table = table.assign(answer=y).rename_axis(index={"subject": "participant"})
+    labels, shuffled = table["answer"], table.sample(frac=1, random_state=0)
+    assert accuracy(shuffled, labels) == accuracy(shuffled, labels.groupby(level=0).max()) == 1
+    assert accuracy(table.drop(columns="answer"), labels) == CHANCE
+    with pytest.raises(ValueError, match="different indexes"):
+        accuracy(shuffled, labels.droplevel("row").sort_index())
+
+
 def test_files_of_unknown_subjects_are_not_scored():
     unknown = [replace(recording, group=None) for recording in RECORDINGS]
     with pytest.raises(ValueError, match=r"0\.csv"):

@@ -118,6 +118,27 @@ def test_a_function_measures_the_longest_clean_stretch_or_refuses():
     assert not replace(marked, annotations=marks((3, 1)).assign(label="badminton")).is_marked
 
 
+def test_a_mark_is_understood_or_refused():
+    plain, table = Recording(SIGNALS[0], 0.01, NAMES), marks((3, 1))
+    for spelt in (
+        table.rename(columns={"label": "description"}),
+        table.rename(columns=str.title),
+        table.assign(onset=pd.to_timedelta([3], unit="s")),
+    ):
+        assert replace(plain, annotations=spelt).bad_spans.tolist() == [[300, 400]]
+    assert replace(plain, bad_channels="FZ").bad_channels == ("Fz",)
+    for change in (
+        {"annotations": mne.Annotations([3], [1], ["BAD"])},
+        {"annotations": table.rename(columns={"label": "type"})},
+        {"annotations": table.assign(duration=np.nan)},
+        {"annotations": table, "dt": None},
+        {"bad_channels": "EEG Fz"},
+        {"times": -np.arange(1000)},
+    ):
+        with pytest.raises(ValueError, match=r"annotations|marked bad|bad_channels|never fall"):
+            Sizes().fit([replace(plain, **change)])
+
+
 def raw(row, bads=()):
     info = mne.create_info(NAMES, 100, "eeg")
     info["bads"] = list(bads)

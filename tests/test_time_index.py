@@ -123,7 +123,7 @@ def test_indexes_that_are_no_times_must_not_leave_two_readings():
 
 GRIDS = {
     "4ms": 0.004, "h": 3600, "D": 86400, "3D": 3 * 86400, "W": 7 * 86400, "YS": 365.25 * 86400,
-    "B": None, "MS": None, "ME": None, "QE": None,
+    "B": 1.4 * 86400, "MS": 2_629_800, "ME": 2_629_800, "QE": 3 * 2_629_800,
 }  # fmt: skip
 
 
@@ -136,7 +136,7 @@ def test_holes_are_found_on_any_calendar(step, zone, holes):
     whole = pd.Series(np.arange(60.0), pd.date_range("2021-03-27", periods=60, freq=step, tz=zone))
     holed = whole.drop(whole.index[list(holes)]).sample(frac=1, random_state=0)
     recording = one_recording(holed)
-    assert recording.dt == GRIDS[step]
+    assert recording.dt == pytest.approx(GRIDS[step])
     assert_array_equal(recording.signal[0], whole.mask(whole.isin(holes)))
     filled = sc.fill_gaps(holed, max_gap=8)
     assert filled.index.tolist() == whole.index.tolist()
@@ -146,6 +146,12 @@ def test_holes_are_found_on_any_calendar(step, zone, holes):
     "dated",
     [
         lambda x: x.to_period("D"),
+        lambda x: x.set_axis(x.index.astype("timestamp[ns][pyarrow]")),
+        lambda x: x.set_axis(pd.Index(x.index.date, dtype="date32[pyarrow]")).reset_index(),
+        lambda x: x.set_axis(x.index.astype(str)).reset_index(),
+        lambda x: pd.concat({"ann": x}),
+        lambda x: x.to_frame().T,
+        lambda x: [x],
         lambda x: x.set_axis(x.index.date),
         lambda x: x.set_axis(x.index.astype(str)),
         lambda x: x.set_axis(x.index - x.index[0]),
@@ -160,6 +166,37 @@ def test_times_in_any_form(dated):
     recording = one_recording(dated(x))
     assert recording.dt == 86400
     assert_array_equal(recording.signal, [[1, 2, np.nan, 4, 5]])
+
+
+def test_clock_times_and_changing_offsets():
+    stamps = pd.date_range("2021-03-28", periods=6, freq="h", tz="Europe/Berlin")
+    for index in stamps.astype(str), stamps.tz_convert("UTC").time[1:]:
+        recording = one_recording(pd.Series(0.0, index[::-1]))
+        assert (recording.dt, recording.signal.shape) == (3600, (1, len(index)))
+
+
+@pytest.mark.parametrize(
+    "index, message",
+    [
+        (["01/02/2000", "02/02/2000"], "as text"),
+        (pd.MultiIndex.from_product([["ann", "bob"], TIMES[:3]]), "several recordings"),
+    ],
+)
+def test_times_with_two_readings_are_refused(index, message):
+    with pytest.raises(ValueError, match=message):
+        one_recording(pd.Series(0.0, index))
+
+
+def test_estimators_read_times_in_nested_lists_and_in_the_columns():
+    x, y = (pd.Series(values, TIMES) for values in VALUES)
+    expected = Sizes().fit_transform(VALUES[None])
+    assert_array_equal(Sizes().fit_transform([[x, y.iloc[ORDER]]]), expected)
+    assert_array_equal(
+        Sizes().fit_transform(pd.DataFrame([x, y]).iloc[:, ORDER]), expected.reshape(2, 2)
+    )
+    for holed in [[x[4:], y[:-4]]], pd.DataFrame([x, y]).loc[:, KEPT]:
+        with pytest.raises(ValueError, match="holes"):
+            Sizes().fit(holed)
 
 
 def test_rounded_stamps_keep_their_rate():

@@ -270,8 +270,10 @@ def _kept_of(source: Recording, output: Recording) -> dict[str, Any]:
     elif source.annotations is not None and output.dt and output.dt != source.dt:
         samples = np.rint(source.annotations["onset"] / output.dt)
         kept["annotations"] = source.annotations.assign(sample=samples.astype("Int64"))
-    if source.bad_channels:
-        kept["bad_channels"] = source.bad_channels
+    if marked := source.bad_channels + source.missing_channels:
+        # The copies of a channel in an embedding have other names, and are NaN all the same.
+        kept["bad_channels"] = tuple(name for name in marked if name in output.channel_names)
+        kept["missing_channels"] = tuple(n for n in marked if n not in output.channel_names)
     return kept
 
 

@@ -20,7 +20,7 @@ def in_form_of(x: Any, values: Floats) -> Any:
     The values have no gap, so no span stays marked.
     """
     x = as_recording(x)
-    if (timed := with_time_index(x)) is not None and hasattr(x, "index"):
+    if (timed := with_time_index(x)) is not None and hasattr(x, "iloc"):
         x = on_grid(timed).values
     if isinstance(x, Recording):
         return replace(x, signal=values, annotations=without_marks(x.annotations))

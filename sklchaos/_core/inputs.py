@@ -19,6 +19,7 @@ from sklchaos._core.descriptions.sources import (
     mne_recordings,
     unpack,
 )
+from sklchaos._core.descriptions.time_index import as_times, on_grid, with_time_index
 from sklchaos._core.finite import Marks, require_finite
 from sklchaos._core.lazy import LazySignal
 from sklchaos._core.matching import match_rows, trust_bare, with_missing_channels
@@ -51,6 +52,8 @@ def check_batch(
     if hasattr(X, "y") and hasattr(X, "recordings"):
         raise ValueError("X is a whole Dataset. Pass data.recordings, and data.y as the labels.")
     X = mne_recordings(X) if is_from_mne(X) else [X] if isinstance(X, Recording) else X
+    if isinstance(X, pd.DataFrame) and as_times(X.columns) is not None:
+        X = _rows_of_dated_table(X)
     recordings = _from_list(X, wanted, coarsest_dt) if _is_ragged(X) else _from_array(X, wanted)
     if allow_nan:
         return recordings
@@ -62,7 +65,7 @@ def check_one(
 ) -> tuple[Floats, Description]:
     """One recording as ``(channels, time)``, brought to ``description``. Never write to it."""
     x = x[0] if isinstance(x, list) and len(x) == 1 and is_described(x[0]) else x
-    if not (is_described(x) or hasattr(x, "columns") or isinstance(x, pd.Series)):
+    if not (is_described(x) or hasattr(x, "columns") or with_time_index(x) is not None):
         x = channels_first(_numbers(x))
     recordings = check_batch([x], allow_nan, description)
     if recordings.windowed:
@@ -75,7 +78,7 @@ def _is_ragged(X: Any) -> bool:
     object_column = getattr(X, "ndim", None) == 1 and getattr(X, "dtype", None) == np.dtype(object)
     if not (object_column or isinstance(X, list | tuple)) or len(X) == 0:
         return False
-    if isinstance(next(iter(X)), Recording):
+    if isinstance(first := next(iter(X)), Recording) or with_time_index(first) is not None:
         return True
     if all(isinstance(item, list | tuple) for item in X):
         return object_column or len({np.shape(item) for item in X}) > 1
@@ -122,6 +125,14 @@ def _from_array(X: Any, wanted: Description | None) -> Batch:
     if groups is not None or files is not None:
         context = replace(context, is_described=True)
     return Batch(values[(slice(None), *[None] * (4 - values.ndim))], values.ndim, context)
+
+
+def _rows_of_dated_table(X: pd.DataFrame) -> list[Any]:
+    """Each row of a table whose columns are times, with its subject and file."""
+    table, dt = on_grid(X.T.set_axis(as_times(X.columns)))
+    groups, files = ([None] * len(X) if v is None else v for v in subjects_and_files(X))
+    rows = zip(table.to_numpy(np.float64, na_value=np.nan).T, groups, files, strict=True)
+    return [Recording(x, dt, group=group, file=file) for x, group, file in rows]
 
 
 def _from_list(X: Any, wanted: Description | None, coarsest_dt: float | None) -> Batch:

@@ -80,8 +80,8 @@ def match_rows(
 
 
 def with_missing_channels(recordings: Sequence[Recording], wanted: Description | None) -> Any:
-    """Give each recording a row of NaN for the channels that it marks bad and others have."""
-    if not any(recording.bad_channels for recording in recordings):
+    """Give each recording a row of NaN for the channels that it misses and others have."""
+    if not any(recording.missing_channels for recording in recordings):
         return recordings
     fullest = sorted(map(describe, recordings), key=lambda d: -len(d.channel_names or ()))
     units: dict[str, str | None] = {}
@@ -93,7 +93,7 @@ def with_missing_channels(recordings: Sequence[Recording], wanted: Description |
 
 def _padded(recording: Recording, units: dict[str, str | None]) -> Recording:
     own = recording.channel_names
-    absent = set(map(folded, recording.bad_channels)) - set(map(folded, own))
+    absent = set(map(folded, recording.missing_channels)) - set(map(folded, own))
     names = [name for name in units if name in own or folded(name) in absent]
     if set(names) <= set(own):
         return recording
@@ -105,7 +105,9 @@ def _padded(recording: Recording, units: dict[str, str | None]) -> Recording:
     else:
         signal = each_window(recording.signal, spread, (len(names), recording.signal.shape[2]))
     in_order = recording.units and [units[name] for name in names]
-    return replace(recording, signal=signal, channel_names=names, units=in_order)
+    bad = [name for name in names if name in recording.bad_channels or name not in own]
+    changes = {"channel_names": names, "units": in_order, "bad_channels": bad}
+    return replace(recording, signal=signal, missing_channels=(), **changes)
 
 
 def _spread(values: Any, start: int = 0, *, rows: list[int], count: int) -> Any:

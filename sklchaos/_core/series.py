@@ -121,7 +121,7 @@ def one_recording(x: Any) -> Recording:
     values, known = unpack(x)
     if np.ma.is_masked(values) or getattr(values, "dtype", np.dtype(object)).kind not in "fiu":
         values = _as_floats(values, whole=True)
-    values = values if hasattr(x, "columns") else channels_first(values)
+    values = values if known.channel_names else channels_first(values)
     return Recording(values, known.dt, known.channel_names, units=known.units)
 
 

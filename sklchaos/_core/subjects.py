@@ -37,10 +37,14 @@ def row_index(groups: Labels, files: Labels) -> pd.MultiIndex | None:
 
 def subjects_and_files(table: Any) -> tuple[Labels, Labels]:
     """What the index of a pandas table states. Any other table states neither."""
-    names = table.index.names if isinstance(table, pd.DataFrame) else ()
+    names = list(table.index.names) if isinstance(table, pd.DataFrame) else []
+    # One of our tables ends in the level "row", whatever a user has called its subjects.
+    is_renamed = (
+        names[-1:] == ["row"] and names[0] not in ("file", "row") and "subject" not in names
+    )
     subjects, files = (
         table.index.get_level_values(name).to_numpy(object) if name in names else None
-        for name in ("subject", "file")
+        for name in (names[0] if is_renamed else "subject", "file")
     )
     return subjects, files
 

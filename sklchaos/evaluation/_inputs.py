@@ -105,6 +105,7 @@ def as_task(
             "A data set is a ChaosDatasetLoader, its result, or a tuple (X, y) or (X, y, groups), "
             f"got {type(data).__name__}. With X alone, pass y as the next argument."
         )
+    y, groups = _by_index(y, X), _by_index(groups, X)
     X, own_groups, files = _in_one_description(X, coarsest_dt)
     groups = own_groups.tolist() if groups is None and own_groups is not None else groups
     check_consistent_length(X, y, groups)
@@ -127,6 +128,25 @@ def as_task(
     if names is not None and codes.dtype.kind in "iu":
         return Task(X, y, groups, [names[code] for code in codes[first]], copies)
     return Task(X, y, groups, classes.tolist(), copies)
+
+
+def _by_index(values: Any, X: Any) -> Any:
+    """A pandas ``y`` in the order of a pandas table, where its index names the rows or subjects."""
+    if not (isinstance(values, pd.Series | pd.DataFrame) and isinstance(X, pd.DataFrame)):
+        return values
+    index, subjects = values.index, subjects_and_files(X)[0]
+    if index.equals(X.index):
+        return values
+    if index.is_unique and set(X.index) == set(index):
+        return values.loc[X.index]
+    if isinstance(index, pd.RangeIndex) or (subjects is not None and list(index) == list(subjects)):
+        return values
+    if index.is_unique and subjects is not None and set(subjects) <= set(index):
+        return values.loc[subjects]
+    raise ValueError(
+        "The table and its y or groups have different indexes, so their rows may not match. Give "
+        "them one index, or pass y.to_numpy() to pair them row by row."
+    )
 
 
 def _in_one_description(X: Any, coarsest_dt: float | None) -> tuple[Any, Labels, Labels]:

@@ -1,6 +1,9 @@
 """One of sktime's estimators as a step of a scikit-learn pipeline."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +14,7 @@ from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.descriptions.description import Description
+from sklchaos._core.descriptions.description import Description, is_named
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.subjects import row_index
 from sklchaos._learners.wrapped import as_panel, is_from
@@ -29,6 +32,12 @@ def kind_of(estimator: Any) -> str | None:
 
 def _if_it_is(*kinds: str) -> Any:
     return available_if(lambda self: kind_of(self.estimator) in kinds)
+
+
+def _named(column: Any, names: Sequence[str]) -> Any:
+    """sktime's ``var_1__mean`` as ``Cz__mean``."""
+    match = re.match(r"(?:var_)?(\d+)(__.*)", str(column))
+    return f"{names[int(match[1])]}{match[2]}" if match and is_named(names) else column
 
 
 class FromSktime(RecordingsMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -113,6 +122,8 @@ class FromSktime(RecordingsMixin, TransformerMixin, BaseEstimator, auto_wrap_out
         output, context = self.estimator_.transform(as_panel(recordings)), recordings.context
         if self.estimator_.get_tag("scitype:transform-output") == "Primitives":
             table, index = pd.DataFrame(output), row_index(context.groups, context.files)
+            names = self._channel_labels(self.description_.channel_names, self.n_channels_in_)
+            table = table.rename(columns=partial(_named, names=names))
             return table if index is None else table.set_axis(index)
         if isinstance(output, pd.DataFrame):
             output = [frame for _, frame in output.groupby(level=0, sort=False)]

@@ -1,7 +1,6 @@
 """How recordings were made, and how one is brought to the channels, units and rate of others."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sklchaos._core.descriptions.marks import across_gaps
-from sklchaos._core.descriptions.recording import default_names
+from sklchaos._core.descriptions.recording import default_names, folded
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.lazy import Computed, LazySignal, map_samples
 from sklchaos._core.resampling import resample, resampled_length
@@ -211,10 +210,6 @@ def _channel_order(
             )
         order.append(found[0])
     return order
-
-
-def folded(name: str) -> str:
-    return re.sub(r"[\s_]", "", name).casefold()
 
 
 def _units_in_order(given: Description, wanted: Description) -> tuple[str | None, ...] | None:

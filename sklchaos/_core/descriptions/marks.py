@@ -20,9 +20,30 @@ PIECE_SAMPLES = 2**22
 _BAD = re.compile(r"(?i:bad)(?![a-z])")
 
 
+def checked_annotations(table: Any) -> pd.DataFrame:
+    """Annotations with ``onset`` and ``label``, in seconds. A mark must never go unseen."""
+    if not isinstance(table, pd.DataFrame):
+        raise ValueError(
+            "annotations must be a DataFrame with the columns onset, duration and label, got "
+            f"{type(table).__name__}. For MNE's, pass the Raw itself in place of a Recording."
+        )
+    if "onset" not in table or "label" not in table:
+        table = table.rename(columns=lambda name: str(name).lower())
+        table = table if "label" in table else table.rename(columns={"description": "label"})
+    for name in ("onset", "duration"):
+        if name in table and table[name].dtype.kind == "m":
+            table = table.assign(**{name: table[name].dt.total_seconds()})
+    if "onset" not in table or "label" not in table or table["onset"].dtype.kind == "M":
+        raise ValueError(
+            "annotations need the columns label and onset, in seconds from the first sample, got "
+            f"{list(table)}. Rename the columns, and subtract the start from any dates."
+        )
+    return table
+
+
 def is_bad(annotations: pd.DataFrame) -> NDArray[np.bool_]:
     """Which labels begin with "bad", in any case."""
-    labels = annotations["label"].tolist() if "label" in annotations else []
+    labels = annotations["label"].tolist()
     marks = {label for label in set(labels) if _BAD.match(str(label))}
     return np.array([label in marks for label in labels] if marks else [False] * len(labels), bool)
 
@@ -34,9 +55,8 @@ def marked_spans(
     if annotations is None or not (bad := is_bad(annotations)).any():
         return np.empty((0, 2), np.intp)
     onsets = annotations["onset"].to_numpy(np.float64)[bad]
-    durations = annotations.get("duration", 0 * annotations["onset"]).to_numpy(np.float64)[bad]
-    ends = onsets + np.nan_to_num(durations, posinf=np.inf)
-    if np.isnan(onsets).any() or (ends < onsets).any() or (dt is None and times is None):
+    ends = onsets + np.asarray(annotations.get("duration", np.full(len(bad), np.nan)), float)[bad]
+    if not np.all(ends >= onsets) or (dt is None and times is None):
         raise ValueError(
             "A span that is marked bad needs an onset and a duration of 0 or more, both in "
             "seconds, and its Recording needs dt."

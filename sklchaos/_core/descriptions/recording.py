@@ -1,6 +1,7 @@
 """A recording with all that is known of it."""
 
 import math
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_positive
-from sklchaos._core.descriptions.marks import is_bad, marked_spans
+from sklchaos._core.descriptions.marks import checked_annotations, is_bad, marked_spans
 from sklchaos._core.descriptions.units import stated_unit
 from sklchaos._core.lazy import LazySignal
 from sklchaos._core.windows import LazyWindows, Spans
@@ -50,7 +51,9 @@ class Recording:
         The file that it came from. With a file and no ``group``, its subject counts as unknown,
         and :func:`~sklchaos.compare` asks for it.
     bad_channels : sequence of str, optional
-        Channels that are not to be measured. They may be absent from ``signal``.
+        Channels of ``signal`` that are not to be measured.
+    missing_channels : sequence of str, optional
+        Channels that other recordings have, and that were left out of this one as bad.
     spans : tuple, optional
         Set by a segmenter, whose ``signal`` is ``(windows, channels, time)``: the ``starts`` and
         ``stops`` of the windows, in samples.
@@ -75,6 +78,7 @@ class Recording:
     annotations: pd.DataFrame | None
     file: str | None = None
     bad_channels: tuple[str, ...] = ()
+    missing_channels: tuple[str, ...] = ()
     spans: Spans | None = None
 
     def __init__(
@@ -90,10 +94,10 @@ class Recording:
         annotations: pd.DataFrame | None = None,
         file: Any = None,
         bad_channels: str | Sequence[str] = (),
+        missing_channels: str | Sequence[str] = (),
         spans: Spans | None = None,
     ) -> None:
         values, names = _signal_and_names(signal, channel_names, is_cut=spans is not None)
-        bad = [bad_channels] if isinstance(bad_channels, str) else bad_channels
         vars(self).update(
             signal=values,
             dt=None if dt is None else check_positive("dt", dt),
@@ -101,10 +105,11 @@ class Recording:
             units=_units_of(units, len(names)),
             group=group,
             covariates=_numbers_of(covariates),
-            times=times,
-            annotations=annotations,
+            times=None if times is None else _in_order(times),
+            annotations=None if annotations is None else checked_annotations(annotations),
             file=None if file is None else str(file),
-            bad_channels=tuple(map(str, bad)),
+            bad_channels=tuple(_own_spelling(name, names) for name in _listed(bad_channels)),
+            missing_channels=tuple(_listed(missing_channels)),
             spans=spans,
         )
 
@@ -116,8 +121,8 @@ class Recording:
     @property
     def is_marked(self) -> bool:
         """Whether any channel or span is marked bad."""
-        table = self.annotations
-        return bool(self.bad_channels or (table is not None and is_bad(table).any()))
+        table, channels = self.annotations, self.bad_channels or self.missing_channels
+        return bool(channels or (table is not None and is_bad(table).any()))
 
     def name(self, row: int) -> str:
         """Say which recording this is, for a message about the given row."""
@@ -139,6 +144,32 @@ class Recording:
 def default_names(n_channels: int) -> list[str]:
     """What channels without names are called."""
     return [f"ch{channel}" for channel in range(n_channels)]
+
+
+def folded(name: str) -> str:
+    """Case, spaces and underscores do not count in the name of a channel."""
+    return re.sub(r"[\s_]", "", name).casefold()
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def _own_spelling(name: str, names: list[str]) -> str:
+    found = [name] if name in names else [own for own in names if folded(own) == folded(name)]
+    if len(found) != 1:
+        raise ValueError(
+            f"bad_channels has {name!r}, and the channels are {names}. Name one of those. A channel "
+            "that is left out of the signal goes in missing_channels."
+        )
+    return found[0]
+
+
+def _in_order(times: Any) -> NDArray[np.float64]:
+    times = np.asarray(times)
+    if times.dtype.kind not in "fiu" or not np.all(times[1:] >= times[:-1]):
+        raise ValueError("times must be seconds that never fall. Sort the events by their time.")
+    return times
 
 
 def _signal_and_names(signal: Any, names: Any, is_cut: bool) -> tuple[Any, list[str]]:

@@ -34,7 +34,7 @@ def mne_recordings(source: Any) -> list[Recording]:
     names = [source.ch_names[channel] for channel in picks]
     known: dict[str, Any] = {
         "units": [MNE_UNITS.get(int(info["chs"][channel]["unit"])) for channel in picks],
-        "bad_channels": [source.ch_names[c] for c in signals if c not in picks],
+        "missing_channels": [source.ch_names[c] for c in signals if c not in picks],
     }
     samples, dt = source.get_data(picks=picks), 1 / info["sfreq"]
     if samples.ndim == 3:
@@ -68,7 +68,8 @@ def as_recording(item: Any) -> Any:
     if len(recordings) != 1:
         raise ValueError(
             f"Expected one recording, got Epochs that hold {len(recordings)}. Pass the Epochs "
-            "themselves and not in a list; mne.concatenate_epochs joins several."
+            "themselves and not in a list. mne.concatenate_epochs joins several, but forgets their "
+            "annotations, so drop the bad epochs first."
         )
     return recordings[0]
 

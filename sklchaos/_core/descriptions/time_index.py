@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from sklchaos._core.descriptions.grid import fit_grid
 
 DAY = 86_400.0
+# These differ in length, and count as their mean.
+MONTH, WORKING_DAY = 365.25 * DAY / 12, 7 * DAY / 5
 # No month has fewer days, and a monthly stamp stays this many days from its usual place.
 SHORTEST_MONTH, MONTH_SLACK = 28, 3
 # A grid with more holes than this for each row is no grid that the times were taken on.
@@ -20,27 +22,75 @@ Slots = NDArray[np.intp]
 
 class OnGrid(NamedTuple):
     values: Any  # a Series or a DataFrame
-    dt: float | None  # None where the steps are months or working days, which differ in length
+    dt: float | None
 
 
 def with_time_index(x: Any) -> Any:
-    """``x`` with its times as a time index, if it is a table or a series that has any. Or None."""
+    """``x`` as a Series or a ``(time, channels)`` frame with a time index. None if it has no times.
+
+    The times may be the index, one of its levels, a column or the names of the columns. A list of
+    such series is one recording, whose channels meet by their times.
+    """
+    if isinstance(x, list | tuple):
+        timed = [with_time_index(part) for part in x] if x and hasattr(x[0], "iloc") else [None]
+        if any(part is None or part.ndim > 1 for part in timed):
+            return None
+        return pd.concat(
+            [on_grid(part).values for part in timed], axis=1, ignore_index=True, sort=True
+        )
     if hasattr(x, "schema") and hasattr(x, "columns"):  # polars has no index
         if not any(getattr(kind, "is_temporal", bool)() for kind in getattr(x, "dtypes", ())):
             return None
         x = pd.DataFrame({name: x[name].to_numpy() for name in x.columns})
     if not isinstance(x, pd.Series | pd.DataFrame):
         return None
-    index = x.index
+    if (times := as_times(x.index)) is not None:
+        return x if times is x.index else x.set_axis(times)
+    if x.ndim == 1 or x.shape[1] == 1:
+        return None
+    if (times := as_times(x.columns)) is not None:
+        return x.T.set_axis(times)
+    clocks = {
+        name: as_times(pd.Index(x[name])) for name, kind in x.dtypes.items() if kind.kind in "mMO"
+    }
+    found = [name for name, times in clocks.items() if times is not None]
+    return x.drop(columns=found).set_axis(clocks[found[0]]) if len(found) == 1 else None
+
+
+def as_times(index: pd.Index) -> Any:
+    """The index as one of pandas' three kinds of time index, or None if it holds no times."""
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex):
-        return x
-    if len(index) and index.dtype.kind == "O" and re.match(r"\d{4}-\d\d\b", str(index[0])):
-        dates = pd.to_datetime(index, format="ISO8601", errors="coerce")
-        return x.set_axis(dates) if dates.notna().all() else None
-    if isinstance(x, pd.DataFrame) and x.shape[1] > 1:
-        clocks = [name for name, kind in x.dtypes.items() if kind.kind in "mM"]
-        return x.set_index(clocks[0]) if len(clocks) == 1 else None
+        return index
+    if isinstance(index, pd.MultiIndex):
+        return _time_level(index)
+    if index.dtype.kind not in "mMOU" or len(index) == 0:
+        return None
+    if index.dtype.kind == "m":
+        return pd.to_timedelta(index.astype(object))
+    first = str(index[0])
+    if re.match(r"\d\d?:\d\d:\d\d", first):
+        return pd.to_timedelta(index.astype(str))
+    if re.match(r"\d{4}-\d\d(-\d\d\b|$)", first):
+        # Offsets from UTC change with daylight saving.
+        has_offset = index.dtype.kind != "M" and bool(re.search(r":.*(Z|[+-][\d:]+)$", first))
+        return pd.to_datetime(index.astype(object), format="ISO8601", utc=has_offset)
+    if re.match(r"\d{1,4}([./-])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d$", first):
+        raise ValueError(
+            f"The index holds times as text, such as {first!r}, which can be read in several ways. "
+            "Convert it with pd.to_datetime(index, format=...)."
+        )
     return None
+
+
+def _time_level(index: pd.MultiIndex) -> Any:
+    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    times = as_times(levels[-1])
+    if times is not None and any(level.nunique() > 1 for level in levels[:-1]):
+        raise ValueError(
+            "The index holds several recordings, each with its own times. Pass a list with one "
+            "frame for each: [frame for _, frame in x.groupby(level=0)]."
+        )
+    return times
 
 
 def on_grid(x: Any) -> OnGrid:
@@ -102,26 +152,29 @@ def _calendar_grid(index: pd.DatetimeIndex) -> tuple[Slots, float | None, Any] |
     local = index.tz_localize(None)
     day = local.to_numpy().astype("datetime64[D]")
     shortest = np.diff(day).min().astype(int)
-    first, dt = index[0], None
+    first = index[0]
     if shortest >= SHORTEST_MONTH - MONTH_SLACK and (
         np.ptp(local.day) <= MONTH_SLACK or np.ptp(local.days_in_month - local.day) <= MONTH_SLACK
     ):
         counts = np.asarray(12 * local.year + local.month)
         is_at_end = local.is_month_end.all()
         unit = pd.offsets.MonthEnd if is_at_end else lambda n: pd.DateOffset(months=n)
-        dt = 365.25 * DAY if np.all(np.diff(counts) % 12 == 0) else None
+        dt = MONTH
     elif shortest < 1 or np.ptp(local.to_numpy() - day):
         return None
     elif shortest == 1 and np.is_busday(day).all() and np.ptp(local.isocalendar()["week"]) > 1:
-        counts, unit = np.busday_count(day[0], day), pd.offsets.BDay
+        counts, unit, dt = np.busday_count(day[0], day), pd.offsets.BDay, WORKING_DAY
     else:
         counts, unit, dt = day.astype(np.intp), lambda n: pd.DateOffset(days=n), DAY
     slots = _whole_steps(counts - counts[0])
     if slots is None:
         return None
     step = int((counts[-1] - counts[0]) // slots[-1])
-    dt = dt and dt * (step if dt == DAY else step // 12)
-    return slots, dt, lambda absent: pd.DatetimeIndex([first + unit(step * int(n)) for n in absent])
+    return (
+        slots,
+        dt * step,
+        lambda absent: pd.DatetimeIndex([first + unit(step * int(n)) for n in absent]),
+    )
 
 
 def _whole_steps(counts: NDArray[Any]) -> Slots | None:

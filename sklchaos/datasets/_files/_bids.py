@@ -62,9 +62,9 @@ def without_bad_channels(recording: Recording, table: Words, keeps_triggers: boo
     bad = {row.get("name") for row in rows if row.get("status", "").lower() == "bad"}
     triggers = {row.get("name") for row in rows if row.get("type") == "TRIG" and not keeps_triggers}
     names = recording.channel_names
-    marked = [*recording.bad_channels, *(name for name in names if name in bad - triggers)]
+    marked = [*recording.missing_channels, *(name for name in names if name in bad - triggers)]
     kept = [place for place, name in enumerate(names) if name not in bad | triggers]
-    return with_channels(recording, kept, bad_channels=marked)
+    return with_channels(recording, kept, missing_channels=marked)
 
 
 def with_events(recording: Recording, table: Words, column: str) -> Recording:

@@ -132,8 +132,8 @@ def read_recording(
                 "ChaosDatasetLoader(path).load(), or channel_column= if they are channels."
             )
         recording = in_memory(readings[0].recording, options)
-        if recording.bad_channels and not recording.channel_names:
-            raise ValueError(f"its channels {recording.bad_channels} are all marked bad.")
+        if recording.missing_channels and not recording.channel_names:
+            raise ValueError(f"its channels {recording.missing_channels} are all marked bad.")
     warn_of_times(readings[0], str(name), options)
     return replace(recording, file=str(source)) if isinstance(source, Path) else recording
 

@@ -107,4 +107,5 @@ def with_channels(recording: Recording, rows: Sequence[int], **changes: Any) -> 
     names = [recording.channel_names[row] for row in rows]
     units = recording.units and [recording.units[row] for row in rows]
     kept = {"signal": mixed([recording.signal], rows), "channel_names": names, "units": units}
+    kept["bad_channels"] = [name for name in recording.bad_channels if name in names]
     return replace(recording, **kept | changes)

@@ -93,10 +93,10 @@ def test_bids_participants_bad_channels_and_bad_spans(tmp_path, lazy):
     assert data.y.tolist() == ["control", "patient", "patient"]
     assert (data.groups.tolist(), data.channel_names) == (["sub-01", "sub-02", "sub-03"], NAMES)
     first = data.recordings[0]
-    assert (first.channel_names, first.bad_channels) == (["Fz", "Pz"], ("Cz",))
+    assert (first.channel_names, first.missing_channels) == (["Fz", "Pz"], ("Cz",))
     assert (first.bad_spans.tolist(), first.covariates) == ([[1400, 1500]], {"age": 31})
     assert_allclose(data.X[0], EEG * 1e6 * [[1], [np.nan], [1]], atol=0.01)
-    assert read_recording(tmp_path / first.file).bad_channels == ("Cz",)
+    assert read_recording(tmp_path / first.file).missing_channels == ("Cz",)
     with pytest.warns(UserWarning, match="Only bad channels are left of sub-01"):
         assert len(load_files(tmp_path, channels="Cz").y) == 2
 

@@ -21,15 +21,15 @@ SAME_RATE = 0.01
 def align_channels(rows: list[Row], channels: Channels) -> tuple[list[str] | None, Any]:
     """Give the channels one order, spelling and unit. The names are None if the files' differ."""
     named = [row for row in rows if row.reading.all_channels[0] != "ch0"]
-    first = min(named or rows, key=lambda row: len(row.recording.bad_channels))
-    expected = [*first.recording.channel_names, *first.recording.bad_channels]
+    first = min(named or rows, key=lambda row: len(row.recording.missing_channels))
+    expected = [*first.recording.channel_names, *first.recording.missing_channels]
     wanted, has_one_name = _folded(expected), True
     is_by_position = not all(isinstance(channel, str) for channel in listed(channels))
     for row in rows:
         recording = row.recording
         if recording.channel_names == expected:
             continue
-        folded, bad = _folded(recording.channel_names), _folded(recording.bad_channels)
+        folded, bad = _folded(recording.channel_names), _folded(recording.missing_channels)
         elsewhere = {name for name, found in zip(wanted, folded, strict=False) if name != found}
         # A position that means another channel here must not be mended in silence.
         if sorted(folded + bad) == sorted(set(wanted)) and (
@@ -113,7 +113,7 @@ def separate_channels(rows: list[Row]) -> tuple[list[Row], list[str | None] | No
         for place, unit in enumerate(units_of(row.recording)):
             kind = unit and next((k for k in kinds if k and unit_factor(unit, k)), unit)
             kinds += [kind] * (kind not in kinds)
-            single = with_channels(row.recording, [place], channel_names=None, bad_channels=())
+            single = with_channels(row.recording, [place], channel_names=None, missing_channels=())
             separate.append(replace(row, recording=in_units(single, [kind])))
     units = kinds if len(kinds) == 1 and kinds[0] else None
     for row in [] if units else separate:

@@ -129,4 +129,6 @@ def _describe(rows: list[Row], names: Any, units: Any, options: Options, report:
     pairs = zip(names, units or [None] * len(names), strict=True)
     report["channels"] = first_few((f"{n} ({unit})" if unit else n for n, unit in pairs), 8)
     leave_out(report, "the columns", dict.fromkeys(n for row in rows for n in row.reading.left_out))
-    leave_out(report, "bad channels", Counter(n for r in rows for n in r.recording.bad_channels))
+    leave_out(
+        report, "bad channels", Counter(n for r in rows for n in r.recording.missing_channels)
+    )

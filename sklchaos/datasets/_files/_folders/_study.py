@@ -203,7 +203,7 @@ class Study:
     def _rows_of(self, name: Name) -> list[Row]:
         with naming(self.place if self.is_alone else f"{name} in {self.root}"):
             readings = read_all(self.files[name], self._options_of(name))
-            if not (readings[0].recording.channel_names or readings[0].recording.bad_channels):
+            if not (readings[0].recording.channel_names or readings[0].recording.missing_channels):
                 raise ValueError("it has no signal. Choose the recordings with files=.")
         rows = [self.annotator.annotate(Row(name, one, one.recording)) for one in readings]
         for row in rows if self.table.covariates else []:

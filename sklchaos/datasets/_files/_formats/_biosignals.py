@@ -74,7 +74,7 @@ def _reading(
         parts = [resampled(signal_of(same), 1 / rate, dt) for rate, same in by_rate.items()]
         order = [row for same in by_rate.values() for row in same]
         signal = mixed(parts, [order.index(row) for row in rows])
-    described |= {"units": [channels[row].unit for row in rows], "bad_channels": bad}
+    described |= {"units": [channels[row].unit for row in rows], "missing_channels": bad}
     recording = Recording(signal, dt, [names[row] for row in rows], **described)
     return Reading(recording, names, timing, left_out=triggers)
 
