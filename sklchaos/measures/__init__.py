@@ -1,10 +1,12 @@
 """Measures of one series, as plain functions."""
 
 from sklchaos.measures._coupling import (
+    CouplingNetwork,
     CouplingResult,
     CrossMappingResult,
     SynchronyWarning,
     TransferEntropyResult,
+    coupling_network,
     cross_mapping,
     mutual_information,
     phase_synchrony,
@@ -88,6 +90,7 @@ from sklchaos.measures._state_space import (
 __all__ = [
     "BoxSpectrum",
     "CorrelationDimensionResult",
+    "CouplingNetwork",
     "CouplingResult",
     "CrossMappingResult",
     "Cycles",
@@ -115,6 +118,7 @@ __all__ = [
     "choose_theiler",
     "complexity_bounds",
     "correlation_dimension",
+    "coupling_network",
     "cross_mapping",
     "cross_rqa",
     "delay_curve",

@@ -12,6 +12,7 @@ from sklchaos.plotting._differences import EffectsDisplay, ScalpDisplay
 from sklchaos.plotting._divergence import DivergenceDisplay
 from sklchaos.plotting._embedding import EmbeddingDisplay
 from sklchaos.plotting._explanation import ExplanationDisplay
+from sklchaos.plotting._network import NetworkDisplay
 from sklchaos.plotting._power_laws import (
     CorrelationSumDisplay,
     FluctuationDisplay,
@@ -41,6 +42,7 @@ __all__ = [
     "ExplanationDisplay",
     "FluctuationDisplay",
     "MultifractalDisplay",
+    "NetworkDisplay",
     "ReasonsDisplay",
     "RecurrenceDisplay",
     "ScalpDisplay",

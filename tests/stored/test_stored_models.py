@@ -36,6 +36,9 @@ CHANGED = {
     (1, "diagnosis"): "diagnosis",
     (1, "lyapunov"): "Lyapunov",
     (2, "beats"): "which beats are found",
+    (2, "forecaster"): "forecast",
+    (2, "diagnosis"): "diagnosis",
+    (2, "lyapunov"): "Lyapunov",
     (2, "hrv"): "irregular rhythm",
 }
 # The fix changes other series than these.

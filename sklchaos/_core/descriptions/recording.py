@@ -159,8 +159,8 @@ def _own_spelling(name: str, names: list[str]) -> str:
     found = [name] if name in names else [own for own in names if folded(own) == folded(name)]
     if len(found) != 1:
         raise ValueError(
-            f"bad_channels has {name!r}, and the channels are {names}. Name one of those. A channel "
-            "that is left out of the signal goes in missing_channels."
+            f"bad_channels has {name!r}, and the channels are {names}. Name one of those. A "
+            "channel that is left out of the signal goes in missing_channels."
         )
     return found[0]
 
