@@ -21,6 +21,7 @@ from _recorded_tasks import (
     atrial_fibrillation,
     clinical_tasks,
     heart_failure,
+    subject_tasks,
     ucr_problem,
     ucr_problems,
 )
@@ -31,7 +32,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sktime.datasets import load_basic_motions, load_japanese_vowels
+from sktime.datasets import load_japanese_vowels
 from threadpoolctl import threadpool_limits
 
 from sklchaos import ChaosClassifier
@@ -52,7 +53,7 @@ def fitted(model, task, rows):
 
 def evaluate(model, tasks):
     """Accuracy, and processor seconds to fit and predict one split, by task."""
-    clone(model).fit(tasks[0].X[::10], tasks[0].y[::10]).predict(tasks[0].X[:2])  # compiles
+    clone(model).fit(tasks[0].X[::5], tasks[0].y[::5]).predict(tasks[0].X[:2])  # compiles
     rows = {}
     for task in tasks:
         start = time.process_time()
@@ -131,15 +132,19 @@ def gait(folder):
 
 def channels(folder):
     tasks = [
+        *subject_tasks(folder),
         ucr_problem(folder / "ucr" / "Epilepsy.npz"),
         gait(folder),
-        from_sktime("BasicMotions", load_basic_motions),
         from_sktime("JapaneseVowels", load_japanese_vowels),
         *map(two_of_64, ["memory", "rhythm", "coupling"]),
     ]
     models = {"Ours": ChaosClassifier(), "MiniRocket": rocket_classifier()}
-    runs = {name: evaluate(model, tasks) for name, model in models.items()}
-    report_table("chaos_channels", side_by_side(runs))
+    table = side_by_side({name: evaluate(model, tasks) for name, model in models.items()})
+    problems = [ucr_problem(path) for path in sorted((folder / "uea").glob("*.npz"))]
+    # PenDigits is too short for MiniRocket.
+    ours = side_by_side({"Ours": evaluate(models["Ours"], problems)})
+    table.loc[f"Mean of {len(problems)} UEA problems"] = ours.mean()
+    report_table("chaos_channels", table)
 
 
 def reliability(folder):

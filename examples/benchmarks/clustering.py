@@ -25,7 +25,7 @@ from sktime.transformations.rocket import MiniRocket
 
 from sklchaos.clustering import ChaosClusterer
 
-MAX_ROWS, N_RUNS = 700, 25
+MAX_ROWS, N_RUNS = 700, 20
 
 
 def scores(task):
@@ -65,7 +65,7 @@ def noise(folder):
     }
     rows = [{"Recordings": name} for name in kinds]
     for row, draw in zip(rows, kinds.values(), strict=True):
-        for count in 12, 40, 150:
+        for count in 12, 40, 120:
             split = sum(ChaosClusterer().fit(draw(count)).n_clusters_ > 1 for _ in range(N_RUNS))
             row[f"{count} rows"] = f"{split} of {N_RUNS}"
     report("clustering_noise", rows)
@@ -73,7 +73,7 @@ def noise(folder):
 
 def cost(folder):
     rng, rows = np.random.default_rng(0), []
-    for count in 100, 500, 5000, 20_000, 80_000:
+    for count in 100, 500, 5000, 20_000, 40_000:
         X = rng.normal(size=(count, 150))
         X[::2] = X[::2].cumsum(axis=1)
         tracemalloc.start()

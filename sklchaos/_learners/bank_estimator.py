@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, select
-from sklchaos._core.lengths import strata_of
+from sklchaos._core.lengths import harmless_length, strata_of
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.bank_table import Answers, BankTable
 from sklchaos._learners.covariances import BandCovariances
@@ -135,7 +135,9 @@ class BankEstimator(BankTable):
         stretches, owners, stuck = self._training_stretches(recordings)
         self._fit_bank(stretches, self.families)
         self._fit_covariances(stretches)
-        table = self._training_table(stretches)
+        missing = np.isnan(stuck[..., 0])
+        self._warn_if_marks_tell(missing, strata[owners])
+        table = self._training_table(stretches, missing)
         columns, weights = self._describe_columns(), weights[owners] / np.bincount(owners)[owners]
         problem = Problem(
             table[:, : len(columns)],
@@ -152,7 +154,7 @@ class BankEstimator(BankTable):
             sizes, bands = self._scaler.sizes()[len(columns) :], self._covariances.layout()[0]
             problem = replace(problem, views=channel_views(problem, table, sizes, bands))
         self._ensemble, held_out = Ensemble.fit(problem, n_trees, seed, self.n_jobs, self.verbose)
-        self._familiarity.rely_on(self._ensemble.gains, problem.channels)
+        self._familiarity.rely_on(self._ensemble.gains, problem.channels, self._typical)
         self.feature_importances_ = _as_shares(self._ensemble.gains)
         subjects = owners if groups is None else groups[owners]
         self._evidence = gather_evidence(
@@ -165,6 +167,17 @@ class BankEstimator(BankTable):
         if "coupling" in bank.families_ and stretches.n_channels > 1:
             step = BandCovariances(bank.max_scale_, "amplitude" in bank.families_)
             self._covariances = step.fit(stretches)
+
+    def _warn_if_marks_tell(self, missing: NDArray[np.bool_], strata: Indices) -> None:
+        marked = np.flatnonzero(missing.any(axis=0))
+        if telling := [c for c in marked if harmless_length(1 + missing[:, c], strata) == 1]:
+            names = [self.features_._channel_names()[c] for c in telling]
+            warnings.warn(
+                f"{type(self).__name__}: whether {names} are marked bad goes with the target. "
+                "Other recordings' measures fill in for them, but the remaining channels may still "
+                "give the marks away. Leave those channels out of all recordings.",
+                stacklevel=4,
+            )
 
     def _independent_units(self, groups: Indices | None, target: Target) -> Indices:
         """The groups, unless none of them can be held out. Then the recordings."""

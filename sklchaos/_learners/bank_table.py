@@ -29,6 +29,8 @@ MAX_STRETCHES = 8
 PART_VALUES = 2**24
 # A stretch counts if this share of it is not marked bad.
 LEAST_CLEAN = 1 / 8
+# About 1% of new recordings are stranger than this. From here to 1, an answer fades.
+NOTABLE_STRANGENESS = 0.6
 
 
 class UnfamiliarInputWarning(UserWarning):
@@ -49,10 +51,16 @@ class Answers(NamedTuple):
     scores: Floats
     trust: Floats  # its share of the usual samples
     strangeness: Floats  # up to 1 where it is familiar
+    discord: Floats  # the largest difference in a score between its stretches
 
     @property
     def familiar(self) -> NDArray[np.bool_]:
         return self.strangeness <= 1
+
+    @property
+    def likeness(self) -> Floats:
+        """1 for a usual recording, falling to 0 where it is no longer familiar."""
+        return np.clip((1 - self.strangeness) / (1 - NOTABLE_STRANGENESS), 0, 1)
 
 
 class BankTable(RecordingsMixin, BaseEstimator):
@@ -70,6 +78,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
     _least_share: ClassVar = LEAST_SHARE_OF_TRAINING
     # What becomes of an unfamiliar recording, for the warning.
     _if_unfamiliar: ClassVar[str]
+    # The difference in a score between the stretches of a recording that is worth a warning.
+    _notable_discord: ClassVar[float] = np.inf
     # A model that was stored without one of these answers as it did then.
     _covariances: BandCovariances | None = None
     _familiarity: Familiarity | None = None
@@ -111,10 +121,11 @@ class BankTable(RecordingsMixin, BaseEstimator):
         )
         self.features_.fit(stretches)
 
-    def _training_table(self, stretches: Batch) -> Table:
+    def _training_table(self, stretches: Batch, missing: NDArray[np.bool_] | None = None) -> Table:
         """Measure every stretch. The scaler learns from the first part, which spans them all.
 
-        Outliers are not yet clipped, since they show what is unfamiliar.
+        Outliers are not yet clipped, since they show what is unfamiliar. The channels that are
+        ``missing`` from a row borrow another row's measures.
         """
         n_rows, width = len(stretches), self._width()
         n_parts = -(-n_rows // max(PART_VALUES // width, 256))
@@ -128,22 +139,34 @@ class BankTable(RecordingsMixin, BaseEstimator):
                 resolutions = np.r_[of_bank, np.zeros(len(self.description_.covariate_names))]
                 rest = np.full(width - len(resolutions), RESOLUTION)
                 self._scaler = ColumnScaler(measured, np.r_[resolutions, rest])
+            if missing is not None and missing[rows].any():
+                _borrow_missing(measured, missing[rows])
             table[rows] = self._scaler.transform(measured, clip=False)
         return table
 
     def _predict(self, X: Any, score: Callable[[Table], Floats], n_outputs: int) -> Answers:
         """The answers for a user, who is told of recordings that are unfamiliar or flat."""
         answers = self._scores(self._check(X, reset=False), score, n_outputs, warn=True)
-        if len(strange := np.flatnonzero(~answers.familiar & ~np.isnan(answers.scores[:, 0]))):
+        self._warn_of_unfamiliar(~answers.familiar & ~np.isnan(answers.scores[:, 0]))
+        if len(mixed := np.flatnonzero(answers.discord > self._notable_discord)):
             warnings.warn(
-                f"{type(self).__name__}: {len(strange)} of {len(answers.familiar)} recording(s), "
-                f"first at index {strange[0]}, are unlike those in fit: flat, clipped, mostly "
-                f"marked bad, in other units or of another kind. {self._if_unfamiliar} "
-                "is_familiar(X) marks them.",
-                UnfamiliarInputWarning,
+                f"{type(self).__name__}: {len(mixed)} recording(s), first at index {mixed[0]}, are "
+                "longer than those in fit, and their parts get very different answers. The average "
+                "hides a brief event. Cut them into windows, as classify_along does.",
                 stacklevel=3,
             )
         return answers
+
+    def _warn_of_unfamiliar(self, is_strange: NDArray[np.bool_]) -> None:
+        if is_strange.any():
+            warnings.warn(
+                f"{type(self).__name__}: {is_strange.sum()} of {len(is_strange)} recording(s), "
+                f"first at index {is_strange.argmax()}, are unlike the usual ones in fit: flat, "
+                "clipped, mostly marked bad, in other units or of another kind. "
+                f"{self._if_unfamiliar} is_familiar(X) marks them.",
+                UnfamiliarInputWarning,
+                stacklevel=4,
+            )
 
     def _scores(
         self,
@@ -157,7 +180,7 @@ class BankTable(RecordingsMixin, BaseEstimator):
         kept = self._long_enough(recordings, self._extent.least_samples, reason)
         # The scores, the strangeness and the weight. The stretches that are familiar come second.
         sums, counts = np.zeros((len(kept), 2, n_outputs + 2)), np.zeros(len(kept))
-        n_flat = 0
+        n_flat, (lowest, highest) = 0, np.full((2, len(kept), n_outputs), np.nan)
         for owners, part, n_parts in self._parts(recordings, kept):
             table = self._scaler.transform(self._measure(part, n_parts), clip=False)
             stuck, clean = condition_of(part)
@@ -170,6 +193,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
             rows = np.c_[score(clip_outliers(table)), strangeness.clip(max=1), np.ones(len(part))]
             np.add.at(sums, (owners, 1 * familiar), rows * np.maximum(clean, 1e-9)[:, None])
             np.add.at(counts, owners, 1)
+            np.fmin.at(lowest, owners[familiar], rows[familiar, :-2])
+            np.fmax.at(highest, owners[familiar], rows[familiar, :-2])
         if warn:
             self._warn_of_flat_series(n_flat)
         familiar = kept & (sums[:, 1, -1] >= sums[:, 0, -1])
@@ -177,7 +202,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
         means = totals / np.where(kept, totals[:, -1], np.nan)[:, None]
         used = np.where(kept, totals[:, -1], 1) / np.maximum(counts, 1)
         trust = np.minimum(self._samples_share(recordings) * used, 1)
-        return Answers(means[:, :-2], trust, np.where(familiar, means[:, -2], np.inf))
+        discord = np.where(familiar, (highest - lowest).max(axis=1), 0)
+        return Answers(means[:, :-2], trust, np.where(familiar, means[:, -2], np.inf), discord)
 
     def _samples_share(self, recordings: Batch) -> Floats:
         """The samples against those of a short training recording. Over 1 only if none lack."""
@@ -252,7 +278,20 @@ class BankTable(RecordingsMixin, BaseEstimator):
         if count:
             warnings.warn(
                 f"{type(self).__name__}: {count} series are flat or marked bad. Their "
-                "measures are taken to be those of a typical training recording.",
+                "measures are filled in from the training recordings.",
                 UndefinedMeasureWarning,
                 stacklevel=5,
             )
+
+
+def _borrow_missing(measured: Floats, missing: NDArray[np.bool_]) -> None:
+    """Fill in from rows that have the channels, whatever their class.
+
+    No real channel has the median in every column, so a model would learn which were marked bad.
+    """
+    order = np.argsort(np.nansum(measured, axis=1), kind="stable")  # whatever the rows' order
+    random, lent = np.random.default_rng(0), measured.copy()
+    for row in order[missing[order].any(axis=1)]:
+        lacking = missing[np.ix_(order, missing[row])].sum(axis=1)
+        lender, gaps = random.choice(order[lacking == lacking.min()]), np.isnan(measured[row])
+        measured[row, gaps] = lent[lender, gaps]

@@ -83,6 +83,8 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
 
     _if_unfamiliar = "They get the classes' shares as probabilities, and their labels mean nothing."
 
+    _notable_discord = 0.8  # a score runs from 0 to 1
+
     def __init__(
         self,
         preset: str = "learning",
@@ -200,7 +202,7 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
         return self._probabilities(answers), answers.familiar
 
     def _probabilities(self, answers: Answers) -> Floats:
-        trust = np.where(answers.familiar, answers.trust, TIE_BREAK)
+        trust = np.maximum(answers.trust * answers.likeness, TIE_BREAK)
         probabilities = np.zeros((len(trust), len(self.classes_)))
         probabilities[:, self._learned] = self._calibration.probabilities(answers.scores, trust)
         probabilities[np.isnan(answers.scores[:, 0])] = np.nan

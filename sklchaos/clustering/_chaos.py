@@ -163,6 +163,8 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         table = self._training_table(stretches)
         means, each = cell_means(clip_outliers(table.copy()), owners), np.arange(len(rows))
         order = self._problem(means, 0 * each, each).canonical_rows()
+        # Copies of a recording would pass for a tight cluster, so one of them stands for all.
+        order = order[np.r_[True, (means[order[1:]] != means[order[:-1]]).any(axis=1)]]
         self._embedding, self._familiarity = Embedding.fit(means[order]), None
         if stretches is recordings:
             points = self._embedding.project(means)
@@ -176,9 +178,12 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         of_stretches = self._problem(table, labels[owners], units[owners])
         self._familiarity = Familiarity.fit(of_stretches, stuck)
         problem, names = self._problem(means, labels, each), np.char.mod("cluster %d", labels)
+        is_strange = self._familiarity.strangeness(table, stuck, np.ones(len(table))) > 1
+        mostly = np.bincount(owners, is_strange) > np.bincount(owners) / 2
+        self._warn_of_unfamiliar(np.isin(np.arange(len(kept)), rows[mostly]))
         columns = self._describe_columns()
         self._evidence = gather_evidence(problem, columns, self._scaler, names, each, False)
-        self._check_confounds(recordings, kept, subjects)
+        self._check_confounds(recordings, rows, subjects, points)
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -258,7 +263,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         ClusterDisplay
             With ``ax_`` and ``figure_``.
         """
-        from sklchaos.plotting._clusters import ClusterDisplay
+        from sklchaos.plotting import ClusterDisplay
 
         check_is_fitted(self)
         return ClusterDisplay(self.embedding_, self.labels_, color_by).plot(ax)
@@ -297,12 +302,11 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         self.is_separated_ = self.n_clusters_ > 1 and all_parted(points, labels)
 
     def _check_confounds(
-        self, recordings: Batch, kept: NDArray[np.bool_], subjects: Indices | None
+        self, recordings: Batch, rows: Indices, subjects: Indices | None, points: Floats
     ) -> None:
-        lengths = recordings.shapes[kept, ::2].prod(axis=1)
-        self._confounds = confounds(
-            self.labels_[kept], None if subjects is None else subjects[kept], lengths
-        )
+        labels, lengths = self.labels_[rows], recordings.shapes[rows, ::2].prod(axis=1)
+        own = None if subjects is None else subjects[rows]
+        self._confounds = confounds(labels, own, lengths, points[rows], self.is_separated_)
         self.confounds_ = tuple(self._confounds)
         for sentence in self._confounds.values():
             warnings.warn(sentence, ConfoundWarning, stacklevel=3)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr
 from sklearn.cluster import KMeans
+from sklearn.neighbors import NearestNeighbors
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.clustering._embedding import directions
@@ -25,6 +26,9 @@ LEVEL, CHANCE = 0.015, 0.5
 DEPTH = 0.5
 # The gaps that are tried begin so many of their clusters' deviations from the centres.
 REACHES = (1.0, 1.5, 2.0, 3.0)
+# A set may be part of a chain if one direction holds this share of its variance. It is, if it has
+# this share as many links to the other set as either has across its own middle.
+ELONGATION, LINKED, N_LINKS = 0.25, 0.2, 5
 
 
 class Partition(NamedTuple):
@@ -98,13 +102,40 @@ def all_parted(points: Floats, labels: Indices) -> bool:
 
 
 def has_gap(first: Floats, second: Floats, n_rows: int) -> bool:
+    """Whether two sets of rows, out of ``n_rows``, are clusters and not slices of one."""
+    if min(len(first), len(second)) < LEAST_ROWS:
+        return False
+    return _density_drops(first, second, n_rows) and not _are_one_chain(first, second)
+
+
+def _are_one_chain(first: Floats, second: Floats) -> bool:
+    """Rows that vary by degrees lie on a curve, whose shadow on a line is thin where it bends.
+
+    But its halves are neighbours about as often as the halves of each half are.
+    """
+    count, halves, elongation = min(N_LINKS, len(first) - 1, len(second) - 1), [], 0.0
+    for rows in first, second:
+        left, sizes, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+        halves.append(np.array_split(rows[np.argsort(left[:, 0])], 2))
+        elongation = max(elongation, sizes[0] ** 2 / (sizes @ sizes or 1))
+    if elongation < ELONGATION:
+        return False
+    return _links(first, second, count) > LINKED * min(_links(a, b, count) for a, b in halves)
+
+
+def _links(first: Floats, second: Floats, count: int) -> int:
+    """How many of all rows' ``count`` nearest neighbours are in the other set."""
+    search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(np.vstack([first, second]))
+    is_first = search.kneighbors(return_distance=False) < len(first)
+    return int(np.sum(is_first != (np.arange(len(is_first)) < len(first))[:, None]))
+
+
+def _density_drops(first: Floats, second: Floats, n_rows: int) -> bool:
     """Whether the density drops on the line from one set of rows to the other.
 
     If it has one peak, it is nowhere lower between two places than at both. So the rows in the gap
     are counted against those around each centre.
     """
-    if min(len(first), len(second)) < LEAST_ROWS:
-        return False
     sides = _places(first, second), -_places(second, first)
     places = np.concatenate(sides)
     (high, low), spreads = map(np.median, sides), np.array([_deviation(side) for side in sides])

@@ -19,8 +19,6 @@ from sklchaos._learners.targets import check_numbers
 
 # At most about 1% of recordings from within the training range seem to lie this share of it beyond.
 NOTABLE_EXCESS = 0.15
-# About as few are stranger than this. From here an interval opens, until it has no bounds at 1.
-NOTABLE_STRANGENESS = 0.6
 
 
 class ChaosRegressor(RegressorMixin, BankEstimator):
@@ -78,6 +76,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
 
     # Shorter input biases the measures, and a number has no way to be unsure of its bias.
     _least_share = 1 / 2
+    _notable_discord = 2.0  # in standard deviations of the target
     _if_unfamiliar = "Their estimates mean nothing, and their intervals have no bounds."
 
     def __init__(
@@ -169,7 +168,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         check_is_fitted(self)
         answers = self._predict(X, self._scores_and_excess, 2)
         scores, excess = answers.scores.T
-        is_beyond = (excess > NOTABLE_EXCESS) | (answers.strangeness > NOTABLE_STRANGENESS)
+        is_beyond = (excess > NOTABLE_EXCESS) | (answers.likeness < 1)
         if len(beyond := np.flatnonzero(answers.familiar & is_beyond)):
             warnings.warn(
                 f"ChaosRegressor: {len(beyond)} of {len(excess)} recording(s), first at index "
@@ -198,13 +197,10 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         """
         check_is_fitted(self)
         coverage = check_positive("coverage", coverage, below=1)
-        outputs, trust, strangeness = self._predict(X, self._scores_excess_and_spread, 3)
-        scores, excess, spread = outputs.T
-        half_widths = self._unit * self._intervals.half_widths(spread, coverage) / trust
-        opening = np.full(len(trust), np.inf)
-        np.divide(
-            strangeness - NOTABLE_STRANGENESS, 1 - strangeness, opening, where=strangeness < 1
-        )
+        answers = self._predict(X, self._scores_excess_and_spread, 3)
+        (scores, excess, spread), likeness = answers.scores.T, answers.likeness
+        half_widths = self._unit * self._intervals.half_widths(spread, coverage) / answers.trust
+        opening = np.divide(1, likeness, np.full(len(likeness), np.inf), where=likeness > 0) - 1
         half_widths += self._span * np.maximum(excess, opening)
         return self._centre + self._unit * scores[:, None] + np.outer(half_widths, [-1, 1])
 

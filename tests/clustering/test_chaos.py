@@ -13,7 +13,7 @@ from sklchaos._learners.bank_table import UnfamiliarInputWarning
 from sklchaos.clustering import ChaosClusterer, ConfoundWarning, _chaos
 from sklchaos.clustering._embedding import Embedding, directions
 from sklchaos.clustering._gaps import has_gap, k_means
-from sklchaos.sktime._clusterer import SktimeClusterer
+from sklchaos.sktime import SktimeClusterer
 
 pytestmark = pytest.mark.filterwarnings("error::sklchaos.clustering.ConfoundWarning")
 
@@ -59,6 +59,26 @@ def test_one_kind_is_seldom_split():
     assert str(ChaosClusterer().fit(white).explain()).startswith("One cluster of 90 recordings")
 
 
+def test_a_tone_that_fades_into_noise_is_one_cluster():
+    rng, sizes = np.random.default_rng(0), np.logspace(-1.5, 0.7, 60)[:, None]
+    tones = np.sin(0.3 * np.arange(300) + rng.uniform(0, 7, (60, 1)))
+    assert ChaosClusterer().fit(tones + sizes * rng.normal(size=(60, 300))).n_clusters_ == 1
+
+
+def test_copies_of_a_recording_are_no_cluster():
+    assert ChaosClusterer().fit(autoregressions([0.5] * 20).repeat(3, axis=0)).n_clusters_ == 1
+
+
+def test_clusters_of_a_few_subjects_each_are_doubted():
+    with pytest.warns(ConfoundWarning, match="each subject counted once"):
+        ChaosClusterer().fit(X, groups=2 * Y + np.arange(60) % 2)
+
+
+def test_a_stray_recording_in_fit_is_named():
+    with pytest.warns(UnfamiliarInputWarning, match="1 of 61 recording.s., first at index 60"):
+        ChaosClusterer().fit([*X, 1000 * X[0]])
+
+
 def test_a_small_cluster_is_set_apart_when_the_number_is_given():
     y = np.arange(60) < 8
     assert_array_equal(ChaosClusterer(2).fit_predict(autoregressions(0.8 * y)), y)
@@ -94,7 +114,7 @@ def test_clusters_that_are_subjects_or_lengths_say_so():
         )
     assert by_subject.confounds_ == ("subjects",)
     assert "merely the subjects" in by_subject.explain().summary
-    assert ChaosClusterer().fit(X, groups=np.arange(60) // 4).confounds_ == ()
+    assert ChaosClusterer().fit(X, groups=np.arange(60) // 2).confounds_ == ()
     with pytest.warns(ConfoundWarning, match="follow the lengths"):
         ChaosClusterer().fit([x[: 200 + 20 * y] for x, y in zip(X, Y, strict=True)])
 

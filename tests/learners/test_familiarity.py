@@ -94,6 +94,39 @@ def test_channels_that_are_marked_bad_are_missed_and_do_not_mislead(montage):
         assert montage.predict(X[:1]) == 1
 
 
+def test_which_channel_is_marked_bad_is_no_evidence():
+    X, y, names = people(30, 0, 3)[0], np.arange(60) % 2, ["a", "b", "c"]
+    rows = [Recording(x, 1, names, bad_channels=["b"] * c) for x, c in zip(X, y, strict=True)]
+    with pytest.warns(UserWarning) as caught:
+        model = ChaosClassifier(n_estimators=25, preset="fast").fit(rows[:40], y[:40])
+        probabilities = model.predict_proba(rows[40:])[:, 1]
+    assert any("whether ['b'] are marked bad" in str(each.message) for each in caught)
+    assert abs(probabilities[1::2].mean() - probabilities[::2].mean()) < 0.2
+
+
+def test_the_channel_of_a_rare_class_is_needed():
+    X, y = np.random.default_rng(0).normal(size=(64, 6, 64)), np.r_[[2] * 4, [0, 1] * 30]
+    X[y == 1, 0] *= 3
+    X[y == 2, 4] *= 3
+    model, new = ChaosClassifier(n_estimators=50, preset="fast").fit(X, y), X[[4, 4]]
+    new[0, 4] = new[1, 2] = 0
+    assert model.is_familiar(new).tolist() == [False, True]
+
+
+def test_confidence_fades_before_a_recording_is_refused(model):
+    X = people(1, 3)[0][:1] * np.geomspace(1, 30, 60)[:, None, None]
+    probabilities, familiar = model._answers(X)
+    assert np.abs(np.diff(probabilities[:, 1])).max() < 0.3
+    assert probabilities[0, 1] > 0.9
+    assert not familiar[-1]
+
+
+def test_parts_that_disagree_give_a_warning(model):
+    X = people(2, 3)[0][:, 0]
+    with pytest.warns(UserWarning, match="parts get very different answers"):
+        assert model.predict([np.r_[X[2], X[0], X[3]]]) == 0
+
+
 def marked(x, start, stop):
     spans = pd.DataFrame({"onset": [start], "duration": [stop - start], "label": ["bad"]})
     return Recording(x, 1, annotations=spans)

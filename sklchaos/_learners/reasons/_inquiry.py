@@ -91,6 +91,8 @@ def find_reasons(
             moments.append([row, trace.channel, *layout.timed(trace.best), trace.is_decisive])
             profile += [[row, trace.channel, *layout.timed(trial)] for trial in trace.profile]
         text = f"{inquiry.question.text}. {layout.when(traces)}".strip()
+        if own.discord[0] > model._notable_discord:
+            text += " This is an average over parts that get very different answers."
         answers.append([row, inquiry.question.answer, True, text])
     frames = (
         pd.DataFrame(rows, columns=names)

@@ -84,7 +84,7 @@ class Reasons:
         ReasonsDisplay
             With ``ax_`` and ``figure_``.
         """
-        from sklchaos.plotting._reasons import ReasonsDisplay
+        from sklchaos.plotting import ReasonsDisplay
 
         row = check_integer("recording", recording, 0, len(self) - 1)
         if self._recordings.windowed:

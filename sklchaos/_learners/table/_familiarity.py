@@ -38,7 +38,7 @@ class Familiarity:
     ranges: Table  # the lower and the upper ends, each shaped like the columns
     limit: float
     stuck_limits: Floats
-    reliance: Floats  # each channel's share
+    reliance: Floats  # (classes, channels): each channel's share in telling a class from the others
 
     @classmethod
     def fit(cls, problem: Problem, stuck: Floats) -> Self:
@@ -63,13 +63,20 @@ class Familiarity:
         usual = _usual_ranges(np.nan_to_num(stuck[rows]), strata)[1]
         stuck_limits = STUCK_MARGIN * usual / (1 + (STUCK_MARGIN - 1) * usual)
         stuck_limits += STUCK_SLACK * (1 - stuck_limits)
-        return cls(columns, _usual_ranges(values, strata), limit, stuck_limits, even)
+        return cls(columns, _usual_ranges(values, strata), limit, stuck_limits, even[None])
 
-    def rely_on(self, gains: Floats, channels: Indices) -> None:
-        """Half of the reliance follows the trees' gains. The kernels look at every channel."""
-        own = np.bincount(channels + 1, np.maximum(gains, 0), len(self.reliance) + 1)[1:]
-        if own.any():
-            self.reliance = (self.reliance + own / own.sum()) / 2
+    def rely_on(self, gains: Floats, channels: Indices, typical: Table) -> None:
+        """Half of the reliance follows the trees' gains. The kernels look at every channel.
+
+        A rare class adds little to the gains, so each class counts the columns in which its
+        ``typical`` row stands out.
+        """
+        even, typical = self.reliance[0], typical[:, : len(gains)].astype(np.float32)
+        contrasts = (typical - np.median(typical, axis=0)) ** 2 * np.maximum(gains, 0)
+        sums = np.array([np.bincount(channels + 1, row, len(even) + 1)[1:] for row in contrasts])
+        # What tells one class from the rest tells the rest from it, so a class needs no contrast.
+        if len(sums := sums[sums.any(axis=1)]):
+            self.reliance = (even + sums / sums.sum(axis=1, keepdims=True)) / 2
 
     def strangeness(self, table: Table, stuck: Floats, trust: Floats) -> Floats:
         """Each row's distance from the usual. Up to 1 it is familiar.
@@ -78,8 +85,8 @@ class Familiarity:
         """
         excess = _excess(table[:, self.columns], self.ranges) * np.sqrt(trust)[:, None] / self.limit
         excess[(stuck > self.stuck_limits + 1e-6).any(axis=2)] = np.inf
-        is_lacking = np.isnan(stuck[..., 0]) @ self.reliance >= MISSING_SHARE
-        return np.where(is_lacking, np.inf, _beyond_tolerance(excess, self.reliance))
+        is_lacking = (np.isnan(stuck[..., 0]) @ self.reliance.T).max(axis=1) >= MISSING_SHARE
+        return np.where(is_lacking, np.inf, _beyond_tolerance(excess, self.reliance.mean(axis=0)))
 
 
 def _usual_ranges(values: NDArray[np.floating], strata: Indices) -> Table:

@@ -18,8 +18,8 @@ from sklchaos._learners.table._problem import Problem, Table, View
 # A view of all rows holds about this many values, which bounds the time and a stored model's size.
 SKETCH_VALUES, LEAST_WIDTH = 2**22, 2048
 # The prior share of the covariances for each channel that there is to a subject, and the bounds.
-COVARIANCE_SHARE, LEAST_SHARE, MOST_SHARE = 1.0, 0.1, 4.0
-BROAD_SHARE = 0.5
+COVARIANCE_SHARE, LEAST_SHARE, MOST_SHARE = 2.5, 0.1, 10.0
+BROAD_SHARE = 0.4
 
 
 @dataclass
