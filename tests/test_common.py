@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 PACKAGES = [
     "datasets", "preprocessing", "features", "classifiers", "regressors", "forecasting",
-    "detection", "diagnosis", "evaluation", "measures", "plotting",
+    "detection", "diagnosis", "evaluation", "measures", "plotting", "clustering",
 ]  # fmt: skip
 # By full name, since measures and datasets each have a lyapunov_spectrum.
 PUBLIC = {
@@ -74,6 +74,7 @@ NEED_LONG_SERIES = {
     "BeatSegmenter": 400,
     "ChaosAnomalyDetector": 32,
     "ChaosClassifier": 16,
+    "ChaosClusterer": 16,
     "ChaosFeatures": 16,
     "ChaosRegressor": 16,
     "CouplingFeatures": 64,

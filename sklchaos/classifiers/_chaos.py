@@ -83,7 +83,7 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
 
     _if_unfamiliar = "They get the classes' shares as probabilities, and their labels mean nothing."
 
-    _notable_discord = 0.8  # a score runs from 0 to 1
+    _notable_discord = 0.65  # a score runs from 0 to 1
 
     def __init__(
         self,
