@@ -15,6 +15,7 @@ from sklchaos._core.checks import (
     check_positive,
     select,
 )
+from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.series import Floats, is_flat
 from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2
@@ -42,13 +43,17 @@ PLAUSIBLE = {"s": (0.05, 3.0), "ms": (300.0, 3000.0)}
 # Over four rows a smooth wave changes four times as much, in the square, as over two. The
 # intervals of over 100 hearts stayed below three.
 MAX_SMOOTHNESS = 3.3
+# Where the usual step is this many times the smallest, no more than this share of them repeat.
+FINE_STEPS, MAX_REPEATS = 8, 0.25
 # With more of the beats missing among the rest, the indices that need their order were off by over
 # a sixth.
 MAX_MISSING = 0.15
 MAX_ENTROPY_DIMENSION, MAX_ENTROPY_SCALE = 10, 100
 
-# In Hz, and the seconds that each band needs, as the Task Force has them.
-BANDS = [(0.04, 0.15, 120), (0.15, 0.4, 60)]
+# In Hz, as the Task Force has them. Its two minutes and one are so many of their slowest waves.
+HUMAN_BANDS, BAND_CYCLES = ((0.04, 0.15), (0.15, 0.4)), (4.8, 9)
+# In seconds: the shortest median interval to which they apply.
+FASTEST_HUMAN = 0.25
 # In beats. An exponent needs the series to hold its largest scale twice.
 DFA_SCALES = (range(4, 17), range(16, 65))
 RQA_DIMENSION = 10
@@ -80,6 +85,9 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
     unit : {"auto", "s", "ms"}, default="auto"
         The unit of the intervals. ``"auto"`` takes a Recording's, or else seconds for a median
         from 0.05 to 3 and milliseconds for one from 300 to 3,000, and refuses any other.
+    bands : pair of (float, float), optional
+        The limits of ``lf`` and ``hf`` in Hz. By default they are a human's, and NaN for the heart
+        of a small animal.
     dimension : int, default=2
         The intervals in a template of the entropies.
     radius : float, default=0.2
@@ -113,6 +121,7 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         clean: bool = True,
         tolerance: float | str = "auto",
         unit: str = "auto",
+        bands: Sequence[tuple[float, float]] | None = None,
         dimension: int = 2,
         radius: float = 0.2,
         scales: int | Sequence[int] = 5,
@@ -127,6 +136,7 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         self.clean = clean
         self.tolerance = tolerance
         self.unit = unit
+        self.bands = bands
         self.dimension = dimension
         self.radius = radius
         self.scales = scales
@@ -146,6 +156,7 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         check_positive("radius", self.radius)
         check_choice("dither", self.dither, ("auto", True, False))
         self._scales()
+        self._bands()
         (stated,) = self.description_.units or [None]
         self.to_milliseconds_ = MILLISECONDS.get(self.unit)
         if stated is not None:
@@ -155,12 +166,24 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
                 raise ValueError(f"The recordings are in {stated}, which is not {wanted}.")
             self.to_milliseconds_ = factor
 
-    def _long_enough(self, recordings: Batch) -> NDArray[np.bool_]:
-        kept = super()._long_enough(recordings)
-        if self.to_milliseconds_ is None:
-            for index in np.flatnonzero(kept).tolist():
-                _check_guess(np.abs(np.asarray(recordings[index], np.float64)), index)
-        return kept
+    def _check_given(self, values: Floats, index: int, known: Description) -> None:
+        super()._check_given(values, index, known)
+        if self.unit == "auto" and not known.units and values.shape[-1] >= MIN_INTERVALS:
+            _check_guess(values, index)
+
+    def _bands(self) -> list[tuple[float, float, float]]:
+        """The limits of each band, and the seconds that it needs."""
+        limits = np.asarray(HUMAN_BANDS if self.bands is None else self.bands, np.float64)
+        if limits.shape != (2, 2) or not np.all((limits[:, 0] > 0) & (np.diff(limits).T > 0)):
+            raise ValueError(f"bands must be two pairs (low, high) in Hz, got {self.bands!r}.")
+        return [(low, high, n / low) for (low, high), n in zip(limits, BAND_CYCLES, strict=True)]
+
+    def _frequency(self, seconds: Floats) -> list[float]:
+        if self.bands is None and np.nanmedian(seconds) < FASTEST_HUMAN:
+            _warn("Some hearts are too fast for a human's LF and HF, which are NaN. Give bands.")
+            return [np.nan] * len(COLUMNS["frequency"])
+        low, high = np.multiply(beats.band_powers(seconds, self._bands()), 1000**2)
+        return [low, high, low / high]
 
     def _scales(self) -> list[int]:
         scales = check_integers("scales", self.scales, maximum=MAX_ENTROPY_SCALE)
@@ -237,7 +260,7 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         for measure in in_order:
             yield (
                 measure,
-                _frequency(series) if measure == "frequency" else measures[measure](normal),
+                self._frequency(series) if measure == "frequency" else measures[measure](normal),
             )
 
     def _entropy(self, normal: Floats) -> Floats:
@@ -264,6 +287,18 @@ def _warn(message: str) -> None:
     warnings.warn(f"HRVFeatures: {message}", UndefinedMeasureWarning, stacklevel=1)
 
 
+def _is_interpolated(values: Floats) -> bool:
+    """Whether the values glide, lie on straight lines, or are held, as those of beats do not."""
+    near, far = (np.mean((values[lag:] - values[:-lag]) ** 2) for lag in (2, 4))
+    steps = np.diff(values)
+    if not len(sizes := np.abs(steps[steps != 0])):
+        return False
+    # On a coarse clock, true intervals often repeat, and so do their steps.
+    is_fine = np.median(sizes) > FINE_STEPS * sizes.min()
+    repeats = max(np.mean(steps == 0), np.mean(np.abs(np.diff(steps)) < 1e-6 * np.median(sizes)))
+    return bool(far > MAX_SMOOTHNESS * near > 0 or (is_fine and repeats > MAX_REPEATS))
+
+
 def _check_guess(windows: Floats, index: int) -> None:
     """Refuse values without a unit that are not plainly intervals in seconds or milliseconds."""
     known = windows[np.isfinite(windows) & (windows > 0)]
@@ -273,8 +308,7 @@ def _check_guess(windows: Floats, index: int) -> None:
             'milliseconds, samples or beats a minute. Give unit="ms" or "s". Multiply samples by '
             "dt, and divide 60 by a rate."
         )
-    near, far = (np.abs(known[lag:] - known[:-lag]) for lag in (2, 4))
-    if len(known) > 5 * MIN_INTERVALS and np.mean(far**2) > MAX_SMOOTHNESS * np.mean(near**2) > 0:
+    if len(known) > 5 * MIN_INTERVALS and _is_interpolated(known):
         raise ValueError(
             f"Recording {index} is too smooth to have one value for each beat. Pass a pulse wave "
             "or an ECG as Recording(signal, dt), and intervals as they were before any resampling. "
@@ -291,11 +325,6 @@ def _time(normal: Floats, steps: Floats) -> list[float]:
 def _poincare(first: Floats, second: Floats) -> list[float]:
     sd1, sd2 = (np.std(axis, ddof=1) / np.sqrt(2) for axis in (second - first, second + first))
     return [sd1, sd2, np.nan if is_flat(second + first) else sd1 / sd2]
-
-
-def _frequency(seconds: Floats) -> list[float]:
-    low, high = np.multiply(beats.band_powers(seconds, BANDS), 1000**2)
-    return [low, high, low / high]
 
 
 def _dfa(normal: Floats) -> Iterator[float]:

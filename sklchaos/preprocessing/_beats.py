@@ -197,7 +197,7 @@ def beats_of(
         at = check_peaks(peaks, wave.signal.shape[1], index)
         gaps = np.isnan(np.asarray(wave.signal[channel, :], np.float64)).cumsum()[at]
         usable = between(np.diff(gaps) == 0)[: len(at)]
-        return at, Cycles(at * dt, usable, usable, "ecg", dt, _source=wave)
+        return at, Cycles(at * np.float64(dt), usable, usable, "ecg", dt, _source=wave)
     cycles = find_beats(wave, channel=channel)
     return np.rint(cycles.times / dt).astype(np.intp), cycles
 

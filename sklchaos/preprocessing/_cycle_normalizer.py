@@ -19,8 +19,8 @@ MAX_SAMPLES, MAX_VALUES = 100_000, 2**28
 MIN_CYCLES = 2
 # An interval beyond this factor of the median holds two cycles, or half of one.
 MAX_STRAY = 1.6
-# Cycles that are this many times longer in one recording than in most are not the same thing.
-MAX_SPREAD = 1.75
+# Cycles that are this many times longer in one recording than in another are not the same thing.
+MAX_SPREAD = 1.7
 # The shortest recording of a study is sometimes held out, and may lack this share of the cycles.
 SHORTFALL = 0.1
 # The spline takes in so many samples beyond the cycles, so that its ends do not bend them.
@@ -100,14 +100,28 @@ class CycleNormalizer(SeriesTransformer):
         if self.period is not None:
             check_positive("period", self.period)
         runs = [self._run(recordings, row) for row in range(len(recordings))]
-        self.period_ = float(np.median([self._period(run) for run in runs]))
+        periods = np.array([self._period(run) for run in runs])
+        self.period_ = float(np.median(periods))
+        fastest, slowest = (
+            recordings.context.name(int(f(periods))) for f in (np.argmin, np.argmax)
+        )
+        self._check_alike(fastest, periods.min(), slowest, periods.max())
         counts = [len(run) - 1 for run in runs]
         self.n_cycles_: Any = min(counts) if is_auto else self.n_cycles
-        if is_auto and self.n_cycles_ < np.median(counts) / 2:
+        if is_auto and min(counts) < np.median(counts) / 2:
             raise ValueError(
                 f"{recordings.context.name(int(np.argmin(counts)))} has only {min(counts)} cycles "
                 f"in a row, where most have {np.median(counts):.0f}. Leave it out, or pass "
                 f"n_cycles={min(counts)} to cut all to that many."
+            )
+
+    def _check_alike(self, name: str, period: float, other: str, other_period: float) -> None:
+        is_chosen = self.period is not None or self.events is not None
+        if not is_chosen and not 1 / MAX_SPREAD < period / other_period < MAX_SPREAD:
+            raise ValueError(
+                f"{name} has cycles of {period:.3g}. {other} had ones of {other_period:.3g}. One "
+                "may be steps and the other strides: give the period that you mean. If the rates "
+                "do differ so much, normalise each recording in a call of its own."
             )
 
     def _transform(self, recordings: Batch) -> Any:
@@ -151,7 +165,7 @@ class CycleNormalizer(SeriesTransformer):
         signal, dt = np.asarray(window_of(recordings[row])), self._step()
         is_live = np.isfinite(signal).any(axis=1)  # a bad channel is NaN throughout
         if self.events is None:
-            names = np.array(known.channel_names or default_names(len(signal)))
+            names: Any = np.array(known.channel_names or default_names(len(signal)))
             wave = Recording(signal, dt, names, bad_channels=names[~is_live & is_live.any()])
             cycles = find_cycles(wave, kind="any", channel=self.channel, period=self.period)
             times, is_sound = cycles.times / (dt or 1), np.isfinite(cycles.intervals)
@@ -186,13 +200,7 @@ class CycleNormalizer(SeriesTransformer):
         """The fractional samples of the input at which the output is taken."""
         run, name = self._run(recordings, row), recordings.context.name(row)
         period, count = self._period(run), self.n_cycles_ or len(run) - 1
-        is_chosen = self.period is not None or self.events is not None
-        if not is_chosen and not 1 / MAX_SPREAD < period / self.period_ < MAX_SPREAD:
-            raise ValueError(
-                f"The cycles of {name} last {period:.3g}, and those in fit {self.period_:.3g}. "
-                "One may be steps and the other strides: give the period that you mean. If the "
-                "rates do differ so much, normalise each recording in a call of its own."
-            )
+        self._check_alike(name, period, "The usual recording in fit", self.period_)
         if self.n_cycles == "auto" and len(run) >= (1 - SHORTFALL) * count:
             count = min(count, len(run) - 1)
         if len(run) <= count:

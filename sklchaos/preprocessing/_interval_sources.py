@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sklchaos._core.batch import Batch
+from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.marks import with_gaps
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import as_recording, is_from_mne, mne_recordings
@@ -29,11 +30,21 @@ from sklchaos.preprocessing._cut_beats import Beats
 
 # Rows whose step is within this share of their usual value are a beat apart.
 ONE_BEAT = 0.1
+# A list whose rows are nearly all this many intervals apart has its times in another unit.
+MAX_STEP = 20
+# Intervals that vary by more than this share cannot come at even times.
+RIGID = 0.02
+# A coarse clock may hide where this share of the beats is missing.
+MAX_HIDDEN = 0.02
 _RESAMPLED = (
     "Its rows come every {step:g} s, so they are not one for each beat. Variability needs the "
     "original intervals, and none that were resampled. If each row is a beat, take away the rate: "
     "dataclasses.replace(recording, dt=None, times=None)."
 )
+
+
+class _Converted(Recording):
+    """Intervals that are in the form which ``IntervalsMixin`` gives."""
 
 
 class IntervalsMixin(RecordingsMixin):
@@ -49,8 +60,10 @@ class IntervalsMixin(RecordingsMixin):
     _fewest_intervals = 1
 
     def _check(self, X: Any, reset: bool = True, allow_nan: bool = True) -> Batch:
-        if isinstance(X, Batch):
-            return super()._check(X, reset, allow_nan=True)
+        if isinstance(X, Batch) and (sources := X.context.sources):
+            if all(isinstance(source, _Converted) for source in sources):
+                return super()._check(X, reset, allow_nan=True)
+            X = X.as_recordings()
         X = mne_recordings(X) if is_from_mne(X) else X
         X = [X] if isinstance(X, Recording | Cycles | Beats) else X
         are_found: Sequence[bool] = ()
@@ -74,7 +87,7 @@ class IntervalsMixin(RecordingsMixin):
             )
         for index, windows in enumerate(recordings):
             if not (are_found and are_found[index]):
-                self._check_given(np.asarray(windows, np.float64), index)
+                self._check_given(np.asarray(windows, np.float64), index, recordings.description)
         return recordings
 
     def _unit_for(self, given: list[Any], are_found: Sequence[bool], reset: bool) -> str | None:
@@ -96,7 +109,7 @@ class IntervalsMixin(RecordingsMixin):
         except ValueError as error:
             raise ValueError(f"Recording {index}: {error}") from None
 
-    def _check_given(self, values: Floats, index: int) -> None:
+    def _check_given(self, values: Floats, index: int, known: Description) -> None:
         if np.any(values < 0):
             raise ValueError(
                 f"Negative values in data: recording {index} is no series of beat intervals. Pass "
@@ -179,8 +192,14 @@ def _padded(rows: list[Floats], fewest: int = 1) -> Floats:
 
 
 def _with_intervals(source: Recording, signal: Any, **changes: Any) -> Recording:
-    plain = {"dt": None, "channel_names": None, "annotations": None, "bad_channels": ()}
-    return replace(source, signal=signal, **plain | changes)
+    plain: dict[str, Any] = {
+        "dt": None,
+        "channel_names": None,
+        "annotations": None,
+        "bad_channels": (),
+    }
+    converted = replace(source, signal=signal, **plain | changes)
+    return _Converted(**{field.name: getattr(converted, field.name) for field in fields(converted)})
 
 
 def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
@@ -194,8 +213,8 @@ def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
         if recording.dt and abs(recording.dt / (gain * usual) - 1) > ONE_BEAT:
             raise ValueError(_RESAMPLED.format(step=recording.dt))
         times = _own_times(gain * np.where(values > 0, values, usual), recording.spans)
-    elif (step := np.ptp(times) / max(1, len(times) - 1)) < gain * usual / 1.5:
-        raise ValueError(_RESAMPLED.format(step=step))
+    elif len(times) > LOCAL_INTERVALS:
+        _check_times(np.diff(times), gain * values[values > 0])
     if not shows_holes:
         return replace(recording, dt=None, times=times)
     if recording.times is None or times is None:
@@ -209,6 +228,18 @@ def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
         for (window,), start in zip(values, recording.spans.starts, strict=True)
     ]
     return _with_intervals(recording, _padded(rows))
+
+
+def _check_times(steps: Floats, seconds: Floats) -> None:
+    usual = np.median(seconds)
+    spread = np.ptp(seconds) / usual
+    if spread > RIGID and np.ptp(steps) < steps.mean() * spread / 10:
+        raise ValueError(_RESAMPLED.format(step=steps.mean()))
+    if steps.mean() < usual / 1.5 or np.quantile(steps, 0.1) > MAX_STEP * usual:
+        raise ValueError(
+            f"Its times advance by about {np.median(steps):.3g} a row, and its intervals last "
+            f"{usual:.3g} s. Give the times in seconds, with one row for each beat."
+        )
 
 
 def _own_times(seconds: Floats, spans: Spans | None) -> Floats | None:
@@ -235,6 +266,14 @@ def _places(seconds: Floats, times: Floats) -> Any:
     usual = np.median(seconds[seconds > 0])
     # No beat comes before its interval is over, so what seems to shows how coarse the clock is.
     is_hole = excess > max(usual / 2, -1.5 * np.quantile(excess, 0.05))
+    if (
+        excess[~is_hole].sum() > usual * (2 + MAX_HIDDEN * len(seconds))
+        and excess.min() < -usual / 4
+    ):
+        raise ValueError(
+            "It leaves out beats, and its times are too coarse to show where. Variability needs "
+            "times to a tenth of a second or better."
+        )
     missing = np.minimum(
         np.rint(excess / usual) * is_hole, MAX_INTERVALS / 2 / max(1, is_hole.sum())
     )

@@ -6,6 +6,7 @@ from scipy.interpolate import CubicSpline
 from sklearn.pipeline import make_pipeline
 
 from sklchaos import HRVFeatures, Recording, Segmenter, find_cycles
+from sklchaos._core.inputs import check_batch
 from sklchaos.features import UndefinedMeasureWarning
 from sklchaos.measures import sample_entropy
 from sklchaos.preprocessing import IntervalCleaner, cut_beats
@@ -121,7 +122,13 @@ RESAMPLED = CubicSpline(TIMES, 1000 * INTERVALS)(grid := np.arange(TIMES[0], TIM
         (Recording(RESAMPLED, 0.25), "not one for each beat"),
         (Recording(RESAMPLED[::4], 1.0), "not one for each beat"),
         (Recording(RESAMPLED, times=grid), "not one for each beat"),
+        (Recording(RESAMPLED[::4], times=grid[::4]), "not one for each beat"),
+        (Recording(INTERVALS, times=1000 * TIMES), "times in seconds"),
+        (Recording(INTERVALS, times=TIMES / 60), "times in seconds"),
+        (Recording(INTERVALS[beat % 9 > 0], times=TIMES[beat % 9 > 0] // 1), "too coarse"),
         (RESAMPLED, "too smooth"),
+        (np.interp(grid, TIMES, 0.8 + 0.02 * noise(400)), "too smooth"),
+        (INTERVALS[np.searchsorted(TIMES, grid[::2])], "too smooth"),
         (700 + 60 * bumps(TIMES, PULSE, 128), "too smooth"),
         (find_cycles(np.sin(np.arange(2000) / 5)), "timed in samples"),
     ],
@@ -154,3 +161,26 @@ def test_the_settings_of_the_entropy():
     assert table.columns.tolist() == ["sample_entropy", "multiscale_entropy_3"]
     expected = sample_entropy(INTERVALS, dimension=1, radius=0.35, dither=False)
     assert table["sample_entropy"].item() == pytest.approx(expected, rel=0.005)
+
+
+@pytest.mark.parametrize("early", [0.15, 0.2, 0.35])
+def test_trigeminy_is_no_normal_variability(early):
+    intervals = 0.8 * np.tile([1, 1 - early, 1 + early], 100) + 0.01 * noise(300)
+    with pytest.warns(UndefinedMeasureWarning, match="too irregular"):
+        assert indices(intervals).isna().all()
+
+
+@pytest.mark.parametrize("breathing", [2.5, 3.9])
+def test_a_mouse_needs_its_own_bands(breathing):
+    intervals = 0.1 + 0.003 * np.sin(0.2 * np.pi * breathing * np.arange(2000))
+    with pytest.warns(UndefinedMeasureWarning, match="Give bands"):
+        assert indices(intervals, ["lf", "hf"]).isna().all()
+    low, high = indices(intervals, ["lf", "hf"], bands=[(0.05, 1.5), (1.5, 5)])
+    assert low < 0.01
+    assert 2.5 < high < 4.6  # half the squared amplitude is 4.5, less what the spline smooths
+
+
+def test_an_inner_step_converts_what_its_owner_has_checked():
+    features = HRVFeatures(measures="time").fit(check_batch([WAVE]))
+    assert_allclose(features.transform(features._check([WAVE], False))[0, :3], TRUE[:3], rtol=0.02)
+    assert_allclose(features.transform(check_batch([WAVE]))[0, :3], TRUE[:3], rtol=0.02)

@@ -79,7 +79,7 @@ def test_a_lost_heel_strike_ends_a_run():
 
 
 def test_steps_and_strides_are_not_mixed():
-    X = [walk(seed=seed)[0].signal[axis] for seed, axis in enumerate([0, 0, 1])]
+    X = [walk(seed=seed)[0].signal[axis] for seed, axis in enumerate([0, 0, 1, 1])]
     with pytest.raises(ValueError, match="One may be steps"):
         CycleNormalizer().fit_transform(X)
     assert CycleNormalizer(period=55).fit(X).n_cycles_ == pytest.approx(44, abs=1)

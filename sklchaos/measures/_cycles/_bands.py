@@ -41,9 +41,11 @@ def band_powers(series: Floats, bands: list[tuple[float, float, float]]) -> list
     seconds = times[-1] - times[0]
     if seconds < min(needed for *_, needed in bands):
         return [np.nan] * len(bands)
-    even = CubicSpline(times, intervals)(np.arange(times[0], times[-1], 1 / GRID_RATE))
-    length = min(len(even), SEGMENT_SECONDS * GRID_RATE)
-    f, density = welch(even, GRID_RATE, nperseg=length, detrend="linear")
+    # The grid is twice as dense as the beats or more, or the breathing of a fast heart would alias.
+    rate = GRID_RATE * np.ceil(2 / (GRID_RATE * np.median(intervals)))
+    even = CubicSpline(times, intervals)(np.arange(times[0], times[-1], 1 / rate))
+    length = min(len(even), int(SEGMENT_SECONDS * rate))
+    f, density = welch(even, rate, nperseg=length, detrend="linear")
     return [
         density[(f >= low) & (f < high)].sum() * f[1] if seconds >= needed else np.nan
         for low, high, needed in bands

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos._core.windows import covering_starts
-from sklchaos.measures._cycles._waves import Mask, between
+from sklchaos.measures._cycles._waves import Mask, are_in_order, between
 
 # A recording is read in blocks of this many samples or cycles, whichever is more. Each has a
 # margin of cycles, for the filters and the running medians to settle in.
@@ -57,7 +56,7 @@ class Detector(NamedTuple):
 def read(signal: Any, start: int, stop: int) -> tuple[Floats, Mask]:
     """A standardised piece whose gaps are bridged by lines, and where they were."""
     values = np.array(signal[:, start:stop], np.float64, order="C")
-    is_gap: NDArray[np.bool_] = ~np.isfinite(values).all(axis=0)
+    is_gap: Any = ~np.isfinite(values).all(axis=0)
     if is_gap.all():
         return np.zeros_like(values), is_gap
     if is_gap.any():
@@ -85,7 +84,7 @@ def detect(signal: Any, detector: Detector) -> Events:
         start, end = max(0, total * block // blocks - margin), total * (block + 1) // blocks
         values, is_gap = read(signal, start, min(total, end + margin))
         events = detector.find(values) if values.any() else Events.none()
-        events = _beside_gaps(events, is_gap, detector.period)
+        events = _beside_gaps(events.take(are_in_order(events.times)), is_gap, detector.period)
         times = events.times + start
         # The next block takes over halfway between two cycles, so none is lost or found twice.
         after = np.searchsorted(times, end)

@@ -34,6 +34,8 @@ DOUBTFUL_SHARE = 0.2
 # Where the scatter is so wide that the tolerance cuts into it, this share of early and late beats
 # is the edge of an irregular rhythm, and no set of faults.
 IRREGULAR_SHARE = 0.025
+# The steps of bigeminy and trigeminy are larger than this share of an interval.
+COUPLED_STEP = 0.1
 
 
 def check_tolerance(tolerance: Any) -> None:
@@ -111,7 +113,18 @@ def is_arrhythmic(intervals: Floats, kinds: Kinds, expected: Floats) -> bool:
     share = np.mean(kinds[known] == ECTOPIC)
     scatter = np.percentile(np.abs(intervals[known] / expected[known] - 1), SCATTER_PERCENTILE)
     is_wide = AUTO_DEVIATIONS * scatter > AUTO_BOUNDS[1]
-    return bool(share > (IRREGULAR_SHARE if is_wide else DOUBTFUL_SHARE))
+    is_passed = _is_coupled(intervals[known]) & (kinds[known] == NORMAL)
+    limit = IRREGULAR_SHARE if is_wide else DOUBTFUL_SHARE
+    return bool(share > limit or is_passed.mean() > DOUBTFUL_SHARE)
+
+
+def _is_coupled(intervals: Floats) -> Any:
+    """Where large steps repeat every second or third beat, as those of breathing do not."""
+    one, two, three = (
+        _running(np.abs(intervals - np.roll(intervals, lag)), 2 * LOCAL_INTERVALS + 1)
+        for lag in (1, 2, 3)
+    )
+    return one > np.maximum(COUPLED_STEP * np.median(intervals), 4 * np.minimum(two, three))
 
 
 def join_extra(intervals: Floats, kinds: Kinds) -> tuple[Floats, Kinds]:

@@ -5,7 +5,7 @@ they do not. The heart rate is then followed as a ridge of the spectrogram, the 
 to it are taken, and they are usable only while that ridge is not the rhythm of the motion.
 """
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,10 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.series import Floats
-from sklchaos._core.windows import cut_windows, window_starts
 from sklchaos.measures._cycles._events import Detector, Events, excerpts
 from sklchaos.measures._cycles._peaks import highest_near, peak_times, peaks
-from sklchaos.measures._cycles._tracking import SUPPLE, best_path, chain_peaks
+from sklchaos.measures._cycles._ridge import follow_rate
+from sklchaos.measures._cycles._tracking import SUPPLE, chain_peaks
 from sklchaos.measures._cycles._waves import (
     Mask,
     between,
@@ -36,6 +36,7 @@ MIN_PULSE_RATE, WORKING_RATE = 15, 32
 SMOOTHING, LONGEST_INTERVAL, EXCERPT_SECONDS = 0.03, 2.4, 300
 # Pulses are compared over this part of a period around the upstroke, with so many on each side.
 OUTLINE, NEIGHBORS = np.linspace(-0.3, 0.5, 16), 4
+SPAN = 2 * NEIGHBORS + 1
 # Upstrokes stand out if they are this alike, and this far from a sine.
 PULSE_LIKENESS, CLEAR_SKEWNESS = 0.9, 0.4
 # They are clear if they are more alike still: by the second figure if they have grown this much,
@@ -45,20 +46,14 @@ CYCLE = np.linspace(-0.3, 0.7, 24, endpoint=False)
 # A rise this steep for the steepest nearby is a pulse, unless it is a dicrotic wave: that comes
 # within so many seconds of a pulse, and is below this share of it.
 WEAK_PULSE, DICROTIC_DELAY, DICROTIC_SHARE = 0.35, 0.46, 0.75
-# The spectrogram has frames of 8 s every 2 s, and five octaves from 15 beats a minute. The rate is
-# sought in the middle three.
-FRAME, HOP, LOWEST, OCTAVE = 8.0, 2.0, 0.25, 48
-FIFTH = round(OCTAVE * np.log2(1.5))
-# These were set on wrist recordings of runners. The ridge pays for its moves, and the upstrokes
-# for straying from it.
-STEP_COST, JUMP_COST, STIFF = 0.03, 10.0, 3.0
-# In motion, a pulse is usable if its intervals are within this logarithm of the ridge's, if the
-# pulses around are alike, and if the ridge has this many times the mean power of the band.
-MAX_STRAY, MIN_LIKENESS, MIN_CONTRAST = 0.35, 0.7, 5.5
-BANDWIDTHS = np.diff(2 ** (np.arange(3 * OCTAVE + 1) / OCTAVE)) / 7
-# Steps give a line at one and a half times their rate, since the arms swing once in two. It may
-# stand out by this share of the ridge. They also make the wave much larger than pulses do.
-MAX_COMB, BESIDE, MAX_GROWTH = 0.07, (-OCTAVE // 6, OCTAVE // 6), 5.0
+# These were set on wrist recordings of runners. In motion, upstrokes keep stiffly to the ridge. One
+# is usable if its intervals are within this logarithm of the ridge's, if the pulses around are this
+# alike, and if the wave has grown by less than this factor.
+STIFF, MAX_STRAY, MIN_LIKENESS, MAX_GROWTH = 3.0, 0.35, 0.7, 5.0
+# At rest any rhythm will do, but an interval of nearly twice the period has lost a pulse.
+MAX_CLEAR_STRAY = np.log(1.9)
+# A sine's steepest rise is 1.4 times its root mean square over these seconds, and a pulse's more.
+SIZE_SECONDS, CREST_FACTOR = 1.5, 1.8
 # A pulse this like its neighbours, in a run this alike, is timed to a few milliseconds. That is
 # done after so many seconds of further smoothing.
 TYPICAL, TYPICAL_RUN, TIMING_SMOOTHING = 0.93, (0.965, 0.99), 0.04
@@ -77,8 +72,8 @@ class _Upstrokes(NamedTuple):
     is_pulse: Mask  # alike, and shaped as pulses are
     is_calm: Mask  # and not grown
     is_clear: Mask
-    evidence: float  # the longest run of clear pulses
-    skewness: float
+    longest_run: int  # of pulses
+    skewness: float  # summed over them, the most alike counting most: it tells which way is up
 
 
 def pulse_detector(signal: Any, dt: float, is_known: bool) -> Detector | None:
@@ -88,7 +83,9 @@ def pulse_detector(signal: Any, dt: float, is_known: bool) -> Detector | None:
         slope, step = _slope(piece[0], dt)
         for sign in (1, -1):  # raw light falls with each pulse
             found = _upstrokes(sign * slope, step * dt)
-            is_clear = found.evidence >= min(2 * MIN_RUN, 0.6 * len(slope) / found.periods.mean())
+            is_clear = found.longest_run >= min(
+                2 * MIN_RUN, 0.6 * len(slope) / found.periods.mean()
+            )
             trials.append((is_clear, found.skewness, sign, piece))
     if not trials:
         return None
@@ -114,9 +111,8 @@ def _upstrokes(slope: Floats, dt: float) -> _Upstrokes:
     seconds = (times * dt).astype(np.intp)
     tops = np.zeros(int(len(slope) * dt) + 1)
     np.maximum.at(tops, seconds, heights)
-    heights = heights / np.maximum(
-        running_median(maximum_filter1d(tops, 3), 5)[seconds], heights / 3
-    )
+    nearby = running_median(maximum_filter1d(tops, 3), 5)[seconds]
+    heights = heights / np.maximum(nearby, heights / 3)
     chosen = _stand_out(times * dt, heights)
     main = times[chosen]
     heights = np.where(np.isin(np.arange(len(times)), chosen, kind="table"), 1.0, heights)
@@ -126,18 +122,16 @@ def _upstrokes(slope: Floats, dt: float) -> _Upstrokes:
             times, heights, np.full(len(times) or 1, 1 / dt), none, none, none, 0, -np.inf
         )
     # Means of two intervals hold where long and short ones alternate.
-    periods = running_median(np.gradient(main), 2 * NEIGHBORS + 1)
+    periods = running_median(np.gradient(main), SPAN)
     shapes = shapes_at(slope[None], main, np.minimum(periods, 1 / dt), OUTLINE)
     # A pulse rises faster than it falls, or is narrower than the trough after it.
     waves = np.cumsum(shapes_at(slope[None], main, periods, CYCLE), axis=1)
     waves -= waves.mean(axis=1, keepdims=True)
     skewness = np.maximum(_skewness(shapes), _skewness(waves))
-    alike, skewness = (
-        running_median(v, 2 * NEIGHBORS + 1) for v in (likeness(shapes, NEIGHBORS), skewness)
-    )
+    alike, skewness = (running_median(v, SPAN) for v in (likeness(shapes, NEIGHBORS), skewness))
     is_pulse = (skewness > CLEAR_SKEWNESS) & (periods * dt < LONGEST_INTERVAL) & is_orderly(main)
     is_pulse = in_long_runs(is_pulse & (alike > PULSE_LIKENESS), min(MIN_RUN, len(main)))
-    sizes = running_median(slope[main.astype(np.intp)], 2 * NEIGHBORS + 1)
+    sizes = running_median(slope[main.astype(np.intp)], SPAN)
     is_small = sizes < CLEAR_GROWTH * np.quantile(sizes[is_pulse] if is_pulse.any() else sizes, 0.1)
     is_clear = is_pulse & (alike > np.where(is_small, *CLEAR_LIKENESS))
     is_clear = in_long_runs(is_clear, min(MIN_RUN, len(main)))
@@ -146,7 +140,9 @@ def _upstrokes(slope: Floats, dt: float) -> _Upstrokes:
         times,
         heights,
         np.interp(times, main, periods),
-        *(np.interp(times, main, mask) == 1 for mask in (is_pulse, is_pulse & is_small, is_clear)),
+        np.interp(times, main, is_pulse) == 1,
+        np.interp(times, main, is_pulse & is_small) == 1,
+        np.interp(times, main, is_clear) == 1,
         (stops - starts).max(initial=0),
         (skewness * is_pulse * alike**8).sum() if is_pulse.any() else skewness.mean(),
     )
@@ -175,15 +171,15 @@ def _find_pulses(x: Floats, dt: float, sign: int) -> Events:
     rises = _upstrokes(slope, dt)
     if len(rises.times) < 3:
         return Events.none()
-    size = np.sqrt(np.abs(uniform_filter1d(slope * slope, round(1.5 / dt)))) + 1e-12
-    ridge_periods, is_heart = _follow_rate(slope / size, dt, rises)
-    is_heart |= rises.is_calm | rises.is_pulse & np.isclose(
-        rises.periods, ridge_periods, rtol=AGREEMENT
+    size = np.sqrt(np.abs(uniform_filter1d(slope * slope, round(SIZE_SECONDS / dt)))) + 1e-12
+    ridge_periods, is_heart = follow_rate(
+        slope / size, dt, rises.times, rises.periods, rises.is_clear
     )
+    agrees = np.isclose(rises.periods, ridge_periods, rtol=AGREEMENT)
+    is_heart |= rises.is_calm | (rises.is_pulse & agrees)
     periods = np.where(rises.is_clear, rises.periods, ridge_periods)
     at = rises.times.astype(np.intp)
-    # A sine's steepest rise is 1.4 times its root mean square, and a pulse's about twice.
-    heights = np.where(rises.is_clear, rises.heights, slope[at] / size[at] / 1.8)
+    heights = np.where(rises.is_clear, rises.heights, slope[at] / size[at] / CREST_FACTOR)
     chosen = chain_peaks(rises.times, heights, periods, np.where(rises.is_clear, SUPPLE, STIFF))
     if len(chosen) < 3:
         return Events.none()
@@ -195,50 +191,13 @@ def _find_pulses(x: Floats, dt: float, sign: int) -> Events:
     in_motion = (
         is_heart[chosen]
         & between(stray < MAX_STRAY)
-        & (uniform_filter1d(alike, 2 * NEIGHBORS + 1) > MIN_LIKENESS)
-        & (running_median(sizes, 2 * NEIGHBORS + 1) < MAX_GROWTH * usual_size)
+        & (uniform_filter1d(alike, SPAN) > MIN_LIKENESS)
+        & (running_median(sizes, SPAN) < MAX_GROWTH * usual_size)
     )
-    at_rest = is_clear & (alike > MIN_LIKENESS) & between(stray < np.log(1.9))
+    at_rest = is_clear & (alike > MIN_LIKENESS) & between(stray < MAX_CLEAR_STRAY)
     usable = at_rest | (in_long_runs(in_motion | at_rest, MIN_RUN) & ~is_clear)
     needed = np.where(rises.is_calm[chosen], *TYPICAL_RUN)
-    is_exact = (alike > TYPICAL) & (running_median(alike, 2 * NEIGHBORS + 1) > needed)
+    is_exact = (alike > TYPICAL) & (running_median(alike, SPAN) > needed)
     calm = smooth(slope, TIMING_SMOOTHING / dt)
     at = highest_near(calm, times, np.full(len(times), 2 * TIMING_SMOOTHING / dt))
     return Events(peak_times(calm, at) * step, usable, usable & is_exact)
-
-
-def _follow_rate(z: Floats, dt: float, rises: _Upstrokes) -> tuple[Floats, Mask]:
-    """For each rise, the period of the ridge, and whether that can be taken for the heart's."""
-    length, hop = round(FRAME / dt), round(HOP / dt)
-    padded = np.pad(z.astype(np.float32), length // 2)[None]
-    frames = cut_windows(padded, window_starts(padded.shape[1], length, hop), length)[:, 0]
-    lines = np.abs((np.ascontiguousarray(frames) @ _waves(length, dt)).view(np.complex64))
-    lines /= lines[:, OCTAVE:].max(axis=1, keepdims=True) + 1e-12
-    root = np.sqrt(lines)
-    own, double, half, fifth = (
-        root[:, OCTAVE + shift : 4 * OCTAVE + shift] for shift in (0, OCTAVE, -OCTAVE, FIFTH)
-    )
-    # A pulse has a weaker second harmonic. The swing of the arms has a stronger one.
-    scores = own + 0.6 * np.minimum(double, own) - 0.5 * np.maximum(double - own, 0)
-    scores = (scores - np.minimum(own, (half + fifth) / 2)).astype(np.float64)
-    places, rows = rises.times / hop, np.arange(len(lines))
-    # Where the pulses are clear, the ridge must pass through their rate.
-    known = np.flatnonzero(np.interp(rows, places, rises.is_clear) == 1)
-    columns = OCTAVE * np.log2(1 / (np.interp(known, places, rises.periods) * dt * 2 * LOWEST))
-    scores[known] -= np.abs(np.arange(3 * OCTAVE) - columns[:, None]) > OCTAVE / 6
-    ridge = OCTAVE + best_path(scores, STEP_COST, JUMP_COST)
-
-    power = lines[:, OCTAVE : 4 * OCTAVE] ** 2 @ BANDWIDTHS
-    contrast = uniform_filter1d(lines[rows, ridge] ** 2 / (power + 1e-12), 5)
-    fifth = lines[rows, ridge + FIFTH] - sum(lines[rows, ridge + FIFTH + k] for k in BESIDE) / 2
-    comb = uniform_filter1d(fifth / (lines[rows, ridge] + 1e-12), 7)
-    is_heart = np.interp(places, rows, (contrast > MIN_CONTRAST) & (comb < MAX_COMB)) > 0.5
-    return np.interp(places, rows, 1 / (LOWEST * 2 ** (ridge / OCTAVE) * dt)), is_heart
-
-
-@lru_cache(maxsize=4)
-def _waves(length: int, dt: float) -> NDArray[np.float32]:
-    """Tapered cosines and sines, in alternate columns, at frequencies evenly spaced in octaves."""
-    frequencies = LOWEST * 2 ** (np.arange(5 * OCTAVE) / OCTAVE)
-    waves = np.exp(2j * np.pi * dt * np.outer(np.arange(length), frequencies))
-    return (waves * np.hanning(length)[:, None]).astype(np.complex64).view(np.float32)

@@ -95,7 +95,9 @@ class Cycles:
         It keeps the subject, the file and the covariates. The other intervals are left out.
         """
         kept = self.typical[:-1] & self.typical[1:]
-        known = {n: getattr(self._source, n, None) for n in ("group", "covariates", "file")}
+        known: dict[str, Any] = {
+            n: getattr(self._source, n, None) for n in ("group", "covariates", "file")
+        }
         return Recording(
             np.diff(self.times)[kept],
             channel_names="interval",
@@ -119,7 +121,7 @@ class Cycles:
         CyclesDisplay
             With ``ax_`` and ``figure_``.
         """
-        from sklchaos.plotting._cycles import CyclesDisplay
+        from sklchaos.plotting import CyclesDisplay
 
         assert self._source is not None
         return CyclesDisplay(self._source, self, start=start, end=end).plot(ax)
@@ -138,4 +140,8 @@ class Cycles:
             return summary
         median = np.nanmedian(intervals)
         unit = f"s ({60 / median:.4g} a minute)" if self.dt else "samples"
-        return f"{summary} Median interval {median:.3g} {unit}."
+        summary = f"{summary} Median interval {median:.3g} {unit}."
+        if self._source is None:
+            return summary
+        covered = np.nansum(intervals) / (self._source.signal.shape[1] * (self.dt or 1))
+        return f"{summary} Usable intervals cover {covered:.0%} of the signal."

@@ -24,6 +24,8 @@ NOISE_REPETITION, NOISE_SCATTER = 0.42, 0.8
 ENVELOPE_WEIGHT, DEEP = 20.0, 0.6
 # Samples a period at which a rhythm is followed, and the cycles in a window.
 SAMPLES, WINDOW_CYCLES = 24, 6
+# What is slower than about so many periods is drift.
+DRIFT_PERIODS = 2
 # A multiple of the period is the true one, as a stride is for steps, if what does not repeat after
 # it is so many times less. Less than the floor is not told apart.
 MULTIPLES, FLOOR = {1 / 3: 0.75, 1 / 2: 0.8, 1: 1.0, 2: 2.0, 3: 5.0, 4: 6.0}, 0.04
@@ -39,7 +41,7 @@ class Rhythm(NamedTuple):
     in_envelope: bool
     power: float = 0.0
     # How many octaves the period may shorten and lengthen along the recording.
-    octaves: tuple[float, float] = (2.0, 1.5)
+    octaves: tuple[float, float] = (2.1, 2.1)
 
     @property
     def step(self) -> int:
@@ -118,8 +120,8 @@ def envelope(x: Floats, period: float, width: float, step: int) -> Floats:
 def _outline(x: Floats, rhythm: Rhythm) -> Floats:
     period, step = rhythm.period, rhythm.step
     if rhythm.in_envelope:
-        return without_drift(envelope(x, period, period / 12, step), 2 * period / step)
-    return without_drift(smooth(x, max(0.5, period / 32), step), 2 * period / step)
+        return without_drift(envelope(x, period, period / 12, step), DRIFT_PERIODS * period / step)
+    return without_drift(smooth(x, max(0.5, period / 32), step), DRIFT_PERIODS * period / step)
 
 
 def _follow(z: Floats, rhythm: Rhythm, reach: float) -> tuple[Floats, Floats, Floats, int]:

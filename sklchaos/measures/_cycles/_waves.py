@@ -103,3 +103,8 @@ def is_orderly(times: Floats) -> Mask:
     if len(times) < DISORDER_INTERVALS:
         return np.full(len(times), np.median(changes) < MAX_DISORDER)
     return running_median(np.r_[changes[0], changes], DISORDER_INTERVALS) < MAX_DISORDER
+
+
+def are_in_order(times: Floats) -> Mask:
+    """Which times are later than all before them. NaN is not."""
+    return times > np.fmax.accumulate(np.r_[-np.inf, times])[:-1]

@@ -13,6 +13,7 @@ from tests.measures.cycles.waves import (
     DICROTIC,
     ECG,
     PULSE,
+    QRS,
     VENTRICULAR,
     beat_times,
     bumps,
@@ -251,3 +252,19 @@ def test_a_real_ecg_played_slower_or_faster_keeps_its_beats(speed):
     played = find_cycles(ecg[: 30 * rate], 1 / (speed * rate), kind="ecg")
     found, right, _ = matched(speed * played.times, find_cycles(ecg[: 30 * rate], 1 / rate).times)
     assert min(found, right) > 0.97
+
+
+@pytest.mark.parametrize("wave", [(1.5, 0.25, 0.04), (0.9, -0.21, 0.006)], ids=["T wave", "spike"])
+def test_a_wave_as_large_as_the_complex_is_no_beat(wave):
+    assert_found(find_cycles(bumps(BEATS, [*QRS, wave], 250), 1 / 250), BEATS, "ecg", 0.002)
+
+
+@pytest.mark.parametrize("factor", [2, 3])
+def test_the_rate_may_jump(factor):
+    times = np.cumsum(np.repeat([5, 5 / factor], [30, 30 * factor]))
+    x = np.cos(phases(times, 25))
+    cycles = find_cycles(x + 0.1 * noise(len(x)), 0.04)
+    slow, fast = (cycles.intervals[part[1:]] for part in (cycles.times < 142, cycles.times > 170))
+    assert_allclose(slow, np.full(len(slow), 5), rtol=0.05)
+    assert_allclose(fast, np.full(len(fast), 5 / factor), rtol=0.08)
+    assert (len(slow), len(fast)) == pytest.approx((27, 26 * factor), abs=1)
