@@ -173,10 +173,10 @@ class CycleNormalizer(SeriesTransformer):
             times = self._marked_events(recordings, row)
             times = times[(times >= 0) & (times <= signal.shape[1] - 1)]
             is_sound = np.ones(max(0, len(times) - 1), bool)
-        if is_sound.any() and is_live.any():
+        if is_sound.any():
             intervals = np.diff(times)
             is_sound &= np.abs(np.log(intervals / np.median(intervals))) < np.log(MAX_STRAY)
-            is_sound &= are_whole(signal[is_live], np.floor(times[:-1]), np.ceil(times[1:]) + 1)
+            is_sound &= are_whole(signal, np.floor(times[:-1]), np.ceil(times[1:]) + 1)
         first, stop = longest(runs_of(is_sound))
         if stop - first < MIN_CYCLES:
             raise ValueError(

@@ -197,6 +197,7 @@ def _with_intervals(source: Recording, signal: Any, **changes: Any) -> Recording
         "channel_names": None,
         "annotations": None,
         "bad_channels": (),
+        "missing_channels": (),
     }
     converted = replace(source, signal=signal, **plain | changes)
     return _Converted(**{field.name: getattr(converted, field.name) for field in fields(converted)})

@@ -182,3 +182,10 @@ def test_beats_in_a_gap_are_left_out():
 def test_cut_beats_refuses(options, message):
     with pytest.raises(ValueError, match=message):
         cut_beats(np.zeros(1000), **options)
+
+
+def test_a_bad_channel_costs_no_beats():
+    ecg, peaks = ecg_of([0.8] * 12)
+    recording = Recording(np.array([ecg, ecg]), 1 / 250, ["I", "II"], bad_channels="II")
+    assert_allclose(cut_beats(recording).peaks, peaks, atol=1)
+    assert_allclose(BeatSegmenter().fit([recording]).window_peaks([recording])[0], peaks, atol=1)

@@ -10,8 +10,8 @@ from sklchaos._core.series import Floats, Indices
 
 
 def are_whole(signal: Any, starts: Indices, stops: Indices) -> NDArray[np.bool_]:
-    """Which stretches lie within ``(channels, time)``, and have no gap."""
-    runs = clean_runs(signal, skip_missing=False)
+    """Which stretches lie within ``(channels, time)``, and have no gap. A bad channel is none."""
+    runs = clean_runs(signal)
     ends = np.r_[-1, runs[:, 1]][np.searchsorted(runs[:, 0], starts, "right")]
     return stops <= ends
 

@@ -130,7 +130,7 @@ def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> C
         kind,
         dt,
         None if len(events.times) else REASONS[kind],
-        replace(recording, signal=first, dt=dt, channel_names=[name], units=units),
+        replace(recording, signal=first, dt=dt, channel_names=[name], units=units, bad_channels=()),
         detector.pace if detector else 1.0,
     )
 

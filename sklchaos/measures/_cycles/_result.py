@@ -130,8 +130,8 @@ class Cycles:
         return len(self.times)
 
     def __repr__(self) -> str:
-        if self.reason:
-            return f"No cycles. {self.reason}"
+        if not len(self):
+            return f"No cycles. {self.reason or ''}".strip()
         summary = (
             f"{len(self):,} cycles of kind {self.kind!r}: {self.usable.mean():.0%} usable, "
             f"{self.typical.mean():.0%} typical."
