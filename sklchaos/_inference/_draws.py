@@ -60,16 +60,19 @@ class Draws:
         """The way, the columns that it is for, and the values, orders and signs to draw."""
         subjects, residuals = contrast.subjects[model.present], model.null_residuals(scores)
         n, every = len(subjects), np.arange(scores.shape[1])
+        own, signs = model.residuals(scores), np.ascontiguousarray(self.signs[:, subjects])
+        # With its effect left in, a small group would too often keep that under a change of signs.
+        is_groups = not (contrast.is_within or contrast.is_slope)
+        flipped, fitted = (own, model.basis) if is_groups else (residuals, model.basis[:, :-1])
         # Fitting shrinks the residuals of subjects with unusual covariates.
-        room = np.maximum(1 - np.sum(model.basis[:, :-1] ** 2, axis=1, keepdims=True), RESIDUE)
-        signs = np.ascontiguousarray(self.signs[:, subjects])
-        yield 0, every, residuals / np.sqrt(room), np.arange(n)[None], signs
+        room = np.maximum(1 - np.sum(fitted**2, axis=1, keepdims=True), RESIDUE)
+        yield 0, every, flipped / np.sqrt(room), np.arange(n)[None], signs
         if contrast.is_within:
             return
         place, same_signs = np.full(self.orders.shape[1], -1), np.ones_like(signs[:1])
         place[subjects] = np.arange(n)
-        orders, own = place[self.orders], model.residuals(scores)
-        ratio = np.ones(len(every)) if contrast.is_slope else _clear_ratio(own, model.strata)
+        orders = place[self.orders]
+        ratio = _clear_ratio(own, model.strata) if is_groups else np.ones(len(every))
         yield 1, every[ratio == 1], residuals, orders[orders >= 0].reshape(-1, n), same_signs
         if np.any(ratio != 1):
             pooled = own / np.where(model.strata[:, None], ratio, 1)

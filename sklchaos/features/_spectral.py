@@ -1,5 +1,6 @@
 """Band powers, the peak frequency and the slope of the background, from Welch's spectrum."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
@@ -12,9 +13,16 @@ from scipy.special import chdtri
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_positive, select
 from sklchaos._core.parallel import slices
-from sklchaos._core.series import Floats, agreed_dt, is_flat
+from sklchaos._core.series import Floats, Indices, agreed_dt, is_flat, standardize
+from sklchaos._core.windows import window_of
 from sklchaos.features._base import WindowFeatures
-from sklchaos.measures._signal import gram_polynomials, parabola_vertex, periodogram
+from sklchaos.measures._signal import (
+    excerpt,
+    gram_polynomials,
+    parabola_vertex,
+    periodogram,
+    spread_indices,
+)
 
 MEASURES = ("power", "relative_power", "peak_frequency", "slope")
 EEG_BANDS = {
@@ -30,6 +38,9 @@ MAX_OCTAVES = 6
 # A segment holds this many cycles of the lowest edge, so that the taper's main lobe is narrow
 # beside the lowest band.
 CYCLES = 4
+# The narrowest band has this many bins, of which the taper spreads a line over four.
+BINS, FEWEST_SEGMENTS = 8, 4
+MOST_ABOVE, RECORDINGS_LOOKED_AT = 0.95, 16
 # Peaks are taken out of the background's fit in this many rounds, if they lie this many mean
 # deviations above it.
 FIT_ROUNDS, PEAK_HEIGHT = 3, 2.0
@@ -57,7 +68,8 @@ class SpectralFeatures(WindowFeatures):
         per sample.
     resolution : float or "auto", default="auto"
         The spacing of the frequencies, which is 1 over the duration of Welch's segments.
-        ``"auto"`` is a quarter of the lowest edge, as far as the shortest recording allows.
+        ``"auto"`` resolves the lowest and the narrowest band, as far as the shortest recording
+        allows.
     decibels : bool, default=False
         Give absolute powers as ``10 log10(power)``, which suits tests and linear models.
     pooling, too_short, n_jobs, memory, verbose
@@ -118,14 +130,38 @@ class SpectralFeatures(WindowFeatures):
         self.dt_ = dt or 1.0
         lengths = np.minimum(recordings.shapes[:, 2], self.max_length_ or np.inf)
         self.bands_ = _choose_bands(self.bands, dt, np.median(lengths))
-        lowest = min(low or high / 2 for low, high in self.bands_.values())
-        if isinstance(self.resolution, str) and self.resolution == "auto":
-            cycle = 1 / (lowest * self.dt_)
-            self.segment_ = round(max(min(CYCLES * cycle, lengths.min()), cycle))
-        else:
-            finest = check_positive("resolution", self.resolution, below=2 * lowest)
-            self.segment_ = round(1 / (finest * self.dt_))
+        self.segment_ = self._choose_segment(lengths.min())
         self.resolution_ = 1 / (self.segment_ * self.dt_)
+        if isinstance(self.bands, str) and self.bands == "auto":
+            self._warn_of_power_above(recordings)
+
+    def _choose_segment(self, shortest: float) -> int:
+        lows, highs = self.dt_ * np.array(list(self.bands_.values())).T
+        lowest, narrowest = np.where(lows, lows, highs / 2).min(), np.min(highs - lows)
+        coarsest = min(lowest, narrowest)
+        if not (isinstance(self.resolution, str) and self.resolution == "auto"):
+            spacing = check_positive("resolution", self.resolution, below=2 * coarsest / self.dt_)
+            return round(1 / (spacing * self.dt_))
+        # A band from 0 has no slowest cycle, so it gets the longest segments that still average.
+        wanted = max(CYCLES / lowest, BINS / narrowest, shortest / FEWEST_SEGMENTS * (0 in lows))
+        return round(max(min(wanted, shortest), 1 / coarsest))
+
+    def _warn_of_power_above(self, recordings: Batch) -> None:
+        """A machine may well be sampled at the rate of an EEG."""
+        top = max(high for _, high in self.bands_.values())
+        shares = []
+        for row in spread_indices(len(recordings), RECORDINGS_LOOKED_AT):
+            part = np.asarray(excerpt(window_of(recordings[row]), 2**14), np.float64)
+            power = periodogram(standardize(part)).sum(axis=0)
+            is_above = np.fft.rfftfreq(part.shape[1], self.dt_) > top
+            shares.append(power[is_above].sum() / (power.sum() or 1))
+        if max(shares) > MOST_ABOVE:
+            warnings.warn(
+                f"SpectralFeatures took the bands of EEG, but up to {max(shares):.0%} of a "
+                f'recording\'s power lies above {top:g} Hz. Pass bands="octaves" to cover it, or '
+                'bands="eeg" if that is meant.',
+                stacklevel=3,
+            )
 
     def _length_needed(self) -> tuple[int, str]:
         return self.segment_, f"these bands at a resolution of {self.resolution_:.3g}"
@@ -152,10 +188,10 @@ class SpectralFeatures(WindowFeatures):
             in_decibels = 10 * np.log10(np.where(absolute > 0, absolute, np.nan))
         values = {"power": in_decibels if self.decibels else absolute, "relative_power": relative}
         if {"peak_frequency", "slope"} & set(self.measures_):
-            # Removing the mean lowers the first bin, and the last has no negative twin.
-            bins = np.arange(2, (self.segment_ + 1) // 2)
-            bins = bins[shares[-1, bins] >= 0.5]
-            peak, values["slope"] = _peak_and_slope(power[:, bins], bins, n_segments)
+            # Detrending empties bin 0 and lowers bin 1, and the last bin has no negative twin.
+            bins = np.arange(1, (self.segment_ + 1) // 2)
+            bins = bins[shares[-1, bins] > 0.49]
+            peak, values["slope"] = _peak_and_slope(power, bins, n_segments)
             values["peak_frequency"] = peak * self.resolution_
         return np.column_stack([values[measure] for measure in self.measures_])
 
@@ -219,29 +255,26 @@ def _shares_of_bins(edges: Floats, size: int) -> Floats:
     return np.maximum(overlap, 0) / (stops - starts)
 
 
-def _peak_and_slope(power: Floats, bins: Any, n_segments: int) -> tuple[Floats, Floats]:
-    """The strongest rhythm above a power law, in bins, and the exponent of that law."""
-    if len(bins) < 3:
+def _peak_and_slope(power: Floats, bins: Indices, n_segments: int) -> tuple[Floats, Floats]:
+    """The strongest rhythm among the ``bins``, and the exponent of the power law under it."""
+    if np.sum(bins > 1) < 3:
         return np.full(len(power), np.nan), np.full(len(power), np.nan)
-    power = np.maximum(power, np.finfo(float).tiny)
-    x, y, kept = np.log(bins), np.log(power), np.ones(power.shape)
+    logs = np.log(np.maximum(power, np.finfo(float).tiny))
+    before, y, after = (logs[:, np.minimum(bins + k, logs.shape[1] - 1)] for k in (-1, 0, 1))
+    x, kept = np.log(bins), np.broadcast_to(bins > 1, y.shape)
     for _ in range(FIT_ROUNDS + 1):
         weights = kept / kept.sum(axis=1, keepdims=True)
         dx, dy = (v - np.sum(weights * v, axis=1, keepdims=True) for v in (x, y))
         slope = np.sum(weights * dx * dy, axis=1) / np.sum(weights * dx * dx, axis=1)
         height = dy - slope[:, None] * dx
         spread = np.sum(weights * np.abs(height), axis=1, keepdims=True)
-        kept = 1.0 - (height > PEAK_HEIGHT * spread + 1e-9)
+        kept = (bins > 1) & ~(height > PEAK_HEIGHT * spread + 1e-9)
     # A bin of the background is chi-squared, with about two degrees of freedom a segment.
     chance = chdtri(2 * n_segments, FALSE_PEAKS / len(bins)) / chdtri(2 * n_segments, 0.5)
     height -= np.median(height, axis=1, keepdims=True)
-    # The background's own highest bin is its lowest frequency, which is no peak.
-    padded = np.pad(y, [(0, 0), (1, 1)], constant_values=np.inf)
-    is_peak = (y >= padded[:, :-2]) & (y >= padded[:, 2:])
+    is_peak = (y >= before) & (y >= after)
     is_rhythm = is_peak & (height > np.log(chance))
-    strongest = np.where(is_rhythm, y, -np.inf).argmax(axis=1)
-    highest = np.where(is_peak, height, -np.inf).argmax(axis=1)
-    best = np.where(is_rhythm.any(axis=1), strongest, highest)
-    inner, row = np.clip(best, 1, len(bins) - 2), np.arange(len(y))
-    offset, _ = parabola_vertex(*(y[row, inner + k] for k in (-1, 0, 1)), 1e-12)
-    return bins[best] + np.where(is_peak[row, best], offset, 0) + 0 * slope, slope
+    best = np.where(is_rhythm | ~is_rhythm.any(axis=1, keepdims=True), y, -np.inf).argmax(axis=1)
+    at = np.arange(len(y)), best
+    offset, _ = parabola_vertex(before[at], y[at], after[at], 1e-12)
+    return np.where(np.isnan(slope), np.nan, bins[best] + is_peak[at] * offset), slope

@@ -102,13 +102,14 @@ class Branch:
         labels = channels if _first_of_ours(self.last) is None else counted
         meaning = dict(zip(labels, channels, strict=True))
         anyone = "|".join(map(re.escape, sorted(meaning, key=len, reverse=True)))
-        pattern = re.compile(f"(?:({anyone})_(?:(to_)?({anyone})_)?)?(.*)", re.DOTALL)
+        # A union inside a pipeline puts the name of its part first.
+        pattern = re.compile(f"([a-z0-9-]+__)?(?:({anyone})_(?:(to_)?({anyone})_)?)?(.*)", re.S)
         rows = []
         for name in self.names:
-            first, to, second, measure = pattern.findall(name)[0]
+            part, first, to, second, measure = pattern.findall(name)[0]
             own = [meaning[label] for label in (first, second) if label]
-            column = f"_{to}".join(own) + "_" * bool(own) + measure
-            rows.append((column, measure, (" to " if to else ", ").join(own)))
+            column = part + f"_{to}".join(own) + "_" * bool(own) + measure
+            rows.append((column, part + measure, (" to " if to else ", ").join(own)))
         return pd.DataFrame(rows, columns=["column", "measure", "channel"])
 
     def narrowed(self, columns: Indices) -> tuple["Branch", Indices]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import diags_array
 
-from sklchaos._core.series import Indices
+from sklchaos._core.series import Floats, Indices
 from sklchaos._inference import Cells, Contrast, compare_classes, follow_number
 from sklchaos.statistics._variables import is_number
 
@@ -78,22 +78,24 @@ def _of_mixed_design(cells: Cells, between: pd.Series, within: pd.Series) -> lis
     means, _ = cells.means()
     group = between.groupby(cells.subjects).first()
     # A mean over fewer conditions would differ through the conditions alone.
-    counts = np.bincount(cells.subjects)
-    is_complete = is_number(within) | (counts == within.nunique())
+    is_shared = np.ones(len(within), bool)
+    if not is_number(within) and not is_number(between):
+        n_groups = between.groupby(within, observed=True).transform("nunique")
+        is_shared = (n_groups == between.nunique()).to_numpy()
+    counts = np.bincount(cells.subjects, is_shared)
+    is_complete = is_number(within) | (counts == within[is_shared].nunique())
     levels = within.to_numpy()[:, None] if is_number(within) else np.empty((len(within), 0))
     of_means = Cells.of(cells.subjects, np.hstack([cells.covariates, levels]))
     main = [
         each._replace(contrast=each.contrast.take(is_complete[each.contrast.subjects]))
-        for each in _of_factor(of_means, between)
+        for each in _of_factor(of_means, between.where(is_shared))
     ]
     interactions = []
     for name, change, words, eligible in _of_factor(cells, within):
         if not change.is_within:
             continue
         own = group.iloc[change.subjects]
-        columns = pd.get_dummies(own.to_frame(), dtype=float).to_numpy()
-        columns = (columns - np.average(columns, 0, change.x**2)) * change.x[:, None]
-        nuisance = np.hstack([change.nuisance, columns])
+        nuisance = np.hstack([change.nuisance, _about_the_middle(own) * change.x[:, None]])
         main.append(Comparison(name, replace(change, nuisance=nuisance), words, eligible))
         per_unit = diags_array(1 / change.x) @ change.weights
         covariates = np.hstack(
@@ -108,3 +110,11 @@ def _of_mixed_design(cells: Cells, between: pd.Series, within: pd.Series) -> lis
                 Comparison(f"({name}) by ({other})", contrast, (higher, lower), own_eligible)
             )
     return main + interactions
+
+
+def _about_the_middle(group: pd.Series) -> Floats:
+    """Columns that are 0 at the mean of the groups, in which each counts the same."""
+    if is_number(group):
+        return (group - group.mean()).to_numpy()[:, None]
+    indicators = pd.get_dummies(group.cat.remove_unused_categories(), dtype=float).to_numpy()
+    return indicators - 1 / indicators.shape[1]

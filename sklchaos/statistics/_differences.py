@@ -11,7 +11,7 @@ from sklchaos._core.checks import check_choice, check_integer
 from sklchaos.statistics._checks import LINEAR
 from sklchaos.statistics._report import write_report
 from sklchaos.statistics._study import LEVEL
-from sklchaos.statistics._wording import listed, p_text
+from sklchaos.statistics._wording import counted, listed, p_text
 
 MOST_PRINTED = 10
 
@@ -165,12 +165,9 @@ class Differences:
         return self._strongest().drop_duplicates("measure")["column"].head(4).tolist()
 
     def _summary(self) -> str:
-        count, basis = (
-            len(self.findings),
-            f"{self.tests['p_value'].count():,} tests on {self._subjects}",
-        )
-        if count:
-            return f"{count:,} finding{'s' * (count > 1)} among {basis}."
+        basis = f"{counted(self.tests['p_value'].count(), 'test')} on {self._subjects}"
+        if len(self.findings):
+            return f"{counted(len(self.findings), 'finding')} among {basis}."
         names = self.tests.groupby("comparison")["effect_name"].first()
         missed = (
             f"{names[name]} = {size:.2g} for {name}"

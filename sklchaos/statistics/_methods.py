@@ -16,7 +16,7 @@ from sklchaos.statistics._catalogue import frozen, measures_of
 from sklchaos.statistics._references import REFERENCES
 from sklchaos.statistics._study import Study
 from sklchaos.statistics._variables import is_number
-from sklchaos.statistics._wording import listed
+from sklchaos.statistics._wording import counted, listed
 
 _TESTS = {
     "d": "Groups were compared with Welch's t-test, and the effect is Cohen's d.",
@@ -73,7 +73,7 @@ def _data(study: Study, recordings: Batch | None) -> Iterator[str]:
     names = f" ({listed(known.channel_names or (), most=32)})" * is_named(known.channel_names)
     span = " to ".join(f"{n:,}" for n in np.unique([lengths.min(), lengths.max()]))
     rate = f" at {rate_of(known.dt)}" if known.dt and not known.events else ""
-    channels = f"{recordings.n_channels:,} channel{'s' * (recordings.n_channels > 1)}"
+    channels = counted(recordings.n_channels, "channel")
     span = f"{'windows of ' * recordings.windowed}{span} {'events' if known.events else 'samples'}"
     yield f"Each had {channels}{names} and {span}{rate}."
 
@@ -134,6 +134,11 @@ def _tests(study: Study) -> Iterator[str]:
         yield "The recordings of a subject under one condition were averaged."
     names = listed((comparison.name for comparison in study.comparisons), most=12)
     yield f"The comparisons were {names}, with the subject as the unit."
+    if len(study.conditions.columns) > 1:
+        yield (
+            "Each factor was tested on the unweighted mean over the levels of the other, in the "
+            "subjects who had the conditions compared."
+        )
     contrasts = [comparison.contrast for comparison in study.comparisons]
     for name in dict.fromkeys(contrast.effect_name for contrast in contrasts):
         yield _TESTS[name]
@@ -154,7 +159,7 @@ def _tests(study: Study) -> Iterator[str]:
 
 
 def _correction(study: Study, n_tests: int, n_permutations: int, by_holm: Any) -> str:
-    start = f"Two-sided p-values were corrected over all {n_tests:,} tests"
+    start = f"Two-sided p-values were corrected over {counted(n_tests, 'test')}"
     holm = "by Holm's method (Holm, 1979), as the subjects were too few to permute"
     if by_holm.all():
         return f"{start} {holm}."

@@ -16,7 +16,7 @@ from sklchaos.statistics._wording import listed
 MAX_TARGET_CODES, MAX_COVARIATE_CODES = 10, 6
 SUBJECTS_PER_CODE, DOUBTFUL_CODES = 3, 12
 # So many standard deviations of the other values away, one value undoes an adjustment.
-WILD = 20
+WILD, RARE = 20, 0.2
 
 
 class Rows:
@@ -144,7 +144,9 @@ def doubts(variables: pd.DataFrame, subjects: pd.Series) -> Iterator[str]:
             continue
         if _is_whole(values) and values.nunique() <= min(DOUBTFUL_CODES, subjects.nunique() / 2):
             yield f"{name} was taken as a number. If it holds codes, pass them as words."
-        if (far := far_out(values.to_numpy())).any():
+        far = far_out(values.to_numpy())
+        # A value that many subjects have is part of the plan, as a late visit is.
+        if 0 < subjects[far].nunique() <= RARE * subjects.nunique() + 1:
             rest = values[~far]
             words = (
                 f"{name} is far from the others for {listed(subjects[far].unique())}: "

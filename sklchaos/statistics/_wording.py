@@ -14,3 +14,7 @@ def listed(items: Iterable[Any], last: str = "and", most: int = 6) -> str:
 
 def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -73,6 +73,31 @@ def test_one_short_recording_changes_no_bands():
     ]
 
 
+@pytest.mark.parametrize(
+    "rate, seconds, frequency, bands",
+    [
+        (25_600, 2, 25, "auto"),
+        (12_000, 1, 15, "auto"),
+        (100, 30, 1.1, "auto"),
+        (250, 1, 2, "auto"),
+        (12_000, 4, 30, {"shaft": (28, 32), "high": (2000, 5000)}),
+        (128, 60, 10, [(8, 9), (9, 11), (11, 13)]),
+    ],
+)
+def test_a_slow_sine_or_one_in_a_narrow_band_keeps_its_frequency(rate, seconds, frequency, bands):
+    t = np.arange(rate * seconds) / rate
+    x = 2 * np.sin(2 * np.pi * frequency * t) + 0.1 * np.random.default_rng(0).normal(size=len(t))
+    row = measured(x, 1 / rate, bands=bands)
+    assert row["peak_frequency"] == pytest.approx(frequency, rel=0.06, abs=0.25 / seconds)
+    if frequency > 2:
+        assert row.filter(regex="(?<!relative)_power").max() == pytest.approx(2, rel=0.05)
+
+
+def test_power_above_the_bands_of_eeg_is_pointed_out():
+    with pytest.warns(UserWarning, match='bands="octaves"'):
+        measured(np.sin(0.5 * np.arange(4000)), 1 / 2000)
+
+
 def test_a_drift_is_no_slow_rhythm():
     np.testing.assert_allclose(measured(NOISE + 100 * TIME), measured(NOISE), rtol=1e-6)
 

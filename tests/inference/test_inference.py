@@ -120,6 +120,12 @@ def test_copies_of_a_column_cost_nothing_and_independent_ones_what_holm_says():
     assert corrected(groups(30, 30), table, 9999).p_value[0, 1] == pytest.approx(holm, rel=0.2)
 
 
+def test_a_huge_effect_in_a_small_group_is_found():
+    table = noise(28, 3)
+    table[24:, 0] += 8
+    assert corrected(groups(24, 4), table).p_value[0, 0] < 0.03
+
+
 def test_the_correction_does_not_depend_on_the_blocks(monkeypatch):
     table = noise(20, 30)
     whole = corrected(groups(10, 10), table).p_value

@@ -105,6 +105,33 @@ def test_a_mixed_design_tests_both_factors_and_their_interaction():
     assert tests.loc["post - pre", "difference"] == pytest.approx(change.mean())
 
 
+def test_dropouts_count_the_same_however_they_are_written():
+    subjects, time = np.arange(48) // 2, np.arange(48) % 2
+    table = 0.1 * noise(48, 1) + (2 * time * (subjects >= 12))[:, None]
+    frame = pd.DataFrame(
+        {"m": table[:, 0], "subject": subjects, "arm": subjects >= 12, "time": time}
+    )
+    is_gone = (subjects >= 17) & (time == 1)
+    for X in (frame[~is_gone], frame.assign(m=frame["m"].mask(is_gone))):
+        tests = find_differences(X, ["arm", "time"]).tests.set_index("comparison")
+        assert tests.loc["1 - 0", "difference"] == pytest.approx(1, abs=0.1)
+
+
+def test_groups_are_compared_over_the_conditions_that_they_share():
+    subjects, time = np.arange(36) // 3, np.arange(36) % 3
+    frame = pd.DataFrame(
+        {"m": 0.1 * noise(36) + time, "subject": subjects, "arm": subjects >= 6, "time": time}
+    )
+    tests = find_differences(frame[(subjects < 6) | (time < 2)], ["arm", "time"]).tests
+    assert abs(tests.set_index("comparison").loc["True - False", "difference"]) < 0.15
+
+
+def test_a_late_visit_of_everyone_is_no_outlier():
+    months = np.tile([0.0, 0.5, 24.0], 8)
+    result = of_table(noise(24, 1) + months[:, None], months, groups=np.arange(24) // 3)
+    assert result.tests["difference"].item() == pytest.approx(1, abs=0.05) and not result.notes
+
+
 def test_unpaired_subjects_of_a_paired_study_are_named():
     result = of_table(noise(23, 1), Y[:23], groups=[f"s{i // 2}" for i in range(23)])
     assert result.tests["n"].tolist() == [11]
