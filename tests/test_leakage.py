@@ -3,11 +3,13 @@
 Each patient has a waveform of their own, so a model that has seen any of it knows the label.
 """
 
+import io
 import pickle
 import warnings
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.metrics import accuracy_score
@@ -144,6 +146,43 @@ def test_copies_stay_on_one_side(groups):
     assert accuracy(twice, labels, groups) == CHANCE
     with pytest.raises(ValueError, match="Row 0 and row 100 are identical"):
         accuracy(twice, np.r_[y[::2], 1 - y[::2]], groups)
+
+
+@pytest.mark.parametrize(
+    "copy_of",
+    [
+        lambda r: replace(r, signal=r.signal / 1000, units="mV"),
+        lambda r: replace(r, signal=r.signal.astype(np.float32)),
+    ],
+)
+def test_copies_are_found_after_rounding(copy_of):
+    originals = [Recording(x, units="uV") for x in X[::2]]
+    result = compare(
+        PLAIN, originals + list(map(copy_of, originals)), np.tile(y[::2], 2), verbose=False
+    )
+    assert result.summary()["accuracy"].iloc[0] == CHANCE
+
+
+def test_rows_that_only_begin_alike_are_no_copies():
+    padded = np.pad(X, ((0, 0), (50, 0)))
+    assert accuracy(padded, np.arange(len(y)) % 2) < 0.5
+    assert accuracy(np.tile(padded[::2], (2, 1)), np.tile(y[::2], 2)) == CHANCE
+
+
+def test_windows_of_recordings_know_their_source():
+    rows = segment([Recording(x) for x in X[::2]], y[::2], window=WINDOW, step=50)
+    assert compare(PLAIN, rows.X, rows.y, verbose=False).summary()["accuracy"].iloc[0] == CHANCE
+
+
+def test_a_table_that_was_saved_as_text():
+    coded = [replace(r, group=r.group[1:].zfill(3), file=None) for r in RECORDINGS]
+    table = clone(FEATURES).set_output(transform="pandas").fit_transform(coded)
+    read = pd.read_csv(io.StringIO(table.to_csv()))
+    with pytest.raises(ValueError, match=r"set_index\(\['row'\], append=True"):
+        accuracy(read.set_index("subject"), y)
+    assert accuracy(read.set_index(["subject", "row"], append=True), y) == CHANCE
+    with pytest.raises(ValueError, match="may be one"):
+        accuracy(pd.concat([read.set_index(["subject", "row"])[::2], table[1::2]]), y)
 
 
 def test_given_folds_train_on_no_copy_of_what_they_test():

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import sklchaos as sc
@@ -99,6 +100,29 @@ def test_clean_stretches_are_averaged_by_their_length(start, length):
     parts = x[:start], x[start + length :]
     expected = np.average([part.std() for part in parts], weights=[len(part) for part in parts])
     assert Sizes().fit_transform([marked])[0, 0] == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("ignore:The lengths")
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(sc.EntropyFeatures(measures="permutation"), KNeighborsClassifier()),
+        sc.ChaosClassifier("fast", n_estimators=20),
+    ],
+)
+def test_marks_that_differ_between_classes_are_no_evidence(model):
+    labels, many = np.arange(60) % 2, marks(*((onset, 0.05) for onset in np.arange(1, 10)))
+    noise = np.random.default_rng(0).normal(size=(60, 1000))
+    X = [Recording(x, 0.01, annotations=many if row % 2 else None) for row, x in enumerate(noise)]
+    assert sc.compare(model, X, labels, cv=2, verbose=False).summary()["accuracy"].iloc[0] < 0.7
+
+
+def test_telling_bad_channels_and_misplaced_marks_are_announced():
+    X = [Recording(SIGNALS[0], 0.01, NAMES, bad_channels=["Cz"] * (row % 2)) for row in range(20)]
+    with pytest.warns(UserWarning, match=r"\['Cz'\] are marked bad goes with the labels"):
+        Sizes().fit(X, np.arange(20) % 2)
+    with pytest.warns(UserWarning, match="long after the recording ends"):
+        Sizes().fit([replace(X[0], annotations=marks((3000, 1000)))])
 
 
 def test_a_sliver_between_two_marks_does_not_count():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import groupby
 from math import prod
 from typing import Any, NamedTuple
@@ -129,19 +129,24 @@ class Batch:
             context = replace(context, sources=list(map(_from_sample, context.sources, starts)))
         return Batch(items, 3, context)
 
-    def clean_parts(self) -> "Batch":
-        """Each marked row as its longest clean stretch, with any missing channel flat."""
-        if self.context.marked is None:
+    def longest_clean(self) -> "Batch":
+        """Each marked row as its longest clean stretch, if it has any. Windows have no gaps."""
+        if self.context.marked is None or self.windowed:
             return self
         items = list(self.items)
         for row in np.flatnonzero(self.context.marked).tolist():
-            start, stop = 0, items[row].shape[2]
-            if not self.windowed:
-                start, stop = longest(clean_runs(window_of(items[row])))
-            if start == stop:
-                raise ValueError(f"{self.context.name(row)} is all marked bad. Leave it out.")
-            clean = partial(_zero_filled, part=slice(start, stop))
-            items[row] = each_window(items[row], clean, (self.n_channels, stop - start))
+            start, stop = longest(clean_runs(window_of(items[row])))
+            items[row] = some_windows(items[row], slice(None), slice(start, stop or None))
+        return replace(self, items=items)
+
+    def clean_parts(self) -> "Batch":
+        """As ``longest_clean``, with no NaN left: a channel that is marked bad is flat."""
+        if self.context.marked is None:
+            return self
+        items = [
+            each_window(item, np.nan_to_num, item.shape[1:]) if is_marked else item
+            for item, is_marked in zip(self.longest_clean(), self.context.marked, strict=True)
+        ]
         return Batch(items, self.rank, replace(self.context, marked=None))
 
     def with_context(self, **changes: Any) -> "Batch":
@@ -298,10 +303,6 @@ def _from_sample(source: Recording, start: Any) -> Recording:
         return source
     times = None if source.times is None or np.isnan(start) else source.times[start:]
     return replace(source, annotations=None, times=times)
-
-
-def _zero_filled(values: NDArray[Any], part: slice) -> NDArray[Any]:
-    return np.nan_to_num(values[..., part])
 
 
 def _layout(item: Any) -> tuple[Any, ...]:

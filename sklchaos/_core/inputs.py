@@ -51,13 +51,13 @@ def check_batch(
         return X
     if hasattr(X, "y") and hasattr(X, "recordings"):
         raise ValueError("X is a whole Dataset. Pass data.recordings, and data.y as the labels.")
-    X = mne_recordings(X) if is_from_mne(X) else [X] if isinstance(X, Recording) else X
+    X = mne_recordings(X) if is_from_mne(X) else [X] if is_described(X) else X
     if isinstance(X, pd.DataFrame) and as_times(X.columns) is not None:
         X = _rows_of_dated_table(X)
     recordings = _from_list(X, wanted, coarsest_dt) if _is_ragged(X) else _from_array(X, wanted)
     if allow_nan:
         return recordings
-    return require_finite(recordings.clean_parts() if marks == "longest" else recordings, marks)
+    return require_finite(recordings.longest_clean() if marks == "longest" else recordings, marks)
 
 
 def check_one(

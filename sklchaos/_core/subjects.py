@@ -39,9 +39,8 @@ def subjects_and_files(table: Any) -> tuple[Labels, Labels]:
     """What the index of a pandas table states. Any other table states neither."""
     names = list(table.index.names) if isinstance(table, pd.DataFrame) else []
     # One of our tables ends in the level "row", whatever a user has called its subjects.
-    is_renamed = (
-        names[-1:] == ["row"] and names[0] not in ("file", "row") and "subject" not in names
-    )
+    is_ours = names[-1:] == ["row"] and "subject" not in names
+    is_renamed = is_ours and names[0] not in ("file", "row", None)
     subjects, files = (
         table.index.get_level_values(name).to_numpy(object) if name in names else None
         for name in (names[0] if is_renamed else "subject", "file")

@@ -11,7 +11,7 @@ from sklearn.utils import Tags, get_tags
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
-from sklchaos._core.descriptions.description import Description
+from sklchaos._core.descriptions.description import Description, same_rate
 from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.parallel import slices
@@ -75,6 +75,9 @@ class SegmentModel(RecordingsMixin, MetaEstimatorMixin, BaseEstimator):
         windows = self._segment(recordings)
         spans = windows.context.spans
         spans = None if spans and np.isnan(spans[0].starts[0]) else spans
+        given = recordings.context.sources
+        if given and dt and all(source.dt and same_rate(source.dt, dt) for source in given):
+            dt = None  # it is their own, and they have been brought to the model's
         step = agreed_dt(dt, recordings.description.dt or (spans[0].dt if spans else None)) or 1.0
         if spans is None and hasattr(self.segmenter_, "window_starts"):
             starts = zip(self.segmenter_.window_starts(recordings.bare()), windows, strict=True)

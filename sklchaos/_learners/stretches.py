@@ -24,15 +24,20 @@ class Extent:
     most: tuple[int, int]
     usual: tuple[int, int]
     least_samples: int
+    # Whether stretches are cut from the clean parts, whose lengths would give the labels away.
+    avoids_marks: bool = False
 
     @classmethod
     def fit(cls, recordings: Batch, strata: Indices, least_share: float) -> Self:
         """Input below ``least_share`` of the short training recordings will be refused."""
-        sizes = recordings.shapes[:, ::2]
+        sizes, clean = recordings.shapes[:, ::2], recordings.longest_clean().shapes[:, ::2]
+        avoids_marks = recordings.context.marked is not None and not recordings.windowed
+        avoids_marks = avoids_marks and harmless_length(clean[:, 1], strata) < clean[:, 1].max()
+        sizes = clean if avoids_marks else sizes
         windows, samples = (harmless_length(size, strata) for size in sizes.T)
         short = np.percentile(np.minimum(sizes, (windows, samples)), SHORT_PERCENTILE, axis=0)
         least = max(min(int(least_share * short[1]), int(sizes[:, 1].min())), SAMPLES_PER_SCALE)
-        return cls((windows, samples), (int(short[0]), int(short[1])), least)
+        return cls((windows, samples), (int(short[0]), int(short[1])), least, bool(avoids_marks))
 
     @classmethod
     def unlimited(cls) -> Self:
@@ -44,6 +49,7 @@ class Extent:
 
     def cut(self, recordings: Batch, limit: int = UNLIMITED) -> tuple[Batch, Indices]:
         """Cover each recording with stretches, ``limit`` at most on an axis. Also say whose."""
+        recordings = recordings.longest_clean() if self.avoids_marks else recordings
         if (recordings.shapes[:, ::2] <= self.most).all():
             return recordings, np.arange(len(recordings))
         items, owners = [], []

@@ -12,25 +12,35 @@ from scipy.sparse import coo_array, issparse
 from scipy.sparse.csgraph import connected_components
 
 from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.series import Indices
+from sklchaos._core.series import Floats, Indices
 
 # Rows are told apart by their first samples where those differ, so that few are read whole.
-FIRST_SAMPLES = 256
+FIRST_SAMPLES = 32
+MOST_ALIKE = 20
+# Twice the rounding of single precision.
+ROUNDING = 2**-23
 # Rows that hold fewer bits than this can be equal by chance, as flat lines and short tables are.
 LEAST_BITS = 24
 
 
 def find_copies(X: Any) -> Indices | None:
-    """For each row, the first row that is identical to it. None if no row has a copy."""
+    """For each row, the first row that it is a copy of. None if no row has a copy.
+
+    A copy may be rounded, as by a change of unit or precision, or marked elsewhere.
+    """
     if issparse(X):
         return None
-    rows = X.to_numpy() if hasattr(X, "columns") else X
+    rows = [_samples(row) for row in (X.to_numpy() if hasattr(X, "columns") else X)]
     firsts = np.arange(len(rows))
-    keys = [_key(row, FIRST_SAMPLES) for row in rows]
-    for alike in _sharing(range(len(rows)), keys.__getitem__):
-        for same in _sharing(alike, lambda row: _key(rows[row], None)):
-            if _bits(_samples(rows[same[0]])) >= LEAST_BITS:
-                firsts[same] = same[0]
+    for alike in _sharing(range(len(rows)), lambda row: _key(rows[row], FIRST_SAMPLES)):
+        # Many rows can begin alike, as padded ones do, and their pairs would be too many.
+        is_crowd = len(alike) > MOST_ALIKE
+        for some in _sharing(alike, lambda row: _key(rows[row], None)) if is_crowd else [alike]:
+            originals: list[int] = []
+            for row in some:
+                firsts[row] = next((o for o in originals if _is_copy(rows[o], rows[row])), row)
+                if firsts[row] == row and len(originals) < MOST_ALIKE:
+                    originals.append(row)
     return firsts if (firsts != np.arange(len(firsts))).any() else None
 
 
@@ -63,18 +73,33 @@ def _sharing(rows: Iterable[int], key: Callable[[int], Any]) -> list[list[int]]:
 
 
 def _samples(row: Any) -> Any:
-    return row.signal if isinstance(row, Recording) else np.atleast_1d(np.asarray(row))
+    """A row's numbers with time last. Words count by their hashes."""
+    if isinstance(row, Recording):
+        return row.signal
+    values = np.atleast_1d(np.asarray(row).T) if hasattr(row, "columns") else np.atleast_1d(row)
+    if values.dtype.kind in "fiub":
+        return values
+    return pd.util.hash_array(values.ravel().astype(str).astype(object)).reshape(values.shape)
 
 
-def _key(row: Any, length: int | None) -> tuple[Any, ...]:
-    samples = _samples(row)
-    values = np.asarray(samples[:, :, :length] if samples.ndim == 3 else samples[..., :length])
-    is_numeric = values.dtype.kind in "fiub"
-    content = values.astype(np.float64).tobytes() if is_numeric else repr(values.tolist()).encode()
-    return samples.shape, hashlib.sha256(content).digest()
+def _first(samples: Any, length: int | None) -> Floats:
+    some = samples[:, :, :length] if samples.ndim == 3 else samples[..., :length]
+    return np.asarray(some, np.float64)
 
 
-def _bits(samples: Any) -> float:
+def _key(samples: Any, length: int | None) -> tuple[Any, bytes]:
+    """The shape, and a digest of each value's leading 8 bits."""
+    # The factor moves round numbers off the edges at which those bits change.
+    values = (np.pi * _first(samples, length) + 0.0).view(np.uint64)
+    return samples.shape, hashlib.sha256((values >> np.uint64(44)).tobytes()).digest()
+
+
+def _is_copy(first: Any, second: Any) -> bool:
+    a, b = _first(first, None), _first(second, None)
+    known = ~(np.isnan(a) | np.isnan(b))
+    return np.allclose(a[known], b[known], ROUNDING, 0) and _bits(a[known]) >= LEAST_BITS
+
+
+def _bits(values: Floats) -> float:
     """A rough count of what the values hold: each change picks one of their levels."""
-    levels = pd.factorize(np.ravel(samples), use_na_sentinel=False)[0]
-    return np.count_nonzero(np.diff(levels)) * np.log2(levels.max() + 1)
+    return np.count_nonzero(values[1:] != values[:-1]) * np.log2(len(np.unique(values)) or 1)

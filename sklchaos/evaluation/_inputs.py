@@ -21,6 +21,9 @@ from sklchaos._core.subjects import Labels, require_subjects, subjects_and_files
 from sklchaos._learners.wrapped import is_from, steps_of
 from sklchaos.evaluation._copies import find_copies, refuse_two_labels
 
+# Columns that our tables gain when they are saved and read again, or have for their windows.
+BOOKKEEPING = ("subject", "file", "recording", "row", "Unnamed: 0")
+
 
 class Task(NamedTuple):
     """One data set. ``class_names`` follows ``np.unique(y)``, and is None for numeric targets."""
@@ -109,12 +112,13 @@ def as_task(
     X, own_groups, files = _in_one_description(X, coarsest_dt)
     groups = own_groups.tolist() if groups is None and own_groups is not None else groups
     check_consistent_length(X, y, groups)
+    _refuse_two_spellings(groups)
     y, groups = column_or_1d(y), None if groups is None else column_or_1d(groups)
     require_subjects(groups, files)
-    if groups is None and "subject" in list(getattr(X, "columns", ())):
+    if bookkeeping := [name for name in BOOKKEEPING if name in list(getattr(X, "columns", ()))]:
         raise ValueError(
-            'X has a column "subject", which would be taken for a feature. Move it to the index: '
-            'X.set_index("subject").'
+            f"X has the columns {bookkeeping}, which would be taken for features, and can give the "
+            f"labels away. Move them to the index: X.set_index({bookkeeping}, append=True)."
         )
     if groups is not None and pd.isna(groups).any():
         raise ValueError("groups has missing values. Give every row a group.")
@@ -128,6 +132,17 @@ def as_task(
     if names is not None and codes.dtype.kind in "iu":
         return Task(X, y, groups, [names[code] for code in codes[first]], copies)
     return Task(X, y, groups, classes.tolist(), copies)
+
+
+def _refuse_two_spellings(groups: Any) -> None:
+    """A table that is saved as text comes back with the subject "007" as the number 7."""
+    names = set() if groups is None or np.ndim(groups) != 1 else set(groups)
+    numerals = (name for name in names if isinstance(name, str) and name.isdecimal())
+    for name in (name for name in numerals if name != str(int(name)) and int(name) in names):
+        raise ValueError(
+            f"The subjects {name!r} and {int(name)} may be one. If a table was saved as text, read "
+            'it with dtype={"subject": str}. Otherwise rename one of them.'
+        )
 
 
 def _by_index(values: Any, X: Any) -> Any:

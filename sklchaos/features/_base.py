@@ -113,9 +113,11 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
             typical = np.flatnonzero(lengths >= np.median(lengths) / 2)
             recordings, y = recordings.take(typical), y if y is None else np.asarray(y)[typical]
         self.max_windows_, self.max_length_ = self._choose_limits(recordings, y)
+        self._warn_if_bad_channels_tell(recordings, y)
         self._learn(recordings.clean_parts(), y)
         # With a target, a model follows, which knows only such lengths as these.
-        self._shortest_trained = 0 if y is None else int(recordings.shapes[:, 2].min())
+        shortest = int(recordings.shapes[:, 2].min())
+        self._shortest_trained = 0 if y is None else min(shortest, self.max_length_ or shortest)
         self._long_enough(recordings)
         return self
 
@@ -144,6 +146,7 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
     def _pooled_table(self, recordings: Batch) -> tuple[Floats, int]:
         """A row for each of the checked recordings, and how many windows have a NaN."""
         recordings = recordings.middle_windows(vars(self).get("max_windows_"))
+        recordings = recordings.longest_clean() if vars(self).get("max_length_") else recordings
         kept = self._long_enough(recordings)
         # In order of length, recordings share the calls that measure them.
         order = np.flatnonzero(kept)[recordings.shapes[kept, 2].argsort(kind="stable")]
@@ -251,7 +254,7 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
 
     def _choose_limits(self, recordings: Batch, y: Any) -> tuple[int | None, int | None]:
         """The most windows and samples to measure, so that their numbers do not give ``y`` away."""
-        windows, _, samples = recordings.shapes.T
+        windows, _, samples = (recordings if y is None else recordings.longest_clean()).shapes.T
         if not (np.ptp(samples) or np.ptp(windows)) or np.asarray(y).shape != samples.shape:
             return None, None
         strata = strata_of(np.asarray(y))
@@ -261,13 +264,29 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
                 return None
             warnings.warn(
                 f"The lengths of the recordings tell their labels apart, so {type(self).__name__} "
-                f"measures only the middle {most:,} {unit} of each. SegmentClassifier and "
-                "SegmentRegressor learn from every window.",
+                f"measures only the middle {most:,} {unit} of each. Spans that are marked bad "
+                "do not count as length. SegmentClassifier and SegmentRegressor learn from every "
+                "window.",
                 stacklevel=4,
             )
             return most
 
         return limit(windows, "windows"), limit(samples, "samples")
+
+    def _warn_if_bad_channels_tell(self, recordings: Batch, y: Any) -> None:
+        sources = recordings.context.sources
+        if recordings.context.marked is None or not sources or np.shape(y) != (len(sources),):
+            return
+        marks, strata = [source.bad_channels for source in sources], strata_of(np.asarray(y))
+        is_bad = {name: np.array([name in own for own in marks]) for name in set().union(*marks)}
+        if telling := sorted(
+            n for n, bad in is_bad.items() if harmless_length(1 + bad, strata) == 1
+        ):
+            warnings.warn(
+                f"Whether {telling} are marked bad goes with the labels, so the NaN in their "
+                "columns gives the labels away. Leave those channels out of all recordings.",
+                stacklevel=3,
+            )
 
     def _window_columns(self) -> list[str]:
         names = self._columns()

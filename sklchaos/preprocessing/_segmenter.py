@@ -1,5 +1,6 @@
 """Cutting recordings into windows."""
 
+import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,9 +116,9 @@ class Segmenter(SeriesTransformer):
         stops = np.append(0, runs[:, 1])[np.searchsorted(runs[:, 0], at, "right")]
         if not (is_clean := at + self.window <= stops).any():
             raise ValueError(
-                f"Every window of r{context.name(row)[1:]} has NaN or infinity, or a span that is "
-                f"marked bad, with window={self.window}. Use a shorter window or step, fill the "
-                "gaps, or leave the recording out."
+                f"Every window of r{context.name(row)[1:]} has NaN or infinity, with "
+                f"window={self.window}, or is marked bad in a span or in all channels. Use a "
+                "shorter window or step, fill the gaps, or leave the recording out."
             )
         return starts if is_clean.all() and context.is_described else at[is_clean]
 
@@ -140,7 +141,7 @@ class Segments(NamedTuple):
 def segment(
     X: Any,
     y: ArrayLike | None = None,
-    groups: ArrayLike | None = None,
+    groups: Any = None,
     *,
     window: int,
     step: int | None = None,
@@ -167,7 +168,8 @@ def segment(
     Returns
     -------
     X : array of shape (windows, channels, time), or RecordingList
-        A copy for arrays. For described input, each window is a Recording that shares its samples.
+        A copy for arrays. For described input, each window is a Recording that shares its samples,
+        and has its group.
     y : array of shape (windows,), or None
     groups : array of shape (windows,)
 
@@ -180,12 +182,20 @@ def segment(
     ((5, 1, 100), array([0, 0, 0, 1, 1]))
     """
     windows = check_batch(Segmenter(window, step, gaps=gaps).fit_transform(X), allow_nan=True)
-    own = windows.groups_or_files
+    own, is_given = windows.groups_or_files, groups is not None
+    if not is_given:
+        windows.group_codes()  # refuses missing ones
     groups = own.tolist() if groups is None and own is not None else groups
     check_consistent_length(np.arange(len(windows)), y, groups)
     recording = np.repeat(np.arange(len(windows)), windows.shapes[:, 0])
     rows: Any
     if windows.context.is_described:
+        if groups is None:
+            # Numbers would pass for the same subjects in the windows of another call.
+            names = (f"recording {zlib.crc32(np.asarray(item[0]).tobytes()):x}" for item in windows)
+            windows = windows.with_context(groups=np.fromiter(names, object))
+        elif is_given:
+            windows = windows.with_context(groups=np.fromiter(groups, object))
         rows = windows.as_rows().as_recordings()
     else:
         windows.require_room("Use a larger step, or Segmenter, which copies none.")

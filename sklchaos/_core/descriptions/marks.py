@@ -1,6 +1,7 @@
 """Spans that are marked bad: where they lie, and what is left between them."""
 
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -66,6 +67,12 @@ def marked_spans(
     else:
         starts = np.floor(onsets / dt + ROUNDING)
         stops = np.maximum(np.ceil(ends / dt - ROUNDING), starts + 1)
+    if starts.max() > 2 * length:
+        warnings.warn(
+            f"A span that is marked bad begins at {onsets.max():g}, long after the recording ends. "
+            "Onsets are seconds from its first sample.",
+            stacklevel=2,
+        )
     spans = np.clip(np.column_stack([starts, stops]), 0, length).astype(np.intp)
     return spans[spans[:, 0] < spans[:, 1]]
 

@@ -22,7 +22,7 @@ def is_from_mne(x: Any) -> bool:
 
 
 def is_described(x: Any) -> bool:
-    return isinstance(x, Recording) or is_from_mne(x)
+    return isinstance(x, Recording) or is_from_mne(x) or hasattr(type(x), "to_recording")
 
 
 def mne_recordings(source: Any) -> list[Recording]:
@@ -61,7 +61,9 @@ def _annotations(events: Any, start: float, dt: float) -> Any:
 
 
 def as_recording(item: Any) -> Any:
-    """One of MNE's containers as a Recording. Anything else stays as it is."""
+    """One of MNE's containers, or found cycles, as a Recording. Anything else stays as it is."""
+    if hasattr(type(item), "to_recording"):  # as the cycles of a signal have
+        return item.to_recording()
     if not is_from_mne(item):
         return item
     recordings = mne_recordings(item)
