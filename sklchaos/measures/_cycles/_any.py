@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats
@@ -20,7 +19,6 @@ from sklchaos.measures._cycles._rhythm import (
 )
 from sklchaos.measures._cycles._tracking import chain_peaks
 from sklchaos.measures._cycles._waves import (
-    Mask,
     are_in_order,
     between,
     likeness,
@@ -34,10 +32,8 @@ PHASES, NEIGHBORS = (np.arange(SAMPLES) - SAMPLES // 2) / SAMPLES, 5
 # A cycle is usable if it is this like its neighbours, and its intervals are within this factor of
 # the period. A lost or a false cycle gives a factor of two.
 MIN_LIKENESS, MAX_STRAY = 0.4, 1.7
-# What is smaller than this share of the cycles nearby is none.
-MIN_SIZE = 0.2
-# With this much negative skewness, troughs mark the cycles better than crests do.
-SKEWED = 0.3
+# A typical cycle falls short of the likeness of those around it by less than this.
+MAX_SHORTFALL = 0.25
 
 
 def rhythm_detector(signal: Any, period: float | None) -> Detector | None:
@@ -73,8 +69,7 @@ def _chain(track: Track, times: Floats, heights: Floats) -> Floats:
 def _template(track: Track) -> Floats | None:
     """The usual cycle. It starts from a single one, since a mean could mix two phases."""
     strongest = track.outline[np.argmax(track.outline.var(axis=1))]
-    points_down = np.mean(strongest**3) < -SKEWED * strongest.std() ** 3
-    times, heights = peaks(-strongest if points_down else strongest)
+    times, heights = peaks(strongest)
     is_kept = track.is_rhythmic[times.astype(np.intp)] & (heights > 0)
     if is_kept.sum() < 3:
         return None
@@ -109,21 +104,14 @@ def _correlations(z: Floats, periods: Floats, template: Floats, phases: Floats) 
 def _find_any(x: Floats, rhythm: Rhythm, template: Floats, landmarks: list[Landmark]) -> Events:
     track = follow_rhythm(x, rhythm)
     matches = _matches(track, template)
-    # Where a rhythm begins or ends, its windows reach a few cycles into the quiet.
-    if len(matches) < 3 or len(matches := matches[_are_large(track, matches)]) < 3:
+    if len(matches) < 3:
         return Events.none()
-    is_alike = likeness(_cycles_at(track, matches), NEIGHBORS) > MIN_LIKENESS
+    alike = likeness(_cycles_at(track, matches), NEIGHBORS)
+    is_typical = alike > running_median(alike, 2 * NEIGHBORS + 1) - MAX_SHORTFALL
     periods = track.periods[matches.astype(np.intp)] * rhythm.step
     times, is_peak = time_cycles(x, rhythm, landmarks, matches * rhythm.step, periods)
     if (kept := are_in_order(times)).sum() < 3:
         return Events.none()
     stray = np.abs(np.log(np.diff(times[kept]) / periods[kept][1:]))
-    usable = is_alike[kept] & between(stray < np.log(MAX_STRAY))
-    return Events(times[kept], usable, usable & is_peak[kept])
-
-
-def _are_large(track: Track, times: Floats) -> Mask:
-    edges = np.r_[0, (times[1:] + times[:-1]) / 2].astype(np.intp)
-    sizes = np.sqrt(np.add.reduceat(np.sum(track.outline**2, axis=0), edges) / np.gradient(times))
-    nearby = maximum_filter1d(running_median(sizes, 2 * NEIGHBORS + 1), 4 * NEIGHBORS + 1)
-    return sizes > MIN_SIZE * nearby
+    usable = (alike[kept] > MIN_LIKENESS) & between(stray < np.log(MAX_STRAY))
+    return Events(times[kept], usable, usable & (is_peak & is_typical)[kept])

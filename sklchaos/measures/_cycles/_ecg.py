@@ -41,8 +41,6 @@ ENOUGH_EXCERPTS, EXCERPT_SECONDS = 3, 30
 # A running median of this many seconds or periods, whichever is less, takes this share off a QRS
 # complex. It leaves a pulse or a step as it is. And a complex turns less often than a knock rings.
 SPIKE_SECONDS, SPIKE_PERIODS, MIN_SHARPNESS, MAX_TURNS = 0.15, 0.2, 0.33, 5
-# In bigeminy, long intervals are less than this many times the short ones.
-MAX_ALTERNATION = 2.4
 
 
 class _Trial(NamedTuple):
@@ -113,9 +111,7 @@ def _try(x: Floats, dt: float, pace: float, is_known: bool) -> _Trial | None:
         and (is_known or len(turning_points(spike, np.ptp(spike) / 4)[0]) <= MAX_TURNS)
     )
     coverage = events.covered / (events.times[-1] - events.times[0])
-    # At a fast pace, a pacing spike and its complex would pass for two beats.
-    is_paired = np.median(np.abs(np.diff(np.log(np.diff(at))))) > np.log(MAX_ALTERNATION)
-    if not is_ecg or (is_paired and pace > 1):
+    if not is_ecg:
         return None
     central = beat[reach // 2 : -reach // 2]
     rise = step * np.ptp(central) / np.abs(np.diff(central)).max()

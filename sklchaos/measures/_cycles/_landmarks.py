@@ -16,6 +16,7 @@ from sklchaos.measures._cycles._rhythm import (
 from sklchaos.measures._cycles._waves import (
     Mask,
     between,
+    running_median,
     shapes_at,
     smooth,
     without_drift,
@@ -28,6 +29,8 @@ WIDTHS, REACHES = (1 / 10, 1 / 24, 1 / 64), (1 / 8, 1 / 24)
 TRIAL_CYCLES, FINE_SAMPLES, TRIAL_CHANNELS = 200, 128, 8
 # A longer interval, in periods, spans a pause and says nothing of the timing.
 ONE_CYCLE = 1.7
+# What swings by less than this share of so many cycles nearby is no cycle.
+MIN_SIZE, NEARBY = 0.2, 11
 # A peak is out of step if it lies this many times further than usual from between its neighbours.
 OUT_OF_STEP = 5.0
 # A landmark must look this alike in all cycles. Any but the crest must be this many times more
@@ -62,14 +65,25 @@ def choose_landmarks(x: Floats, rhythm: Rhythm, times: Floats, periods: Floats) 
 def time_cycles(
     x: Floats, rhythm: Rhythm, landmarks: list[Landmark], times: Floats, periods: Floats
 ) -> tuple[Floats, Mask]:
-    """The exact times, and which cycles show the landmark. Those too near an end are NaN."""
+    """The exact times, and which cycles show the landmark. Those that are none are NaN."""
+    curve, step = _curve(x, rhythm, landmarks[0]._replace(width=WIDTHS[1], derivative=0))
+    is_large = _are_large(curve, times / step, periods / step)
     for landmark in landmarks:
         curve, step = _curve(x, rhythm, landmark)
         expected = times + landmark.phase * periods
         found, is_peak = _locate(curve, expected / step, landmark.reach * periods / step)
         times = np.where(is_peak, found * step, expected)
     edge = 2 * landmark.width * rhythm.period + 1  # there the smoothing sees only one side
-    return np.where((times > edge) & (times < x.shape[1] - 1 - edge), times, np.nan), is_peak
+    return np.where(
+        is_large & (times > edge) & (times < x.shape[1] - 1 - edge), times, np.nan
+    ), is_peak
+
+
+def _are_large(curve: Floats, times: Floats, periods: Floats) -> Mask:
+    """Where a rhythm begins or ends, its windows reach a few cycles into the quiet."""
+    top, bottom = (curve[highest_near(sign * curve, times, periods / 3)] for sign in (1, -1))
+    nearby = maximum_filter1d(running_median(top - bottom, NEARBY), 2 * NEARBY)
+    return top - bottom > MIN_SIZE * nearby
 
 
 def _curve(x: Floats, rhythm: Rhythm, landmark: Landmark) -> tuple[Floats, int]:

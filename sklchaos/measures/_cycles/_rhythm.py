@@ -113,8 +113,10 @@ def _beyond_noise(repeats: Floats, cycles: float, frames: int) -> Mask:
 
 def envelope(x: Floats, period: float, width: float, step: int) -> Floats:
     """The size of the waves that are much faster than the period, smoothed over ``width``."""
-    fast = without_drift(x, max(3, period / 4))
-    return np.sqrt(smooth(fast * fast, width, step))
+    power, ends = without_drift(x, max(3, period / 4)) ** 2, int(width) + 1
+    # Smoothing prolongs the end samples, and a single one could pass for a knock.
+    power[..., 0], power[..., -1] = power[..., :ends].mean(-1), power[..., -ends:].mean(-1)
+    return np.sqrt(smooth(power, width, step))
 
 
 def _outline(x: Floats, rhythm: Rhythm) -> Floats:
