@@ -1,6 +1,7 @@
 """Simple measures of windows, and their ranks averaged by block."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,15 +64,21 @@ def measure_at(
     sampler: WindowSampler, starts: Indices, length: int, centres: Indices, window: int
 ) -> Measured:
     """Windows at an end are moved into their stretch."""
-    names = NAMES if window >= MAX_VALUES else NAMES[: min(window, 2)]
-    channels = range(sampler.n_channels)
-    measures = [Measure(name, (channel,), window) for channel in channels for name in names]
-    if window >= MAX_VALUES:
-        measures += [Measure("correlation", (c, c + 1), window) for c in channels[:-1]]
+    measures, n_names = _measures_of(sampler.n_channels, window)
     values = np.empty((len(starts), len(measures), len(centres)))
     firsts = np.clip(centres - window // 2, 0, length - window)
-    _measure(sampler.sums, starts, firsts, window, len(names), values)
+    _measure(sampler.sums, starts, firsts, window, n_names, values)
     return Measured(measures, centres, values)
+
+
+@cache
+def _measures_of(n_channels: int, window: int) -> tuple[list[Measure], int]:
+    """The rows that the kernel fills, and how many of them each channel has to itself."""
+    names = NAMES if window >= MAX_VALUES else NAMES[: min(window, 2)]
+    measures = [Measure(name, (c,), window) for c in range(n_channels) for name in names]
+    if window >= MAX_VALUES:
+        measures += [Measure("correlation", (c, c + 1), window) for c in range(n_channels - 1)]
+    return measures, len(names)
 
 
 @kernel
