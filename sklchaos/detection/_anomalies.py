@@ -62,7 +62,7 @@ class Anomalies:
         AnomalyDisplay
             With ``figure_`` and ``axes_``.
         """
-        from sklchaos.plotting._changes import AnomalyDisplay
+        from sklchaos.plotting import AnomalyDisplay
 
         return AnomalyDisplay(self).plot(figure)
 

@@ -385,8 +385,9 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         if self._conditions and (is_new := self._conditions.are_untried(covariates)).any():
             names = np.array(self.description_.covariate_names)[is_new].tolist()
             warnings.warn(
-                f"The covariates {names} had one value in fit and have another now, so what they "
-                "change counts as an anomaly. Fit on recordings that span their normal range.",
+                f"The covariates {names} lie far from their values in fit. What is normal there is "
+                "not known, so faults may be missed and healthy recordings flagged. Fit on "
+                "recordings that span their normal range.",
                 stacklevel=2,
             )
 

@@ -83,9 +83,7 @@ class Reader:
         for batch in slices(len(starts), BATCH_VALUES // size):
             rows = np.arange(len(starts))[batch]
             parts = [series.part(starts[row], stops[row]) for row in rows]
-            is_whole = np.array(
-                [part.length and np.isfinite(part.signal).all() for part in parts], bool
-            )
+            is_whole = np.array([part.is_whole() for part in parts])
             rows, parts = (
                 rows[is_whole],
                 [p for p, whole in zip(parts, is_whole, strict=True) if whole],
@@ -168,9 +166,12 @@ class Reader:
 
     def _as_input(self, parts: list[Series], as_list: bool = False) -> Any:
         first = parts[0]
-        # An array that says nothing but the model's own rate is trusted, as in predict.
-        is_bare = replace(first.description, dt=None) == Description() and self.has_own_rate(first)
-        if takes_recordings(self.model) and not is_bare:
+        # An array is trusted to have the model's channels and units, as in predict.
+        says_only_rate = replace(first.description, dt=None) == Description()
+        if takes_recordings(self.model) and not (says_only_rate and self.has_own_rate(first)):
+            if says_only_rate:
+                known = replace(self.description, dt=first.description.dt)
+                parts = [replace(part, description=known) for part in parts]
             return [part.recording() for part in parts]
         # Recordings in a list may have any length, as those of a model that cuts them itself do.
         as_list = as_list or isinstance(self.steps[0], SegmentModel | Segmenter)

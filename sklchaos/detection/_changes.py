@@ -11,28 +11,17 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import check_integer, check_length
-from sklchaos._core.series import Floats, Indices, is_flat
-from sklchaos.detection._evidence import CUTS
-from sklchaos.detection._prediction import forecast_across
-from sklchaos.detection._search import MIN_STRETCH, Change, Search
+from sklchaos._core.series import Floats, Indices
+from sklchaos.detection._findings import groups_of, merge
+from sklchaos.detection._search import MIN_STRETCH
 from sklchaos.detection._series import Series, read_series
 from sklchaos.detection._states import label_states
-from sklchaos.detection._what_changed import Channels, what_changed, what_drifts
-from sklchaos.detection._windows import BLOCKS, CHUNK, WindowSampler
 
 MAX_CHANNELS = 256
 # The running sums take as much memory as the signal, which is 2 GB at this limit.
 MAX_SIZE = 2**28
 SHORTEST_REGIME = 16
 MAX_REGIMES = 2000
-# Chaos that lingers seldom scores above this. A series with no stronger change is taken to be
-# stationary if one rule of motion holds across most of its strongest few.
-LINGERING_SCORE, N_FORECAST = 3.0, 3
-MAX_LINGERING = 10
-# The share of stationary series that score above s is about FALSE_ALARMS / s**power. Predictable
-# ones have the longer tail, since they may keep to one kind of motion for long.
-# examples/benchmarks/change_points.py checks this.
-FALSE_ALARMS, NOISE_POWER, PREDICTABLE_POWER = 0.05, 4.0, 1.3
 MEASURE_COLUMNS = ["point", "measure", "channel", "window", "before", "after", "step"]
 DRIFT_COLUMNS = ["segment", "measure", "channel", "window", "first", "last", "score"]
 # So many changes are printed, and so many measures of each.
@@ -164,7 +153,7 @@ def find_changes(
     ----------
     x : array of shape (time,) or (channels, time), DataFrame or Recording
         One recording of at least 96 samples, with at most 256 channels and 268 million values.
-        Gaps are left out.
+        Each channel is searched where it has no gap.
     dt : float, optional
         The time between samples. A Recording states its own; otherwise it is 1.
     min_length : int, optional
@@ -191,65 +180,28 @@ def find_changes(
     """
     series = read_series(x, dt)
     _check_size(series.signal)
-    rows, samples = series.without_gaps()
-    length = series.signal.shape[1]
-    check_length(len(samples), MIN_STRETCH, "finding changes", "The series without its gaps")
+    known = max(np.count_nonzero(np.isfinite(channel)) for channel in series.signal)
+    check_length(known, MIN_STRETCH, "finding changes", "The series without its gaps")
     if min_length is None:
-        min_length = max(SHORTEST_REGIME, len(samples) // MAX_REGIMES)
-    min_length = check_integer("min_length", min_length, maximum=len(samples) // 2)
-    signals = {
-        c: series.signal[c] if len(samples) == length else series.signal[c, samples] for c in rows
-    }
-    signals = {c: signal for c, signal in signals.items() if not is_flat(signal)}
-    scores = np.zeros(length)
-    if not signals:
-        tables = clearest([], MEASURE_COLUMNS), _drift_table([], series, np.array([0, length]))
-        return Changes(
-            np.empty(0, np.intp), np.empty(0), scores, *tables, series, partial(np.zeros, 1, int)
-        )
+        min_length = max(SHORTEST_REGIME, known // MAX_REGIMES)
+    min_length = check_integer("min_length", min_length, maximum=known // 2)
 
-    sampler = WindowSampler.of(list(signals.values()))
-    search = Search(sampler, min_length)
-    with tqdm(total=len(samples), desc="find_changes", unit="sample", disable=not verbose) as bar:
-        changes = search.run(bar.update)
-    strongest = sorted(changes, key=lambda change: -change.score)[:N_FORECAST]
-    forecasts = [forecast_across(sampler, *change.cut) for change in strongest]
-    is_predictable, may_linger = 2 * np.sum([(False, False), *forecasts], axis=0) >= len(forecasts)
-    # Chaos seldom lingers often.
-    lingers = (
-        0 < len(changes) <= MAX_LINGERING and may_linger and strongest[0].score < LINGERING_SCORE
-    )
-    changes = [] if lingers else changes
-    _fill_scores(scores, samples, search, changes, LINGERING_SCORE if lingers else 1)
-
-    channels = Channels.of([series.channel_names[c] for c in signals], signals.values())
-    edges = np.array([0, *(change.point for change in changes), len(samples)])
-    points = np.array([samples[edge] for edge in edges[1:-1]], np.intp)
-    measures = [
-        (point, *row)
-        for point, change in zip(points, changes, strict=True)
-        for row in what_changed(sampler, channels, *change, search.tests(*change[:2])[0])
-    ]
-    drifts = [
-        (segment, *row)
-        for segment, (start, stop) in enumerate(pairwise(edges))
-        if stop - start >= MIN_STRETCH
-        for row in what_drifts(sampler, channels, start, stop)
-    ]
+    groups, scores = list(groups_of(series)), np.zeros(series.length)
+    total = sum(len(group.samples) for group in groups)
+    with tqdm(total=total, desc="find_changes", unit="sample", disable=not verbose) as bar:
+        found = [list(group.find(min_length, len(groups), scores, bar.update)) for group in groups]
+    changes = merge(found, min_length)
+    edges = np.array([0, *(change.point for change in changes), series.length], np.intp)
+    drifts = _drift_table([row for group in groups for row in group.drifts(edges)], series, edges)
     return Changes(
-        points,
-        confidence_of(np.array([change.score for change in changes]), is_predictable),
+        edges[1:-1],
+        np.array([change.confidence for change in changes]),
         scores,
-        clearest(measures, MEASURE_COLUMNS),
-        _drift_table(drifts, series, np.r_[0, points, length]),
+        clearest([(c.point, *row) for c in changes for row in c.measures], MEASURE_COLUMNS),
+        drifts,
         series,
-        partial(label_states, sampler, edges),
+        partial(label_states, groups, edges, drifts),
     )
-
-
-def confidence_of(scores: Any, is_predictable: bool) -> Any:
-    """The share of stationary series whose best score is lower."""
-    return 1 - FALSE_ALARMS / scores ** (PREDICTABLE_POWER if is_predictable else NOISE_POWER)
 
 
 def clearest(rows: Iterable[tuple[Any, ...]], columns: list[str]) -> pd.DataFrame:
@@ -276,19 +228,3 @@ def _drift_table(rows: list[tuple[Any, ...]], series: Series, edges: Indices) ->
     segments = table["segment"].to_numpy(np.intp)
     spans = series.spans(edges[segments], edges[segments + 1])
     return pd.concat([table.iloc[:, :1], spans, table.iloc[:, 1:]], axis=1)
-
-
-def _fill_scores(
-    scores: Floats, samples: Any, search: Search, changes: list[Change], needed: float
-) -> None:
-    """Each change's curve over the stretch that confirmed it, or else the whole series' curves."""
-    if not changes:
-        neighbors, measures = search.tests(0, len(samples))
-        found = [measures.best] + [neighbors] * (not measures.drifts)
-        changes = [Change(0, len(samples), e.over(max(needed, e.score))) for e in found]
-    for start, stop, evidence in changes:
-        places = np.r_[start, start + (stop - start) * CUTS / BLOCKS, stop]
-        for first in range(start, stop, CHUNK):
-            at = np.arange(first, min(stop, first + CHUNK))
-            own = at if len(samples) == len(scores) else samples[at]
-            scores[own] = np.maximum(scores[own], np.interp(at, places, np.pad(evidence.curve, 1)))

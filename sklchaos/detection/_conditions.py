@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from sklchaos._core.series import Floats, Indices, is_rounding
+from sklchaos.detection._normal_model import MIN_SPREAD
 
 # The widths of the Gaussian bumps that may bend a straight line, in standard deviations.
 WIDTHS = (1.0, 0.3)
@@ -14,6 +15,10 @@ NEEDED_GAIN = 0.9
 # A feature is taken to be free to move by its whole range over this distance from the nearest
 # condition in training, in standard deviations of the covariates.
 REACH = 0.25
+# Any feature is taken to move by this many of its deviations, where the mean feature moves by one.
+SHARED_SENSITIVITY = 0.2
+# At this distance so little can be foreseen that the user is told.
+FAR = 1.0
 
 
 class Conditions:
@@ -39,7 +44,10 @@ class Conditions:
             better = np.vecdot(rest.T, rest.T) < NEEDED_GAIN * np.vecdot(errors.T, errors.T)
             errors[:, better] = rest[:, better]
             self.weights[:count, better] = _ridge(own, values[:, better])
-        self.scatters, self.ranges = errors.std(axis=0), np.ptp(terms @ self.weights, axis=0)
+        ranges = np.ptp(terms @ self.weights, axis=0)
+        own = ranges / (errors.std(axis=0) + MIN_SPREAD * ranges + np.finfo(float).tiny)
+        # Where many features follow the covariates, any other may do so a little farther on.
+        self.sensitivities = np.maximum(own, SHARED_SENSITIVITY * np.sqrt(own.mean()))
         gaps = np.concatenate([
             cdist(places[folds == fold], places[folds != fold]).min(axis=1)
             for fold in np.unique(folds)
@@ -49,21 +57,24 @@ class Conditions:
 
     def novelty(self, covariates: Floats) -> Floats:
         """How much farther each row lies from the conditions in training than those do."""
-        return (cdist(self._places(covariates), self.known).min(axis=1) - self.usual_gap).clip(0)
+        distances = cdist(self._places(covariates), self.known).min(axis=1) - self.usual_gap
+        # An unknown covariate may lie anywhere in its range.
+        is_unknown = np.isnan(covariates[:, np.isfinite(self.unit)]).any(axis=1)
+        return np.maximum(distances, FAR * is_unknown)
 
     def are_untried(self, covariates: Floats) -> NDArray[np.bool_]:
-        """Which covariates never varied in training, and have another value in some row."""
+        """Which covariates lie far beyond their range in training, in some row."""
         is_other = ~np.isclose(covariates, self.centre, atol=0) & ~np.isnan(covariates)
-        return np.isinf(self.unit) & is_other.any(axis=0)
+        places = self._places(covariates)
+        beyond = np.maximum(self.known.min(axis=0) - places, places - self.known.max(axis=0))
+        return np.where(np.isinf(self.unit), is_other, beyond > FAR).any(axis=0)
 
     def expected(self, covariates: Floats) -> Floats:
         return self.means + self._terms(self._places(covariates)) @ self.weights
 
     def adjust(self, table: Floats, covariates: Floats) -> Floats:
         """The table as if at the mean condition. What cannot be foreseen there counts less."""
-        doubts = np.outer(self.novelty(covariates) / REACH, self.ranges)
-        scatters = self.scatters + np.finfo(float).tiny
-        trust = scatters / np.hypot(scatters, doubts)
+        trust = 1 / np.hypot(1, np.outer(self.novelty(covariates) / REACH, self.sensitivities))
         return self.means + (table - self.expected(covariates)) * trust
 
     def _places(self, covariates: Floats) -> Floats:

@@ -23,7 +23,7 @@ MIN_WINDOWS = 8
 MAX_REFERENCES = 2**15
 # Without a normal part, a window is normal if it has matches in so many of so many parts.
 RANK, PARTS = 4, 24
-# Distances below this quantile of a pilot sample are not worked out.
+# Distances below a quantile of a pilot sample are not worked out.
 FLOOR_QUANTILE, PILOT = 0.9, 128
 # Peaks of these ranks, counted from 1, set the ordinary height.
 ORDINARY_RANKS = np.array([2, 4, 8, 16, 32])

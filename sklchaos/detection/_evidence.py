@@ -23,6 +23,17 @@ REFINED_BLOCKS = 3
 DRIFT_PENALTY = 1.25
 
 
+# The channels that drift, each with whether that is in its level alone.
+Drifts = frozenset[tuple[int, bool]]
+
+
+def is_shaken(measure: Measure | None, drifts: Drifts) -> bool:
+    """Whether these drifts could fake a step of a measure, or a change of the neighbours."""
+    if measure is None:
+        return bool(drifts)
+    return any((c, False) in drifts or (c, measure.is_level) in drifts for c in measure.channels)
+
+
 class Evidence(NamedTuple):
     """Scores are in units of the test's threshold, so that above 1 is a change."""
 
@@ -33,8 +44,10 @@ class Evidence(NamedTuple):
     measure: Measure | None = None  # the one that breaks, or None for the neighbours
     closer_looks: Sequence[tuple[int, int]] = ()  # blocks that may hold a change which others hide
 
-    def on_drift(self) -> "Evidence":
-        """What is left of it in a stretch that drifts."""
+    def amid(self, drifts: Drifts) -> "Evidence":
+        """What is left of it in a stretch where these things drift."""
+        if not is_shaken(self.measure, drifts):
+            return self
         return self.over(DRIFT_PENALTY if self.is_drift_proof else np.inf)
 
     def over(self, factor: float) -> "Evidence":

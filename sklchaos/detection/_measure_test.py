@@ -20,7 +20,7 @@ from sklchaos.detection._breaks import (
     fit_break,
     plain_scores,
 )
-from sklchaos.detection._evidence import Evidence, refine
+from sklchaos.detection._evidence import Drifts, Evidence, is_shaken, refine
 from sklchaos.detection._measures import Measure, measure_at, measure_stretches
 from sklchaos.detection._windows import BLOCKS, MAX_PER_BLOCK, WindowSampler, draw_centres
 
@@ -34,13 +34,12 @@ class Scan(NamedTuple):
 
     step: Evidence  # on a constant background
     abrupt: Evidence  # a step on a smooth background, or a kink
-    drifts: bool  # whether some measure follows a smooth curve much better than a step
+    drifts: Drifts  # what follows a smooth curve much better than a step
 
     @property
     def best(self) -> Evidence:
-        if self.drifts:
-            return self.abrupt.on_drift()
-        return max(self.step, self.abrupt, key=lambda found: found.score)
+        found = (each.amid(self.drifts) for each in (self.step, self.abrupt))
+        return max(found, key=lambda each: each.score)
 
 
 def threshold(n_channels: int, of_one: float = THRESHOLD) -> float:
@@ -68,26 +67,35 @@ def scan(
     slopes = [measure._replace(name="slope") for measure in measures[-sampler.n_channels :]]
     rows, levels = table.reshape(-1, BLOCKS), table[:, -len(slopes) :].reshape(-1, BLOCKS)
 
+    moves = np.abs(drift_scores(rows)) > threshold(sampler.n_channels, DRIFT_THRESHOLD)
+    drifts = [
+        frozenset(
+            (c, measures[k].is_level) for k in np.flatnonzero(own) for c in measures[k].channels
+        )
+        for own in moves.reshape(len(starts), -1)
+    ]
+
     def clearest(rows: Floats, model: Model, measures: list[Measure]) -> Iterator[Evidence]:
         fit = fit_break(rows, model)
-        scores = fit.scores / threshold(sampler.n_channels)
-        for index, best in enumerate(scores.reshape(len(starts), -1).argmax(axis=1)):
+        table = fit.scores.reshape(len(starts), -1) / threshold(sampler.n_channels)
+        for index, scores in enumerate(table):
+            if model == STEP and drifts[index]:
+                scores[[is_shaken(measure, drifts[index]) for measure in measures]] = 0
+            best = int(scores.argmax())
             row = index * len(measures) + best
             point = int(starts[index] + round(fit.cuts[row] * length / BLOCKS))
             curve = np.abs(fit.amounts[row])
-            curve *= scores[row] / (curve.max() + np.finfo(float).tiny)
-            yield Evidence(float(scores[row]), point, curve, model != STEP, measures[best])
+            curve *= scores[best] / (curve.max() + np.finfo(float).tiny)
+            yield Evidence(float(scores[best]), point, curve, model != STEP, measures[best])
 
-    drifts = np.abs(drift_scores(rows)).reshape(len(starts), -1).max(axis=1)
-    for step, on_drift, kink, drift in zip(
+    for step, on_drift, kink, own in zip(
         clearest(rows, STEP, measures),
         clearest(rows, STEP_ON_DRIFT, measures),
         clearest(levels, KINK, slopes),
         drifts,
         strict=True,
     ):
-        abrupt = max(on_drift, kink, key=lambda found: found.score)
-        yield Scan(step, abrupt, drift > threshold(sampler.n_channels, DRIFT_THRESHOLD))
+        yield Scan(step, max(on_drift, kink, key=lambda found: found.score), own)
 
 
 def may_break(

@@ -35,6 +35,10 @@ class Measure(NamedTuple):
     channels: tuple[int, ...]
     window: int
 
+    @property
+    def is_level(self) -> bool:
+        return self.name in ("mean", "level", "slope")
+
 
 class Measured(NamedTuple):
     """All measures at one window length, in stretches of one length."""

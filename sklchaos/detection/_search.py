@@ -15,7 +15,7 @@ import numpy as np
 
 from sklchaos._core.parallel import slices
 from sklchaos._core.windows import window_starts
-from sklchaos.detection._evidence import Evidence
+from sklchaos.detection._evidence import Drifts, Evidence
 from sklchaos.detection._measure_test import Scan, placed, scan
 from sklchaos.detection._neighbor_test import neighbor_test
 from sklchaos.detection._windows import BLOCKS, WindowSampler
@@ -42,6 +42,11 @@ PICKED_PARTS, PICKED_PENALTY = 10, 1.3
 CLEAR_SCORE = 1.25
 # A change in a longer stretch is placed again, in an eighth of it.
 PRECISE_STRETCH = 12_000
+# So many changes show how long a regime usually lasts.
+MANY_CHANGES = 5
+# A stretch of over this many pairs of them is a regime of another kind.
+MAX_COMBED = 4
+NO_DRIFTS: Drifts = frozenset()
 
 
 class Change(NamedTuple):
@@ -67,8 +72,8 @@ class Change(NamedTuple):
 class Search:
     """Finds changes that are ``min_length`` samples or more apart."""
 
-    def __init__(self, sampler: WindowSampler, min_length: int) -> None:
-        self.sampler, self.min_length = sampler, min_length
+    def __init__(self, sampler: WindowSampler, min_length: int, n_searches: int = 1) -> None:
+        self.sampler, self.min_length, self.n_searches = sampler, min_length, n_searches
         self.tests = cache(self._tests)
         self.n_changes = 0
 
@@ -80,7 +85,11 @@ class Search:
         while stretches:
             self.n_changes = len(changes)
             start, stop, parent = stretches.pop()
-            if change := self._find_near(start, stop, parent) or self._zoom(start, stop):
+            if (
+                change := self._find_near(start, stop, parent)
+                or self._zoom(start, stop)
+                or self._comb(start, stop)
+            ):
                 changes.append(change)
                 stretches += [(change.point, stop, change), (start, change.point, change)]
             else:
@@ -128,7 +137,7 @@ class Search:
 
     def _discounted(self, change: Change, is_picked: bool) -> Change:
         """Allow for the number of such stretches for each change, as Benjamini and Hochberg do."""
-        parts = self.sampler.length / (change.stop - change.start)
+        parts = self.n_searches * self.sampler.length / (change.stop - change.start)
         parts /= max(1, self.n_changes / CHANGES_A_PART)
         if change.evidence.measure is None:
             factor = np.clip(parts, 1, MAX_NEIGHBOR_PARTS) ** NEIGHBOR_POWER
@@ -144,21 +153,24 @@ class Search:
     def _has_room(self, start: int, stop: int) -> bool:
         return stop - start >= max(MIN_STRETCH, 2 * self.min_length)
 
-    def _drifts(self, start: int, stop: int) -> bool:
-        return self._has_room(start, stop) and self.tests(start, stop)[1].drifts
+    def _drifts(self, start: int, stop: int) -> Drifts:
+        """What the parts of a stretch inherit. Among many regimes, a hump is a hidden one."""
+        if self.n_changes >= MANY_CHANGES or not self._has_room(start, stop):
+            return NO_DRIFTS
+        return self.tests(start, stop)[1].drifts
 
-    def _cuts(self, start: int, stop: int, in_drift: bool = False) -> Iterator[Change]:
-        """What the tests find. A part of a stretch that drifts is ``in_drift``."""
+    def _cuts(self, start: int, stop: int, around: Drifts = NO_DRIFTS) -> Iterator[Change]:
+        """What the tests find. What drifts in the stretch ``around`` drifts here too."""
         if self._has_room(start, stop):
             neighbors, measures = self.tests(start, stop)
             for found in neighbors, measures.step, measures.abrupt:
-                found = found.on_drift() if in_drift or measures.drifts else found
+                found = found.amid(around | measures.drifts)
                 if found.score > 1:
                     found = placed(self.sampler, start, stop, found)
                     if min(found.point - start, stop - found.point) >= self.min_length:
                         yield Change(start, stop, found)
 
-    def _find(self, start: int, stop: int, is_picked: bool, in_drift: bool) -> Change | None:
+    def _find(self, start: int, stop: int, is_picked: bool, around: Drifts) -> Change | None:
         """A change of the whole stretch, or else of a part that the neighbours point to."""
         if not self._has_room(start, stop):
             return None
@@ -168,14 +180,14 @@ class Search:
             extra = max(0, MIN_STRETCH - (last - first))
             parts.append((max(start, first - extra), min(stop, last + extra), True))
         for first, last, picked in parts:
-            cuts = self._cuts(first, last, in_drift or self._drifts(start, stop))
+            cuts = self._cuts(first, last, around | self._drifts(start, stop))
             if change := _best(self._discounted(cut, picked) for cut in cuts):
                 return change
         return None
 
     def _find_near(self, start: int, stop: int, seen: Change | None) -> Change | None:
         """Fall back on the part in which a change was ``seen``: a brief regime shows only there."""
-        change = self._find(start, stop, False, False)
+        change = self._find(start, stop, False, NO_DRIFTS)
         if change is None and seen is not None:
             first, last = max(start, seen.start), min(stop, seen.stop)
             return self._find(first, last, True, self._drifts(start, stop))
@@ -189,6 +201,19 @@ class Search:
             if change := _best(cuts, PICKED_PENALTY):
                 return change
         return None
+
+    def _comb(self, start: int, stop: int) -> Change | None:
+        """Among many regimes, one that lasts unusually long may hide one of the usual length."""
+        length = max(MIN_STRETCH, 2 * self.sampler.length // (self.n_changes + 1))
+        if (
+            self.n_changes < MANY_CHANGES
+            or length > stop - start
+            or stop - start > MAX_COMBED * length
+        ):
+            return None
+        starts = start + window_starts(stop - start, length, length // SEED_OVERLAP, tail=True)
+        cuts = (cut for first in starts.tolist() for cut in self._cuts(first, first + length))
+        return _best(self._discounted(cut, False) for cut in cuts)
 
     def _confirm(self, changes: list[Change]) -> list[Change]:
         """Test each change again without the others, which may have displaced or faked it."""

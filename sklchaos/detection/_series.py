@@ -14,6 +14,11 @@ from sklchaos._core.inputs import check_one
 from sklchaos._core.series import Floats, Indices, agreed_dt
 from sklchaos._core.window_times import span_times
 
+# Channels are taken together if that leaves this share of the fullest one's samples.
+SHARED_SAMPLES = 0.97
+# A pause between events lasts this many of their usual steps.
+LONG_PAUSE = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -42,6 +47,14 @@ class Series:
         covariates = {name: values[start:stop] for name, values in self.covariates.items()}
         return replace(self, signal=self.signal[:, start:stop], times=times, covariates=covariates)
 
+    def is_whole(self) -> bool:
+        """Whether it has samples and no gap. For events, a pause of most of the time is one."""
+        if self.times is not None and self.length > 2:
+            steps = np.diff(self.times)
+            if steps.max() > steps.sum() / 2 and steps.max() > LONG_PAUSE * np.median(steps):
+                return False
+        return self.length > 0 and bool(np.isfinite(self.signal).all())
+
     def recording(self) -> Recording:
         known = self.description
         return Recording(
@@ -54,13 +67,25 @@ class Series:
             times=self.times,
         )
 
-    def without_gaps(self) -> tuple[Indices, Any]:
-        """The channels that are not mostly missing, and the samples that they all have."""
-        counts = np.array([np.count_nonzero(np.isfinite(channel)) for channel in self.signal])
-        rows = np.flatnonzero(2 * counts >= counts.max())
-        if counts[rows].min() == self.length:
-            return rows, range(self.length)  # which takes no memory
-        return rows, np.flatnonzero(np.isfinite(self.signal)[rows].all(axis=0))
+    def channel_groups(self) -> list[tuple[Indices, Any]]:
+        """Channels whose gaps nearly agree, each group with the samples that all of it has."""
+        known = np.isfinite(self.signal)
+        if known.all():
+            return [(np.arange(len(known)), range(self.length))]  # A range takes no memory.
+        counts, groups = known.sum(axis=1), list[tuple[list[int], Any]]()
+        for row in np.argsort(-counts, kind="stable"):
+            for rows, shared in groups:
+                if np.count_nonzero(shared & known[row]) >= SHARED_SAMPLES * counts[rows[0]]:
+                    rows.append(row)
+                    shared &= known[row]
+                    break
+            else:
+                groups.append(([row], known[row]))
+        return [(np.sort(rows), np.flatnonzero(shared)) for rows, shared in groups]
+
+    def values(self, rows: Indices, samples: Any) -> Floats:
+        """Those of one of the ``channel_groups``."""
+        return self.signal if isinstance(samples, range) else self.signal[np.ix_(rows, samples)]
 
     def times_of(self, samples: Indices) -> Floats:
         return self.spans(samples, samples + 1)["start"].to_numpy(np.float64)

@@ -11,6 +11,7 @@ import pandas as pd
 from sklchaos._core.batch import PIECE_VALUES
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.description import Description, DescriptionWarning, same_rate
+from sklchaos._core.descriptions.marks import is_bad, marked_spans
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.time_index import with_time_index
 from sklchaos.detection._series import Series, read_series
@@ -31,6 +32,7 @@ class Stream:
         self._parts: list[Series] = []
         self._last_row: Any = None  # of a time index, whose next row may follow a hole
         self._last_event = -np.inf
+        self._bad = np.empty((0, 2))  # spans that outlast their chunks, in samples or event times
 
     def read(self, chunk: Any) -> Iterator[Series]:
         """Check a chunk, and give it after any hole before it. Nothing changes if it is refused."""
@@ -48,7 +50,7 @@ class Stream:
         self._check_like_first(series)
         if timed is not None:
             self._last_row = timed.iloc[[timed.index.argmax()]]
-        return self._pieces(series, hole)
+        return self._pieces(self._without_bad_spans(series, chunk, hole), hole)
 
     def append(self, series: Series) -> None:
         # The caller may fill its array again.
@@ -75,6 +77,25 @@ class Stream:
         """Drop the samples before this one."""
         if (count := min(before, self.length) - self.offset) > 0:
             self._parts, self.offset = [self.series().part(count)], self.offset + count
+
+    def _without_bad_spans(self, series: Series, chunk: Any, hole: int) -> Series:
+        """A span that is marked bad holds for later chunks too, if it reaches into them."""
+        marks, first = getattr(chunk, "annotations", None), self.length + hole
+        if isinstance(chunk, Recording) and marks is not None and is_bad(marks).any():
+            if series.times is None:
+                spans = first + marked_spans(marks, series.description.dt, 2**53) - [0, 1]
+            else:
+                bad = marks[is_bad(marks)].reindex(columns=["onset", "duration"]).fillna(0)
+                spans = bad.to_numpy(np.float64).cumsum(axis=1)
+            self._bad = np.vstack([self._bad, spans])
+        if not len(self._bad):
+            return series
+        places = first + np.arange(series.length) if series.times is None else series.times
+        signal = series.signal.copy()
+        for start, end in self._bad:
+            signal[:, (places >= start) & (places <= end)] = np.nan
+        self._bad = self._bad[self._bad[:, 1] > places[-1]]
+        return replace(series, signal=signal)
 
     def _pieces(self, series: Series, hole: int) -> Iterator[Series]:
         size = max(1, PIECE_VALUES // len(series.signal))

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sklchaos.detection._changes import LINGERING_SCORE, confidence_of
+from sklchaos._core.series import Indices
 from sklchaos.detection._evidence import Evidence
+from sklchaos.detection._findings import LINGERING_SCORE, confidence_of
 from sklchaos.detection._measure_test import may_break, placed, scan
 from sklchaos.detection._neighbor_test import neighbor_test
 from sklchaos.detection._prediction import forecast_across
@@ -39,18 +40,16 @@ class Watch:
             if stop % (length // 2) or stop - length < self.last_change:
                 return
             part = series.part(stop - length - offset, stop - offset)
-            if found := _change_in(part):
-                self.last_change = stop - length + found[0]
-                yield self.last_change, *found[1:]
+            found = (_change_in(part, *group) for group in part.channel_groups())
+            if best := max(filter(None, found), key=lambda change: change[1], default=None):
+                self.last_change = stop - length + best[0]
+                yield self.last_change, *best[1:]
 
 
-def _change_in(part: Series) -> tuple[int, float, str, str] | None:
-    rows, samples = part.without_gaps()
+def _change_in(part: Series, rows: Indices, samples: Any) -> tuple[int, float, str, str] | None:
     if len(samples) < MIN_STRETCH:
         return None
-    signal = (
-        part.signal[rows] if len(samples) == part.length else part.signal[np.ix_(rows, samples)]
-    )
+    signal = part.values(rows, samples)
     sampler, length = WindowSampler.of(signal, seasons=False), len(samples)
     found, neighbors = _evidence(sampler)
     if found is None or found.point > (1 - LEAST_SHARE) * length:
@@ -81,6 +80,6 @@ def _evidence(sampler: WindowSampler) -> tuple[Evidence | None, Evidence | None]
     ):
         return None, None
     (measures,) = scan(sampler, *whole, SEED_WINDOWS)
-    found = [each.on_drift() if measures.drifts else each for each in found]
+    found = [each.amid(measures.drifts) for each in found]
     best = max([*found, measures.best.over(factor)], key=lambda each: each.score)
     return placed(sampler, 0, sampler.length, best) if best.score > 1 else None, neighbors

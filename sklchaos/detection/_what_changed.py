@@ -8,7 +8,7 @@ import numpy as np
 from sklchaos._core.series import Floats, Indices
 from sklchaos.detection._breaks import drift_scores, fit_break
 from sklchaos.detection._evidence import CUTS, Evidence
-from sklchaos.detection._measure_test import DRIFT_THRESHOLD, threshold
+from sklchaos.detection._measure_test import threshold
 from sklchaos.detection._measures import SIZE_MEASURES, Measure, measure_stretches
 from sklchaos.detection._neighbor_test import THRESHOLD
 from sklchaos.detection._windows import BLOCKS, DITHER, WindowSampler
@@ -63,10 +63,9 @@ def what_changed(
 
 
 def what_drifts(
-    sampler: WindowSampler, channels: Channels, start: int, stop: int
+    sampler: WindowSampler, channels: Channels, start: int, stop: int, needed: float
 ) -> Iterator[tuple[Any, ...]]:
     """Yield the measure, channel, window, first and last value, and the score of the drift."""
-    needed = threshold(sampler.n_channels, DRIFT_THRESHOLD)
     for measured in measure_stretches(sampler, np.array([start]), stop - start):
         values, count = measured.values[0], round(END_SHARE * len(measured.centres))
         ends = [values[:, :count], values[:, -count:]]
@@ -99,7 +98,7 @@ def _break_of_level(
     measure: Measure,
 ) -> Iterator[tuple[Any, ...]]:
     """The slope or the level at the change, from a straight line on each side."""
-    if measure.name not in ("level", "slope", "mean"):
+    if not measure.is_level:
         return
     channel, own = measure.channels[0], sampler.only(measure.channels)
     sides: list[Indices] = [np.arange(start, found.point), np.arange(found.point, stop)]

@@ -2,6 +2,7 @@ import pickle
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import zscore
@@ -81,6 +82,63 @@ def test_rounding_is_no_anomaly_but_a_small_offset_is(unit):
     single = unit * zscore(rows[100:].astype(np.float32), axis=1).astype(float)
     assert np.mean(detector.predict(single) < 0) < 0.15
     assert np.mean(detector.predict(single + 1e-3 * unit) < 0) > 0.3
+
+
+def test_a_cycle_that_stays_away_and_a_glitch():
+    def load(days, seed):
+        return (1 + 3 * (np.arange(200 * days) % 200 < 80)) * (1 + 0.05 * noise(200 * days, seed))
+
+    detector = ChaosAnomalyDetector(preset="fast", window=64).fit([load(30, 0)])
+    idle, glitch = load(5, 1), load(5, 2)
+    idle[400:480] /= 4
+    glitch[440] = 1
+    assert_array_equal(detector.predict([idle, glitch, load(5, 3)]), [-1, -1, 1])
+    assert detector.explain([idle]).loc[0, "column"] == "waveform_length200"
+    assert detector.score_windows([load(60, 4)])["anomaly"].mean() < 0.09
+
+
+def machine(speed, seed, fault=0.0, said=None):
+    phase = 0.19 * speed * np.arange(500) + seed
+    x = speed**2 * (np.sin(phase) + 0.4 * np.sin(7 * phase)) + fault * np.sin(3.6 * phase)
+    return Recording(x + 0.05 * noise(500, seed), covariates={"speed": said or speed})
+
+
+@pytest.mark.parametrize("speeds", [np.linspace(0.9, 1.1, 42), np.tile([1, 1.1, 1.2], 14)])
+def test_normal_means_normal_for_the_covariates(speeds):
+    order = np.random.default_rng(0).permutation(speeds)
+    detector = ChaosAnomalyDetector(preset="fast").fit([machine(s, k) for k, s in enumerate(order)])
+
+    def share(*settings, **options):
+        return np.mean(
+            detector.predict([machine(*settings, k, **options) for k in range(50, 70)]) < 0
+        )
+
+    assert share(1.015) <= 0.15
+    assert share(1.015, fault=0.4) == share(1.1, said=1.0) == 1
+    assert share(1.1, said=np.nan) <= 0.15
+    with pytest.warns(UserWarning, match="speed.*far from"):
+        detector.predict([machine(2, 0)])
+    with pytest.raises(ValueError, match="lacks"):
+        detector.predict([noise(500)])
+
+
+def test_a_little_beyond_a_narrow_range_is_no_anomaly():
+    speeds = np.random.default_rng(0).uniform(0.995, 1.005, 40)
+    detector = ChaosAnomalyDetector(preset="fast").fit(
+        [machine(s, k) for k, s in enumerate(speeds)]
+    )
+    with pytest.warns(UserWarning, match="far from"):
+        assert np.mean(detector.predict([machine(1.015, k) for k in range(50, 70)]) < 0) <= 0.15
+
+
+def test_windows_with_a_bad_span_are_left_out():
+    x = noise(6400)
+    x[1000:1100] = 50
+    bad = pd.DataFrame({"onset": [1000.0], "duration": [100.0], "label": ["bad"]})
+    marked = Recording(x, 1.0, annotations=bad)
+    detector = ChaosAnomalyDetector(0.02, window=64, preset="fast").fit([marked])
+    assert np.flatnonzero(detector.score_windows([marked])["score"].isna()).tolist() == [15, 16, 17]
+    assert detector.predict([marked, Recording(x, 1.0)]).tolist() == [1, -1]
 
 
 def test_the_automatic_window():

@@ -1,12 +1,16 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import lfilter
-from scipy.stats import binom
+from scipy.stats import binom, rankdata
+from sklearn.metrics import adjusted_rand_score
 
 from sklchaos import Recording
 from sklchaos.datasets import simulate
-from sklchaos.detection import _changes, _neighbor_test, find_changes
+from sklchaos.detection import _changes, _findings, _neighbor_test, find_changes
+from sklchaos.detection._measures import measure_at
 from sklchaos.detection._prediction import forecast_across
 from sklchaos.detection._windows import BLOCKS, WindowSampler
 from sklchaos.measures import surrogates
@@ -53,6 +57,99 @@ def test_changes_are_found_where_they_are(name):
     assert changes.scores[changes.points].min() > 0.9
 
 
+@pytest.mark.parametrize("names", [("calm", "loud", "red", "wave"), ("map", "shuffled")])
+def test_many_regimes_in_any_order_and_their_states(names):
+    makers = {
+        "calm": noise,
+        "loud": lambda n, seed: 3 * noise(n, seed),
+        "red": lambda n, seed: autoregression(0.9, n, seed),
+        "wave": lambda n, seed: np.sin(t[:n] / 3) + 0.2 * noise(n, seed),
+        "map": lambda n, seed: run("logistic", n, seed),
+        "shuffled": lambda n, seed: np.random.default_rng(seed).permutation(
+            run("logistic", n, seed)
+        ),
+    }
+    random, count = np.random.default_rng(0), 10 * len(names)
+    states = random.integers(1, len(names), count).cumsum() % len(names)
+    lengths = random.integers(300, 500, count)
+    parts = [
+        makers[names[state]](n, k) for k, (state, n) in enumerate(zip(states, lengths, strict=True))
+    ]
+    changes = pickle.loads(pickle.dumps(find_changes(np.concatenate(parts))))
+    errors = np.abs(changes.points[:, None] - lengths.cumsum()[:-1])
+    assert np.mean(errors.min(axis=0) < 30) > 0.94
+    assert np.mean(errors.min(axis=1) < 30) > 0.94
+    found = changes.states.repeat(changes.table["end"] - changes.table["start"])
+    assert adjusted_rand_score(states.repeat(lengths), found) > 0.9
+
+
+def test_regimes_that_never_return_have_states_of_their_own():
+    x = np.repeat([0, 6, 2, 8, 4], 300) + noise(1500, 1)
+    assert find_changes(x).states.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_a_trend_that_turns_gives_its_slopes():
+    changes = find_changes(np.abs(t[:200] - 120) / 10 + 0.5 * noise(200))
+    assert changes.points == pytest.approx([120], abs=6)
+    row = changes.measures.set_index("measure").loc["slope"]
+    assert (row["before"], row["after"]) == pytest.approx((-0.1, 0.1), abs=0.01)
+
+
+@pytest.mark.parametrize("period", [4, 7, 12])
+def test_a_step_under_seasons_and_a_trend(period):
+    x = np.resize(noise(period), 240) + t[:240] / 200 + 0.5 * (t[:240] >= 100) + 0.1 * noise(240, 1)
+    assert find_changes(x).points == pytest.approx([100], abs=3)
+
+
+def test_smooth_drifts_are_seldom_given_a_change_and_are_reported_as_drifts():
+    u = t / len(t)
+    makers = [
+        lambda size, e: np.exp(-size * u) * np.sin(0.4 * t) + 0.02 * e,
+        lambda size, e: (1 + size * u) * e,
+        lambda size, e: np.exp(size * u) * (1 + 0.05 * e),
+        lambda size, e: np.sin(0.2 * t * (1 + size * u / 4)) + 0.1 * e,
+        lambda size, e: size * np.tanh(6 * u - 3) + e,
+    ]
+    results = [find_changes(make(1.5 + k / 2, noise(2000, k))) for make in makers for k in range(6)]
+    assert sum(len(result.points) > 0 for result in results) <= 1
+    assert all(len(result.drifts) for result in results)
+    wear = find_changes(Recording((1 + 2 * u) * noise(2000), 0.1))
+    row = wear.drifts.set_index("measure").loc["step size"]
+    assert (row["end"], row["last"] / row["first"]) == pytest.approx((200, 2.9 / 1.1), rel=0.15)
+    assert "drift from 0 to 200" in str(wear)
+    assert find_changes(noise(2000)).drifts.empty
+
+
+def test_gaps_are_left_out_and_events_keep_their_times():
+    x = np.array([noise(2000) * np.where(t < 1200, 1, 3), np.full(2000, np.nan)])
+    x[0, 300:700] = np.nan
+    assert find_changes(x).points == pytest.approx([1200], abs=15)
+    intervals = np.repeat([1.0, 0.5], 300) + 0.02 * noise(600)
+    changes = find_changes(Recording(intervals, times=intervals.cumsum()))
+    assert changes.times == pytest.approx([300], abs=2)
+    assert changes.table["end"].iloc[-1] == pytest.approx(450, abs=2)
+
+
+def test_a_gap_in_one_channel_does_not_blind_the_others():
+    x = noise((3, 3000))
+    x[0, 1000:1600] += 5
+    x[2, 1000:] *= 3
+    x[2, 800:1900] = np.nan
+    changes = find_changes(x)
+    assert changes.points == pytest.approx([1000, 1600], abs=10)
+    assert changes.states.tolist() == [0, 1, 2]
+
+
+def test_blocks_on_a_trend_and_their_states():
+    changes = find_changes(noise(4000) * np.repeat([1, 3] * 4, 500) + np.arange(4000) / 100)
+    assert changes.points == pytest.approx(np.arange(500, 4000, 500), abs=25)
+    assert changes.states.tolist() == [0, 1] * 4
+
+
+def test_no_block_of_a_long_design_is_lost():
+    assert len(find_changes(noise(16_000, 1) * np.repeat([1, 3] * 20, 400)).points) == 39
+
+
 def test_stationary_series_are_seldom_given_a_change():
     makers = [
         lambda seed: noise(1000, seed),
@@ -70,7 +167,7 @@ def test_stationary_series_are_seldom_given_a_change():
 def test_chaos_that_lingers_is_given_no_change(channels, monkeypatch):
     runs = simulate("lorenz", 3000, n_runs=20, noise=0.02, random_state=0)[:, :channels]
     with monkeypatch.context() as patch:
-        patch.setattr(_changes, "LINGERING_SCORE", 0)
+        patch.setattr(_findings, "LINGERING_SCORE", 0)
         lingering = next(x for x in runs if len(find_changes(x).points))
     changes = find_changes(lingering)
     assert changes.segments == [(0, 3000)]
@@ -97,7 +194,7 @@ def test_a_slight_change_of_noise_counts_beside_a_gross_one():
 def test_a_long_series_is_taken_in_chunks_up_to_a_limit(monkeypatch):
     x = np.concatenate(REGIMES["colour"]())
     scores = find_changes(x).scores
-    for module in ("_changes", "_windows"):
+    for module in ("_findings", "_windows"):
         monkeypatch.setattr(f"sklchaos.detection.{module}.CHUNK", 700)
     np.testing.assert_array_equal(find_changes(x).scores, scores)
     monkeypatch.setattr(_changes, "MAX_SIZE", 2000)
@@ -189,6 +286,19 @@ def test_windows_equal_their_naive_twin(length):
     expected = [naive.window(x, centre, length, 100, 400) for centre in centres]
     windows = WindowSampler.of([x]).windows(100, 400, centres, length)
     np.testing.assert_allclose(windows[0].T, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("length", [16, 64])
+def test_measures_and_their_ranks_equal_their_naive_twins(length):
+    x, centres = np.array([run("henon", 500), run("lorenz", 500)]), 100 + np.arange(2 * BLOCKS)
+    measured = measure_at(WindowSampler.of(x), np.array([50]), 400, centres, length)
+    windows = [[naive.window(own, 50 + centre, length, 50, 450) for own in x] for centre in centres]
+    expected = [
+        [*naive.measures(a), *naive.measures(b), np.corrcoef(a, b)[0, 1]] for a, b in windows
+    ]
+    np.testing.assert_allclose(measured.values[0].T, expected, atol=1e-3)
+    ranks = (rankdata(measured.values, axis=2) - 1) / (len(centres) - 1)
+    np.testing.assert_allclose(measured.block_ranks(), ranks.reshape(1, -1, BLOCKS, 2).mean(axis=3))
 
 
 def test_closeness_and_contrasts_equal_their_naive_twins():

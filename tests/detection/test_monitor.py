@@ -128,6 +128,16 @@ def test_events_are_counted_and_timed_in_seconds():
         monitor.update(Recording(x, times=times))
 
 
+def test_a_bad_span_outlasts_its_chunk_and_a_long_pause_of_events_is_a_gap():
+    bad = pd.DataFrame({"onset": [0.5], "duration": [2.5], "label": ["bad"]})
+    monitor = Monitor(SWITCH)
+    monitor.update(Recording(np.zeros(10), 0.1, annotations=bad))
+    assert monitor.update(Recording(np.zeros(30), 0.1))["label"].isna().tolist() == [1, 1, 0]
+    times = np.r_[0:15, 3000:3015]
+    rows = Monitor(SWITCH).update(Recording(np.ones(30), times=times))
+    assert rows["label"].isna().tolist() == [0, 1, 0]
+
+
 def test_a_buffer_that_is_filled_again_is_not_misread():
     monitor, buffer = Monitor(MEAN), np.zeros(5)
     monitor.update(buffer)

@@ -66,6 +66,20 @@ def test_a_recording_is_brought_to_the_models_channels_rate_and_units():
     assert spans(timeline) == [["slow", 0, 6], ["fast", 6, 10]]
 
 
+def test_epochs_of_events_are_in_seconds():
+    def beats(*intervals):
+        values = np.concatenate([np.full(round(s / each), each) for each, s in intervals])
+        return Recording(values + 0.01 * noise(len(values)), times=values.cumsum())
+
+    model = make_pipeline(
+        ChaosFeatures(families=["amplitude"], max_scale=1), KNeighborsClassifier(1)
+    )
+    model.fit([beats((1, 30)), beats((0.5, 30))], ["slow", "fast"])
+    timeline = classify_along(model, beats((1, 90), (0.5, 62)), 30)
+    assert spans(timeline) == [["slow", 1, 91], ["fast", 91, 151]]
+    assert timeline.unit == "s"
+
+
 def test_the_display_has_a_bar_for_each_episode():
     pyplot = pytest.importorskip("matplotlib.pyplot")
     episodes = pd.DataFrame({"label": list("aba"), "start": [0, 2, 5], "end": [2, 5, 9]})

@@ -30,3 +30,28 @@ def contrast(plot, allowed, first, middle, last):
     ):
         weights[rows, columns] = sign * allowed[rows, columns] / allowed[rows, columns].sum()
     return (weights * plot).sum() / np.linalg.norm(np.triu(weights + weights.T))
+
+
+def nearest(states, places, parts, theiler, rank):
+    """Each state's distance to its closest match in the part that has the rank-th closest."""
+    distances = np.linalg.norm(states[:, None] - states, axis=2)
+    distances[np.abs(places[:, None] - places) < theiler] = np.inf
+    return np.sort([distances[:, parts == part].min(axis=1) for part in set(parts)], axis=0)[
+        rank - 1
+    ]
+
+
+def measures(values):
+    """The measures of one window, in the order of their names."""
+    steps, spread = np.diff(values), values.std()
+    size = np.sqrt(np.mean(steps**2))
+    return [
+        values.mean(),
+        spread,
+        size,
+        size / spread,
+        np.sqrt(np.mean(np.diff(steps) ** 2)) / size,
+        np.mean((values - values.mean()) ** 3) / spread**3,
+        np.mean(steps**3) / size**3,
+        np.mean(steps**4) / size**4,
+    ]

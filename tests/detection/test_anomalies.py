@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.signal import lfilter
+
+from sklchaos import Recording, find_anomalies
+from sklchaos.detection import _anomalies
+from sklchaos.detection._nearest import References
+from sklchaos.detection._views import Views
+from tests.naive import changes as naive
+from tests.signals import noise
+
+pytestmark = pytest.mark.filterwarnings("error")
+t = np.arange(3000)
+
+
+def wave(seed=0):
+    return np.sin(t / 8) + 0.05 * noise(len(t), seed)
+
+
+def flagged(result):
+    return result.table.loc[result.table["anomaly"], ["start", "end"]].to_numpy()
+
+
+@pytest.mark.parametrize(
+    ("length", "spoil"),
+    [
+        (1, lambda x: x + 1),
+        (40, lambda x: x + 0.4 * noise(40, 1)),
+        (100, lambda x: np.sin(t[:100] / 4)),
+        (150, np.zeros_like),
+        (300, lambda x: x + 1.5),
+    ],
+    ids=["spike", "noise", "fast", "dropout", "offset"],
+)
+@pytest.mark.parametrize("normal", [None, slice(0, 1000)])
+def test_an_anomaly_is_found_at_its_length(length, spoil, normal):
+    x = wave()
+    x[1800 : 1800 + length] = spoil(x[1800 : 1800 + length])
+    assert_allclose(
+        flagged(find_anomalies(x, normal)), [[1800, 1800 + length]], atol=4 + length / 4
+    )
+
+
+def test_stationary_series_have_strangest_stretches_but_no_anomaly():
+    for x in wave(), noise(3000), lfilter([1], [1, -0.9], noise(3000)), np.sin(t / 8):
+        table = find_anomalies(x).table
+        assert not table["anomaly"].any()
+        assert table["score"].is_monotonic_decreasing
+    assert find_anomalies(np.ones(200)).table.empty
+
+
+def test_a_twin_is_no_excuse_and_with_a_normal_part_nor_are_many():
+    x, places = wave(), np.arange(100, 3000, 201)
+    x[places[[2, 9]]] += 1.5
+    assert_allclose(np.sort(flagged(find_anomalies(x))[:, 0]), places[[2, 9]], atol=4)
+    x = wave()
+    x[places] += 1.5
+    assert_allclose(np.sort(flagged(find_anomalies(x, wave(1)))[:, 0]), places, atol=4)
+
+
+def test_a_recording_that_is_all_abnormal():
+    assert_allclose(flagged(find_anomalies(noise(3000), wave())), [[0, 3000]], atol=20)
+
+
+def test_times_channels_units_and_gaps():
+    signal = np.array([noise(3000, 2), wave()])
+    signal[1, 2000:2100], signal[:, 500:600] = 0, 9
+    bad = pd.DataFrame({"onset": [5.0], "duration": [1.0], "label": ["bad"]})
+    x = Recording(signal, 0.01, ["a", "b"], units="mV", annotations=bad)
+    normal = Recording(1000 * np.array([wave(1), noise(3000, 3)]), 0.01, ["b", "a"], units="uV")
+    for result in find_anomalies(x), find_anomalies(x, normal):
+        assert_allclose(flagged(result), [[20, 21]], atol=0.2)
+        assert result.table.loc[0, "channel"] == "b"
+        assert_allclose(result.segments[0], [2000, 2100], atol=20)
+    assert str(result).startswith("1 anomaly")
+
+
+def test_offset_and_scale_change_nothing():
+    x = np.round(1000 * wave())
+    x[900] += 900
+    x.flags.writeable = False
+    table = find_anomalies(x).table
+    for same in x + 1e9, x * 1e-12, x.astype(np.int16):
+        pd.testing.assert_frame_equal(find_anomalies(same).table.head(1), table.head(1), rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("x", "normal", "message"),
+    [
+        (noise(63), None, "too short"),
+        (noise(500), 200, "slice"),
+        (noise(500), slice(0, 20), "too short"),
+        (noise(500), slice(None), "of x without a gap"),
+        (noise(500), noise((2, 500)), "channel"),
+        (noise(5001), None, "at most"),
+    ],
+)
+def test_refusals(x, normal, message, monkeypatch):
+    monkeypatch.setattr(_anomalies, "MAX_LENGTH", 5000)
+    with pytest.raises(ValueError, match=message):
+        find_anomalies(x, normal)
+
+
+@pytest.mark.parametrize(("rank", "floor"), [(1, 0.0), (3, 0.0), (2, 2.0)])
+def test_distances_equal_their_naive_twin(rank, floor):
+    states, places = noise((400, 8)).astype(np.float32), 3 * np.arange(400)
+    parts = places // 250
+    found = References(states, places, parts).distances(states, places, 20, rank, floor)
+    assert_allclose(found, np.maximum(naive.nearest(states, places, parts, 20, rank), floor), 1e-5)
+
+
+def test_the_texture_of_a_ramp_is_its_step_at_each_scale():
+    states = Views(0.01 * t).states(np.array([0, 50]), 32, "texture")
+    assert_allclose(np.exp(states[:, 1:5]), 1.05 * 0.01 * np.array([[1, 2, 4, 8]] * 2), atol=2e-5)
