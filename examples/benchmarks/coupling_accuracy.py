@@ -1,6 +1,6 @@
 """False alarms of the measures of coupling, and how often they find the direction.
 
-Run: python examples/benchmarks/coupling_accuracy.py DATA [--save]
+Run: python examples/benchmarks/coupling_accuracy.py {DATA,direction} [--save]
 
 DATA is a folder with ``bonn_eeg/bonn.npz`` and ``rr_intervals/nsr_vs_chf.npz``.
 """
@@ -17,7 +17,7 @@ from scipy.signal import lfilter
 from sklchaos import measures
 from sklchaos.datasets import simulate
 
-N_INDEPENDENT, N_COUPLED, LENGTH, LEVEL = 200, 50, 600, 0.05
+N_INDEPENDENT, N_COUPLED, LENGTH, LEVEL = 200, 20, 600, 0.05
 MEASURES = {
     "Cross mapping": partial(measures.cross_mapping, library_sizes=[]),
     "Transfer entropy": measures.transfer_entropy,
@@ -128,6 +128,8 @@ def directions(systems, strength, length, pairs):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", measures.SynchronyWarning)
-    report("coupling_direction", [directions(*case) for case in coupled_pairs()])
-    cases = independent_series(Path(sys.argv[1]))
-    report("coupling_false_alarms", [false_alarms(*case) for case in cases])
+    if "direction" in sys.argv:
+        report("coupling_direction", [directions(*case) for case in coupled_pairs()])
+    else:
+        cases = independent_series(Path(sys.argv[1]))
+        report("coupling_false_alarms", [false_alarms(*case) for case in cases])

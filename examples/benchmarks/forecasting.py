@@ -1,6 +1,6 @@
 """ChaosForecaster and fill_gaps beside other methods.
 
-Usage: python forecasting.py DATA {forecasts,rivals,gaps,speed} [--save]
+Usage: python forecasting.py DATA {forecasts,flows,rivals,gaps,speed} [--save]
 
 DATA holds attractors/trajectories.npz, with one (variables, time) array for each system, and
 lab_chaos/santafe_laser_A.txt. Every second system guided the design, and the others are unseen.
@@ -30,7 +30,6 @@ data = Path(sys.argv[1])
 attractors = [x[0] for x in np.load(data / "attractors" / "trajectories.npz").values()]
 laser = np.loadtxt(data / "lab_chaos" / "santafe_laser_A.txt")
 SETS = {
-    "34 design systems": attractors[::2],
     "33 unseen systems": attractors[1::2],
     "Santa Fe laser": [laser[start : start + 4000] for start in (0, 3000, 6000)],
 }
@@ -73,7 +72,8 @@ def forecasts():
             bounds = [forecaster.predict_interval(HORIZON, y[:start]) for start in STARTS]
             lower, upper = np.swapaxes(bounds, 0, 1)
             truth = y[STARTS[:, None] + np.arange(HORIZON)]
-            times.append(valid_time(((lower + upper) / 2).T, x))
+            paths = [forecaster.predict(HORIZON, y[:start]) for start in STARTS]
+            times.append(valid_time(np.transpose(paths), x))
             inside.append(((lower <= truth) & (truth <= upper)).mean(axis=0))
         parrot = max(mean_valid_time(partial(parroting, length=n), pairs) for n in (3, 10, 30))
         coverage = np.mean(inside, axis=0)
@@ -85,14 +85,27 @@ def forecasts():
         }
 
 
+def flows():
+    for name, dt, exponent in [
+        ("lorenz", 0.02, 0.906),
+        ("lorenz", 0.05, 0.906),
+        ("rossler", 0.2, 0.0714),
+    ]:
+        x, leads = simulate(name, 7000, dt=dt), round(35 / exponent / dt)
+        forecaster, spread = ChaosForecaster().fit(x[:, :TRAINING]), np.linalg.norm(x.std(axis=1))
+        errors = [forecaster.predict(leads, x[:, :s]) - x[:, s : s + leads] for s in STARTS]
+        steps = np.cumprod(np.linalg.norm(errors, axis=1) <= TOLERANCE * spread, axis=1).sum(axis=1)
+        yield {"System": name, "dt": dt, "Lyapunov times": f"{steps.mean() * dt * exponent:.0f}"}
+
+
 def rivals():
-    for row, pairs in cases(list(SETS)[1:]):
+    for row, pairs in cases(SETS):
         methods = {"reservoirpy": reservoir, "pyEDM S-map": s_map}
         yield row | {name: f"{mean_valid_time(each, pairs):.0f}" for name, each in methods.items()}
 
 
 def gaps():
-    for row, pairs in cases(list(SETS)[1:]):
+    for row, pairs in cases(SETS):
         errors, refused = [], 0
         for x, y in pairs:
             broken, times = y[:TRAINING].copy(), np.arange(TRAINING)
@@ -118,7 +131,7 @@ def speed():
     for name in ("henon", "lorenz", "rossler"):
         x, row = simulate(name, 100_000)[0], {"System": name}
         row["2,000"] = f"{best_time(partial(ChaosForecaster().fit, x[:2000])):.2f}"
-        for length in (10_000, 30_000, 100_000):
+        for length in (10_000, 100_000):
             began = time.perf_counter()
             ChaosForecaster().fit(x[:length])
             row[f"{length:,}"] = f"{time.perf_counter() - began:.2f}"
@@ -126,5 +139,5 @@ def speed():
 
 
 warnings.filterwarnings("ignore", "history ends unlike")
-table = {each.__name__: each for each in (forecasts, rivals, gaps, speed)}[sys.argv[2]]
+table = {each.__name__: each for each in (forecasts, flows, rivals, gaps, speed)}[sys.argv[2]]
 report(f"forecasting_{table.__name__}", list(table()))

@@ -12,7 +12,7 @@ from scipy import stats
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.forecasting._linear import MIN_LENGTH
-from sklchaos.forecasting._members import Member, Recipe, fit_member
+from sklchaos.forecasting._members import SHORT, Member, Recipe, fit_member
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._terms import Clock, Warp, warps_of
 from sklchaos.measures._signal import repeat_mismatch, spectral_lines, spread_indices
@@ -22,19 +22,22 @@ LATEST = 12_000
 # The rehearsals begin after this share of the series. Each fit serves several origins.
 FIRST_SHARE, N_FITS, ORIGINS_PER_FIT = 0.5, 6, 8
 # Beyond SHORT samples, lines are sought anew only once the past has grown by this factor.
-SHORT, NEW_SEARCH = 500, 1.4
+NEW_SEARCH = 1.4
 LEAD_SHARE, MAX_LEADS = 0.2, 256
-# A recipe with twice the squared error of another has 2**-SHARPNESS of its weight.
+# A recipe with twice the squared error of another has 2**-SHARPNESS of its weight. The
+# exponent grows with the root of the length up to SHORT: few rehearsals tell little.
 SHARPNESS, LEAST_WEIGHT = 6, 0.03
 # A trend must gain this much, in twice the log likelihood.
 TREND_COST = 6.0
 # Differences are tried for a channel whose neighbouring samples correlate this well.
 PERSISTENT = 0.7
-MAX_PERIOD, CYCLES = 1_000, (1, 3)
+MAX_PERIOD, MAX_CYCLES = 1_000, 3
 # A longer period is taken for a shorter one only if it repeats this much better.
 CLOSER_REPEAT = 0.85
 # The intervals are stretched until the rehearsals bear them out at this coverage.
 CHECKED_COVERAGE, MAX_STRETCH = 0.9, 4.0
+# Among so many last samples, a surprise of this many times the largest before is pointed out.
+LAST_SAMPLES, JOLT = 3, 2.0
 # A linear forecast follows a trend for at most this many ranges beyond the values seen.
 TREND_ROOM = 1.0
 
@@ -75,7 +78,9 @@ class Blend:
             (each for each in tried if each.loss <= tried[0].loss), key=lambda each: each.loss
         )
         squares = np.array([each.squares for each in better])
-        weights = (squares.min(axis=0) / squares) ** SHARPNESS
+        weights = (squares.min(axis=0) / squares) ** (
+            SHARPNESS * min(1, runs.length / SHORT) ** 0.5
+        )
         kept = np.flatnonzero(weights.max(axis=1) >= LEAST_WEIGHT)
         self.members = [better[k].member for k in kept]
         self.weights = weights[kept] / weights[kept].sum(axis=0)
@@ -102,6 +107,16 @@ class Blend:
             )
 
         return self._mix(limits, past, horizon)
+
+    def ends_with_jolt(self, past: Runs) -> bool:
+        """Whether one of the last samples was far more of a surprise than any in the fit."""
+        member, shocks = self.plain, np.abs(self.plain.model.shocks[:-LAST_SAMPLES])
+        latest = past.latest(member.window + LAST_SAMPLES)
+        origins = np.arange(member.window, latest.length)
+        if len(shocks) < 2 * MIN_LENGTH or not len(origins):
+            return False
+        expected = member.run(latest, origins, member.drive(latest, latest.inputs), 1)[:, 0]
+        return bool(np.abs(latest.values[0, origins] - expected).max() > JOLT * shocks.max() + 1e-3)
 
     def spread(self, horizon: int) -> Floats:
         """About the root mean square error at each lead."""
@@ -154,16 +169,21 @@ def _candidates(runs: Runs, height: float, max_window: int) -> list[Member]:
                 members.append(
                     fit_member(recipe._replace(differenced=True), lines, runs, max_window)
                 )
+            if not seasons:
+                longer = fit_member(recipe._replace(generous=True), lines, runs, max_window)
+                members += [longer] if longer.window > level.window else []
             if has_clock:
                 trend = fit_member(recipe._replace(trend=True), lines, runs, max_window)
                 gain = (
                     2 * runs.length * np.log(level.model.spread(1) / trend.model.spread(1) + 1e-300)
                 )
                 members += [trend] if gain > TREND_COST and not trend.model.wanders else []
-        for cycles in CYCLES:
-            if 0 < period * cycles < min(max_window, FIRST_SHARE * runs.length - MIN_LENGTH):
-                recipe = Recipe(warp, period=period, cycles=cycles)
-                members.append(fit_member(recipe, lines, runs, max_window))
+        room = min(max_window - 1, int(FIRST_SHARE * runs.length) - MIN_LENGTH)
+        most = min(MAX_CYCLES, room // period) if period else 0
+        for cycles in sorted({1, most}) if most > 0 else []:
+            members.append(
+                fit_member(Recipe(warp, period=period, cycles=cycles), lines, runs, max_window)
+            )
     return [member for member in members if _needed(member, runs.length) <= max_window]
 
 

@@ -5,22 +5,22 @@ The ``inputs`` of a method are those of its past, followed by those of its horiz
 
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
+from sklchaos.forecasting._baseline import Baseline
 from sklchaos.forecasting._blend import TREND_ROOM, Blend
 from sklchaos.forecasting._error_growth import error_curve, leads_below
 from sklchaos.forecasting._generation import generate
-from sklchaos.forecasting._global import GlobalForecaster, global_settings
+from sklchaos.forecasting._global import MAX_ROWS, GlobalForecaster, global_settings
+from sklchaos.forecasting._linear import fit_linear
 from sklchaos.forecasting._local import LocalModel, bounds_of, stretches
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._search import LOST, Race, is_clear_gain, loss
-from sklchaos.forecasting._terms import Clock, Warp
-from sklchaos.measures._signal import regress
 
 # A shorter series gets the linear model.
 MIN_NONLINEAR_LENGTH = 20
@@ -31,11 +31,17 @@ WORTH_TESTING = 1.15
 # A nonlinear model must gain this share of the linear loss, and clearly so over this many parts of
 # the series. It is tested with hindsight, in which even a random walk returns to its range.
 LEAST_GAIN, LEAST_GAIN_ON_DRIFT, N_GROUPS = 0.02, 0.1, 16
+TOO_SHORT_TO_TELL = 120
+# The end of a series is this share of it.
+LAST_SHARE = 0.05
 # A forecast knows nothing once its error is this share of the error of the series' mean, which a
 # linear forecast only approaches.
 NO_SKILL = 0.95
 # Between these multiples of its horizon, a nonlinear forecast gives way to the linear one.
 FADE = (1.5, 3.0)
+# Steadier forecasts are tried up to this horizon, with these shares. The average reaches
+# this many samples ahead, and such a mixture fades as if its horizon were at least this long.
+SHORT_HORIZON, STEADY_SHARES, AVERAGED_LEADS, SHORTEST_MIX = 32, ((0, 1), (0.6, 1)), 64, 4
 # A state is unfamiliar if it is this many standard deviations from every analogue, and this many
 # times as far as any tested state was.
 UNFAMILIAR, UNFAMILIAR_FACTOR = 0.75, 2.0
@@ -120,48 +126,46 @@ class LinearDynamics:
         return np.array([member.model.wanders or member.clock.trend for member in leaders])
 
 
-class Baseline(NamedTuple):
-    """For each channel, the warp and the clock that are taken out before a nonlinear model."""
+class Mixture(NamedTuple):
+    """How the paths of nonlinear models are mixed with the linear forecast.
 
-    warps: list[Warp]
-    clocks: list[Clock]
-    deviations: Floats  # of what is left, as a column
+    A path that has lost the true one is further from it than the mean is, so it fades after its
+    ``horizon``. If that is short, steadier forecasts have a ``share`` from the start: the linear
+    one, and the ``average`` of what followed the analogues.
+    """
 
-    @classmethod
-    def none(cls, channels: int) -> "Baseline":
-        return cls([Warp()] * channels, [Clock()] * channels, np.ones((channels, 1)))
-
-    @classmethod
-    def of(cls, linear: LinearDynamics) -> "Baseline":
-        """Those of each channel's best linear member that has a clock."""
-        timed = [[m for m in blend.members if not m.clock.is_empty] for blend in linear.blends]
-        warps = [members[0].recipe.warp if members else Warp() for members in timed]
-        clocks = [members[0].clock if members else Clock() for members in timed]
-        baseline = cls(warps, clocks, np.ones((len(timed), 1)))
-        left = baseline.remove(linear.runs, 0)[0].values
-        return baseline._replace(deviations=left.std(axis=1, keepdims=True) + 1e-12)
+    models: list[Any]
+    average: LocalModel | None
+    horizon: int
+    length: int  # of the series
+    share: tuple[float, float] | None = None  # at the first lead and at the horizon
 
     @property
-    def is_empty(self) -> bool:
-        return all(clock.is_empty for clock in self.clocks)
+    def used(self) -> list[Any]:
+        return [*self.models, *filter(None, [self.average])]
 
-    def remove(self, past: Runs, horizon: int) -> tuple[Runs, Floats]:
-        """What is left of ``past``, and the baseline over it and the horizon."""
-        if self.is_empty:
-            return past, np.broadcast_to(0.0, (len(self.clocks), past.length + horizon))
-        warped = np.array([w.apply(x) for w, x in zip(self.warps, past.values, strict=True)])
-        levels, known = [], np.flatnonzero(past.known)
-        for clock, x in zip(self.clocks, warped, strict=True):
-            terms = clock.terms(0, past.length + horizon, past.length)
-            weights = regress(terms[:, known], x[known])
-            levels.append(weights @ terms * (not clock.is_empty))
-        left = (warped - np.array(levels)[:, : past.length]) / self.deviations
-        return past._replace(values=left), np.array(levels)
+    @property
+    def fade(self) -> tuple[int, int]:
+        # A horizon as long as the series is only a lower bound.
+        if self.horizon == self.length:
+            return 2**62, 2**62 + 1
+        start, end = (
+            round(multiple * max(self.horizon, SHORTEST_MIX * bool(self.share)))
+            for multiple in FADE
+        )
+        return start, end + 1
 
-    def restore(self, left: Floats, levels: Floats) -> Floats:
-        """Both are ``(..., channels, time)``."""
-        warped = np.moveaxis(left * self.deviations + levels, -2, 0)
-        return np.stack([w.undo(x) for w, x in zip(self.warps, warped, strict=True)], axis=-2)
+    def mix(self, paths: dict[Any, Floats], linear: Floats) -> Floats:
+        path = np.mean([paths[model] for model in self.models], axis=0)
+        if self.share:
+            share = np.interp(np.arange(path.shape[-1]), [0, self.horizon + 1], self.share)
+            path += share * ((linear + paths[self.average]) / 2 - path)
+        return self.faded(path, linear)
+
+    def faded(self, path: Floats, linear: Floats) -> Floats:
+        start, end = self.fade
+        share = np.clip((np.arange(1, path.shape[-1] + 1) - start) / (end - start), 0, 1)
+        return path + share * (linear - path)
 
 
 class NonlinearDynamics:
@@ -177,7 +181,7 @@ class NonlinearDynamics:
     ) -> None:
         self.linear, self.baseline, self.runs = linear, baseline, linear.runs
         left, levels = baseline.remove(self.runs, 0)
-        self.local, rival = _finalists(left, max_window, n_jobs, verbose)
+        self.local, rival, average = _finalists(left, max_window, n_jobs, verbose)
         models = [model for model in (self.local, rival) if model is not None]
         reach = max(linear.reach, *(model.setting.window for model in models))
         step = max(model.setting.step for model in models)
@@ -185,54 +189,64 @@ class NonlinearDynamics:
         origins = left.origins(reach, leads, TEST_ORIGINS)
         truth, levels = self.runs.truth(origins, leads), stretches(levels, origins, leads)
         fallback = linear.rehearse(self.runs, self.runs.inputs, origins, leads)
-        made = [
-            m.rehearse(left.values if m is self.local else left, origins, leads) for m in models
-        ]
+        made = {
+            model: model.rehearse(left if model is rival else left.values, origins, leads)
+            for model in [*models, *filter(None, [average])]
+        }
         if rival is not None:
             rival.forget()
 
-        def tested(pair: tuple[int, int]) -> tuple[float, tuple[int, int], int, Floats]:
+        tests = []
+        for pair in combinations_with_replacement(models, 2):
             forecasts = (made[pair[0]] + made[pair[1]]) / 2
             missed = np.abs(forecasts - left.truth(origins, leads)).mean(axis=1)
             curve = error_curve(missed / np.abs(left.values).mean(), np.nanmean, left.length)
-            horizon = leads_below(curve, NO_SKILL)
-            faded = _fade(baseline.restore(forecasts, levels), fallback, horizon, left.length)
-            return _losses(faded - truth).mean(), pair, horizon, np.abs(faded - truth)
-
-        pairs = combinations_with_replacement(range(len(models)), 2)
-        error, pair, self.skilful, self.errors = min(map(tested, pairs), key=lambda each: each[0])
-        self.models = [models[k] for k in set(pair)]
-        self.name = "local" if self.local in self.models else "global"
+            alone = Mixture(
+                list(dict.fromkeys(pair)), None, leads_below(curve, NO_SKILL), left.length
+            )
+            mixtures = [alone._replace(average=average, share=share) for share in STEADY_SHARES]
+            for mixture in (
+                [alone, *mixtures] if average and alone.horizon <= SHORT_HORIZON else [alone]
+            ):
+                paths = {model: baseline.restore(made[model], levels) for model in mixture.used}
+                tests.append((np.abs(mixture.mix(paths, fallback) - truth), mixture))
+        is_short = any(mixture.share for _, mixture in tests)
+        judge = _log_loss if is_short else lambda errors: _losses(errors).mean()
+        self.errors, self.mixture = min(tests, key=lambda test: judge(test[0]))
+        self.name = "local" if self.local in self.mixture.used else "global"
         self.window = reach if baseline.is_empty else max(linear.window, reach)
-        self.horizon = self.skilful if baseline.is_empty else max(self.skilful, linear.horizon)
-        self.loss_ratio = error / (_losses(fallback - truth).mean() + 1e-300)
+        self.horizon = max(self.mixture.horizon, 0 if baseline.is_empty else linear.horizon)
+
+        to_beat = _losses(fallback - truth)
+        self.loss = _losses(self.errors).mean() / (to_beat.mean() + 1e-300)
+        if not baseline.is_empty:  # hindsight has fitted it, which helps a linear model as much
+            hindsight = baseline.restore(_autoregressions(left, origins, reach, leads), levels)
+            to_beat = min(to_beat, _losses(hindsight - truth), key=np.mean)
         # Neighbouring origins forecast the same samples, so they count as one.
-        gains = np.array_split(
-            _losses(fallback - truth) - _losses(self.errors), min(N_GROUPS, len(origins))
-        )
+        gains = to_beat - _losses(self.errors)
+        parts = np.array([part.mean() for part in np.array_split(gains, min(N_GROUPS, len(gains)))])
         least = LEAST_GAIN_ON_DRIFT if linear.drifts().any() else LEAST_GAIN
-        self.beats_linear = (
-            is_clear_gain(np.array([g.mean() for g in gains])) and self.loss_ratio < 1 - least
-        )
+        is_better = is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
+        # A mixture that is largely linear risks little, and a short series can prove nothing.
+        if self.mixture.share and left.length < TOO_SHORT_TO_TELL and linear.horizon > 0:
+            is_better = gains.mean() > -LEAST_GAIN * to_beat.mean()
+        self.beats_linear = is_better and not _ends_outside(left.values)
         if self.local is not None:
             distances = [self.local.nearest(left.values, at, reach)[1] for at in origins]
             self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
 
     def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
-        start, end = _fade_ends(self.skilful, self.runs.length)
+        start, end = self.mixture.fade
         leads, forecast = min(horizon, end), np.zeros((len(past.values), horizon))
-        if horizon > start:
+        if horizon > start or self.mixture.share:
             forecast = self.linear.forecast(past, inputs, horizon)
         left, levels = self.baseline.remove(past, leads)
-        driven = inputs[:, : past.length + leads]
-        paths = [
-            m.forecast(left.values, leads)
-            if m is self.local
-            else m.forecast(left.values, leads, driven)
-            for m in self.models
-        ]
-        path = self.baseline.restore(np.mean(paths, axis=0), levels[:, past.length :])
-        forecast[:, :leads] = _fade(path, forecast[:, :leads], self.skilful, self.runs.length)
+        paths = {}
+        for model in self.mixture.used:
+            driven = [] if isinstance(model, LocalModel) else [inputs[:, : past.length + leads]]
+            path = model.forecast(left.values, leads, *driven)
+            paths[model] = self.baseline.restore(path, levels[:, past.length :])
+        forecast[:, :leads] = self.mixture.mix(paths, forecast[:, :leads])
         if not self.baseline.is_empty:  # a trend is followed no further than the linear model does
             rooms = [
                 b.room(x, inputs) for b, x in zip(self.linear.blends, past.values, strict=True)
@@ -261,13 +275,15 @@ class NonlinearDynamics:
             return limits
         # The tests knew the baseline and the range. The linear limits allow for their future.
         linear = self.linear.interval(past, inputs, forecast, coverage)
-        faded = _fade(limits, linear, self.skilful, self.runs.length)
+        faded = self.mixture.faded(limits, linear)
         return np.array([np.minimum(limits[0], faded[0]), np.maximum(limits[1], faded[1])])
 
     def sample(self, length: int, inputs: Floats, rng: np.random.Generator) -> Floats:
-        model = self.local or self.models[0]
+        model = self.local or self.mixture.models[0]
         last = self.runs.length - self.runs.last_run().length
-        start, dropped = _start(self.runs.last_run(), model.setting.window, self.skilful, rng)
+        start, dropped = _start(
+            self.runs.last_run(), model.setting.window, self.mixture.horizon, rng
+        )
         if any(clock.trend for clock in self.baseline.clocks) and not len(inputs):
             start, dropped = model.setting.window, 0
         left, levels = self.baseline.remove(self.runs, dropped + length)
@@ -284,7 +300,7 @@ class NonlinearDynamics:
     def is_unfamiliar(self, past: Runs) -> bool:
         left = self.baseline.remove(past, 0)[0].values
         if self.local is None:
-            low, high = self.models[0].bounds[..., 0]
+            low, high = self.mixture.models[0].bounds[..., 0]
             return bool(
                 np.any((left[:, -1] < low - UNFAMILIAR) | (left[:, -1] > high + UNFAMILIAR))
             )
@@ -304,10 +320,10 @@ def learn_dynamics(
     if runs.usable(1).sum() + 1 < MIN_NONLINEAR_LENGTH or not runs.values.any():
         return linear
     best = NonlinearDynamics(linear, Baseline.none(len(heights)), max_window, n_jobs, verbose)
-    baseline = Baseline.of(linear)
+    baseline = Baseline.of(linear.blends, runs)
     if not baseline.is_empty and _simplifies(baseline, runs, max_window):
         adjusted = NonlinearDynamics(linear, baseline, max_window, n_jobs, verbose)
-        best = min(best, adjusted, key=lambda each: each.loss_ratio)
+        best = min(best, adjusted, key=lambda each: (not each.beats_linear, each.loss))
     return best if best.beats_linear else linear
 
 
@@ -320,22 +336,49 @@ def _simplifies(baseline: Baseline, runs: Runs, max_window: int) -> bool:
 
 def _finalists(
     runs: Runs, max_window: int, n_jobs: int | None, verbose: bool
-) -> tuple[LocalModel | None, GlobalForecaster | None]:
-    """The best local model, which cannot read inputs, and the best global one if it comes close."""
+) -> tuple[LocalModel | None, GlobalForecaster | None, LocalModel | None]:
+    """The best local model, a global one if it comes close, and a plain average of analogues.
+
+    Only a global model can read inputs.
+    """
     longest = None if runs.is_single else max(1, runs.run_length // 3)
     race = Race(runs.values, max_window, runs.usable, n_jobs, verbose, longest)
-    local, to_beat = None, np.inf
+    local, average, to_beat = None, None, np.inf
     if not len(runs.inputs):
         setting = race.run()
         local = LocalModel(runs.values, setting, runs.usable(setting.window))
         to_beat = WORTH_TESTING * race.best_loss
+        block = max(1, min(race.leads, AVERAGED_LEADS) // setting.stride)
+        # So much noise leaves the analogues nearly equal weights.
+        count = round(np.sqrt(min(runs.length, MAX_ROWS)) / 2) + 1
+        plain = setting._replace(block=block, n_analogues=count, noise=1.0)
+        average = LocalModel(runs.values, plain, runs.usable(setting.window))
     rival = None
     for candidate in global_settings(runs, race.max_window, local and local.setting, race.noise):
         model = GlobalForecaster(runs, candidate)
         lost = loss(model.rehearse(runs, race.origins, race.leads, LOST) - race.truth).mean()
         if lost < to_beat:
             rival, to_beat = model, lost
-    return local, rival
+    return local, rival, average
+
+
+def _ends_outside(values: Floats) -> bool:
+    """Whether a channel has left the range that it had, so that no state has an analogue."""
+    tail = max(1, round(LAST_SHARE * values.shape[1]))
+    (low, high), latest = bounds_of(values[:, : -4 * tail], 0), np.median(values[:, -tail:], axis=1)
+    return bool(np.any((latest < low) | (latest > high)))
+
+
+def _autoregressions(runs: Runs, origins: Indices, window: int, leads: int) -> Floats:
+    pairs = zip(runs.values, runs.pasts(origins, window).swapaxes(0, 1), strict=True)
+    futures = [fit_linear(x, window, runs.known)[0].forecast(pasts, leads) for x, pasts in pairs]
+    return np.stack(futures, axis=1)
+
+
+def _log_loss(errors: Floats) -> float:
+    """Each halving of the error counts alike, so that no blur wins by its later leads."""
+    squares = np.mean(np.nan_to_num(errors) ** 2, axis=(0, 1)) + 1e-30
+    return float(np.average(np.log(squares), weights=1 / np.arange(1, len(squares) + 1)))
 
 
 def _losses(errors: Floats) -> Floats:
@@ -348,18 +391,3 @@ def _start(run: Runs, window: int, horizon: int, rng: np.random.Generator) -> tu
     if len(run.inputs):
         return run.length, 0
     return int(rng.integers(window, run.length + 1)), min(FORGETTING * horizon + window, run.length)
-
-
-def _fade_ends(horizon: int, length: int) -> tuple[int, int]:
-    # A horizon as long as the series is only a lower bound.
-    if horizon == length:
-        return 2**62, 2**62 + 1
-    start, end = (round(multiple * horizon) for multiple in FADE)
-    return start, end + 1
-
-
-def _fade(nonlinear: Floats, linear: Floats, horizon: int, length: int) -> Floats:
-    """A path that has lost the true one is further from it than the mean is."""
-    start, end = _fade_ends(horizon, length)
-    share = np.clip((np.arange(1, nonlinear.shape[-1] + 1) - start) / (end - start), 0, 1)
-    return nonlinear + share * (linear - nonlinear)

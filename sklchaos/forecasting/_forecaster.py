@@ -152,7 +152,12 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         )
         self._heights = -scale.apply(np.zeros((len(series), 1)))[:, 0]
         self._dynamics = self._dynamics_for(self._end.run.length)
-        self._memories = [memory_of(channel) for channel in self._runs.values]
+        # Seasons and inputs have shown how a series moves, however slow its trend or its response.
+        leaders = [blend.members[0].recipe for blend in self._dynamics.linear.blends]
+        self._memories = [
+            1 if len(driving) or recipe.seasons or recipe.period else memory_of(channel)
+            for channel, recipe in zip(self._runs.values, leaders, strict=True)
+        ]
         self.n_channels_in_, self.n_inputs_in_ = len(series), len(driving)
         self.method_, self.horizon_ = self._dynamics.name, self._dynamics.horizon
         self.window_ = self._dynamics.window
@@ -274,11 +279,22 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
                     "Check its units, or fit on it.",
                 )
                 dynamics = dynamics.linear
-        coming = self._scales[1].apply(coming)
-        low, high = bounds_of(self._runs.inputs, 2 * OVERSHOOT)[..., None]
+        low, high = self._scales[1].undo(bounds_of(self._runs.inputs, 2 * OVERSHOOT)[..., None])
         if np.any((coming < low) | (coming > high)):
-            _warn("inputs go far beyond those of fit", "Check their units.")
+            _warn(
+                "inputs go far beyond those of fit",
+                "Check their units, or fit on data in which they vary as much.",
+            )
             dynamics = dynamics.linear
+        elif any(
+            b.ends_with_jolt(end.run.channel(c)) for c, b in enumerate(dynamics.linear.blends)
+        ):
+            warnings.warn(
+                "The series ends with a jump unlike any before, which the forecast takes for real "
+                "and its intervals do not allow for. If it is an outlier, set it to NaN.",
+                stacklevel=3,
+            )
+        coming = self._scales[1].apply(coming)
         driving, skipped = np.hstack([end.run.inputs, end.overdue, coming]), end.overdue.shape[1]
         return Situation(dynamics, end.run, driving, skipped + horizon, skipped, end.dates, bounds)
 

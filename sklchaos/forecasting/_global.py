@@ -24,6 +24,7 @@ from sklchaos.forecasting._local import (
     stretches,
 )
 from sklchaos.forecasting._runs import Runs
+from sklchaos.forecasting._search import TRIAL_NOISE
 from sklchaos.measures._signal import spread_indices
 from sklchaos.measures._state_space import choose_basis
 
@@ -32,8 +33,11 @@ MAX_ROWS, TRIAL_ROWS = 2_000, 400
 MAX_COORDINATES, MAX_MONOMIALS, ROWS_PER_MONOMIAL, MAX_DEGREE = 256, 500, 4, 9
 POLYNOMIAL_DIMENSIONS, TRIAL_DIMENSIONS = (1, 2, 3), (1, 2, 3, 5, 8, 16)
 RIDGES, LEAST_RIDGE = 10.0 ** np.arange(-8, 2, 1.5), 1e-10
-# The ridge that suits a variance of noise is about this many times as large.
+# The ridge that suits a variance of noise is about this many times as large. An estimate far below
+# the TRIAL_NOISE that it was made with is mostly the error of that trial.
 RIDGE_PER_NOISE = 5.0
+# Of polynomials with smaller errors than this, the simplest wins.
+ROUNDING = 1e-10
 # A rehearsal hides the rows of this many leads at most, and of this share of the series.
 MAX_HIDDEN, HIDDEN_SHARE = 160, 1 / 8
 
@@ -162,7 +166,7 @@ class GlobalForecaster:
     def _fit_polynomial(self, states: Floats, targets: Floats, channels: int) -> tuple[Floats, ...]:
         self.basis = Monomials(states.shape[1], self.setting.degree)
         terms = self.basis(states)
-        ridge = np.diag(LEAST_RIDGE * np.linalg.norm(terms, axis=0) + 1e-100)
+        ridge = np.diag(ROUNDING / 100 * np.linalg.norm(terms, axis=0) + 1e-100)
         basis, triangle = linalg.qr(np.vstack([terms, ridge]), mode="economic")
         basis = basis[: len(terms)]
         pull, rest = linalg.solve_triangular(triangle, basis.T), -(basis @ basis.T)
@@ -210,23 +214,22 @@ def global_settings(
     def error(setting: GlobalSetting) -> float:
         return GlobalForecaster(runs, setting, TRIAL_ROWS).error
 
-    if polynomial := _best_polynomial(runs, [d for d in POLYNOMIAL_DIMENSIONS if d <= max_window]):
-        yield polynomial
+    yield from _polynomials(runs, [d for d in POLYNOMIAL_DIMENSIONS if d <= max_window])
     if local is None or runs.length <= TRIAL_ROWS:
         dimensions = [d for d in TRIAL_DIMENSIONS if d <= max_window and size(d) <= MAX_COORDINATES]
         best = [min((GlobalSetting(d, ridge=r) for r in RIDGES), key=error) for d in dimensions]
         yield from sorted(best, key=error)[:2]
     # The local model, which uses all rows, is better on a long series.
     if local is not None and runs.length <= 2 * MAX_ROWS * local.stride:
-        ridge = RIDGE_PER_NOISE * noise
+        ridge = RIDGE_PER_NOISE * noise * min(1, noise / TRIAL_NOISE)
         yield GlobalSetting(local.dimension, local.stride, local.decay, ridge)
         if 2 * local.window <= max_window and size(2 * local.dimension) <= MAX_COORDINATES:
             yield GlobalSetting(2 * local.dimension, local.stride, 2 * local.decay, ridge)
 
 
-def _best_polynomial(runs: Runs, dimensions: list[int]) -> GlobalSetting | None:
-    """By the errors at rows that are left out. One factorisation serves all degrees."""
-    errors = {}
+def _polynomials(runs: Runs, dimensions: list[int]) -> Iterator[GlobalSetting]:
+    """The best degree for each dimension that gains by it. One factorisation serves all degrees."""
+    least = np.inf
     for dimension in dimensions:
         rows = np.flatnonzero(runs.usable(dimension))
         rows = rows[spread_indices(len(rows), MAX_ROWS)]
@@ -234,13 +237,15 @@ def _best_polynomial(runs: Runs, dimensions: list[int]) -> GlobalSetting | None:
         states = np.hstack([part.reshape(len(rows), -1) for part in parts])
         counts = [comb(states.shape[1] + degree, degree) for degree in range(1, MAX_DEGREE + 1)]
         counts = [n for n in counts if n <= min(MAX_MONOMIALS, len(rows) / ROWS_PER_MONOMIAL)]
-        if counts:
-            basis = linalg.qr(Monomials(states.shape[1], len(counts))(states), mode="economic")[0]
-            targets = runs.values[:, rows].T
-            for degree, count in enumerate(counts, 1):
-                some = basis[:, :count]
-                misses = np.abs(targets - some @ (some.T @ targets)).mean(axis=1)
-                error = np.mean(misses / np.maximum(1 - np.vecdot(some, some), 1e-12))
-                # Of models that are exact but for rounding, the smallest wins.
-                errors[GlobalSetting(dimension, degree=degree)] = (error + 1e-12) * count**0.02
-    return min(errors, key=errors.__getitem__, default=None)
+        if not counts:
+            return
+        basis = linalg.qr(Monomials(states.shape[1], len(counts))(states), mode="economic")[0]
+        targets, errors = runs.values[:, rows].T, []
+        for some in (basis[:, :count] for count in counts):
+            misses = np.abs(targets - some @ (some.T @ targets)).mean(axis=1)
+            left_out = misses / np.maximum(1 - np.vecdot(some, some), 1e-12)
+            # Squares, because a high degree fails in the rare states, where a forecast is lost.
+            errors.append(max(np.sqrt(np.mean(left_out**2)), ROUNDING))
+        if min(errors) < least:
+            least = min(errors)
+            yield GlobalSetting(dimension, degree=1 + int(np.argmin(errors)))

@@ -97,17 +97,19 @@ def fit_linear(
     terms: Floats | None = None,
     reach: int = 0,
     differenced: bool = False,
+    generous: bool = False,
 ) -> tuple[LinearModel, Floats]:
     """Fit by least squares, with the order that has the best BIC, and weigh the rows of ``terms``.
 
     Samples that are not ``known`` are estimates, and are read only if the fit cannot do without.
-    ``ages`` count the samples of a run before each, and a term reads back ``reach`` of them.
+    ``ages`` count the samples of a run before each, and a term reads back ``reach`` of them. A
+    ``generous`` fit tries more lags, and keeps those that the AIC asks for.
     """
     known = np.ones(len(x), bool) if known is None else known
     ages = np.arange(len(x)) if ages is None else ages
     terms = np.empty((0, len(x))) if terms is None else terms
     count = np.sum(known & (ages >= 0))
-    order = max(1, min(max_order, MAX_ORDER, count // ROWS_PER_COEFFICIENT))
+    order = max(1, min(max_order, MAX_ORDER, count // (ROWS_PER_COEFFICIENT - 3 * generous)))
     flags, is_whole = sliding_window_view(known, order + 1), ages[order:] >= max(order, reach)
     starts = np.flatnonzero(flags.all(axis=1) & is_whole)
     if len(starts) < ROWS_PER_COEFFICIENT / 2 * order:
@@ -118,11 +120,11 @@ def fit_linear(
     free = unexplained(rows.T, orthonormal(centred)).T if len(terms) else rows
     wanders = differenced
     if not differenced:
-        polynomial = _least_squares(free)
+        polynomial = _least_squares(free, generous)
         roots = np.roots(polynomial)
         wanders = np.any((roots.imag == 0) & (roots.real > max(0.9, 1 - UNIT_ROOT / len(x))))
     if wanders:
-        polynomial = _least_squares(-np.diff(free))
+        polynomial = _least_squares(-np.diff(free), generous)
     # Pull roots from outside onto the unit circle, or forecasts would grow without bound.
     largest = np.abs(np.roots(polynomial)).max(initial=1.0)
     polynomial = polynomial / largest ** np.arange(len(polynomial))
@@ -142,12 +144,13 @@ def fit_linear(
     return LinearModel(polynomial, constant, shocks, bool(wanders)), weights
 
 
-def _least_squares(rows: Floats) -> Floats:
-    """Regress the first column on as many of the next ones as the BIC asks for."""
+def _least_squares(rows: Floats, generous: bool) -> Floats:
+    """Regress the first column on as many of the next ones as the BIC or the AIC asks for."""
     count, order = len(rows), rows.shape[1] - 1
     centred = np.roll(rows - rows.mean(axis=0), -1, axis=1)
     ridge = np.sqrt(count) * NOISE_FLOOR * np.eye(order + 1)
     triangle = np.asarray(np.linalg.qr(np.vstack([centred, ridge]), mode="r"))
     squares = np.cumsum(triangle[::-1, -1] ** 2)[::-1]
-    best = np.argmin(count * np.log(squares) + np.log(count) * np.arange(order + 1))
+    price = 2 if generous else np.log(count)
+    best = np.argmin(count * np.log(squares) + price * np.arange(order + 1))
     return np.concatenate([[1.0], -np.linalg.solve(triangle[:best, :best], triangle[:best, -1])])

@@ -1,5 +1,6 @@
 """One linear account of a channel: an autoregression, with a warp, a clock and inputs."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from sklchaos.forecasting._terms import (
 )
 from sklchaos.measures._signal import regress
 
+# A series of fewer samples gets extra care, which costs little at that size.
+SHORT = 500
+
 
 class Recipe(NamedTuple):
     """What is taken out of a channel before its autoregression is fitted."""
@@ -29,6 +33,7 @@ class Recipe(NamedTuple):
     period: int = 0  # or else as the mean of the samples 1 to ``cycles`` periods earlier
     cycles: int = 1
     differenced: bool = False
+    generous: bool = False  # with its lags
 
     @property
     def prefilter(self) -> Floats:
@@ -105,15 +110,19 @@ def fit_member(recipe: Recipe, lines: Floats, runs: Runs, max_window: int) -> Me
         times = np.flatnonzero(runs.known & (ages >= longest))
         rows, lags = choose_input_terms(x, forms, terms, times, longest)
     lagged = [np.roll(forms[row], lag) for row, lag in zip(rows, lags, strict=True)]
-    model, weights = fit_linear(
+    fit = partial(
+        fit_linear,
         x,
-        room,
-        runs.known,
+        known=runs.known,
         ages=ages,
         terms=np.vstack([*lagged, terms[1:]]),
         reach=lags.max(initial=0),
         differenced=recipe.differenced,
+        generous=recipe.generous,
     )
+    model, weights = fit(room)
+    if runs.length < SHORT:  # the rows that only the longer orders had to leave out matter
+        model, weights = fit(min(room, max(1, model.order)))
     responses = np.zeros((len(forms), lags.max(initial=0) + len(taps)))
     responses[rows, lags] = weights[: len(rows)]
     if recipe.period:

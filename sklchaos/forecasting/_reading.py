@@ -15,7 +15,7 @@ from sklchaos._core.descriptions.sources import (
     is_from_mne,
     mne_recordings,
 )
-from sklchaos._core.descriptions.time_index import on_grid, times_after, with_time_index
+from sklchaos._core.descriptions.time_index import DAY, on_grid, times_after, with_time_index
 from sklchaos._core.inputs import check_batch, check_one
 from sklchaos._core.resampling import resample, resampling_ratio
 from sklchaos._core.series import Floats
@@ -27,8 +27,6 @@ from sklchaos.forecasting._scale import Scale, scale_of
 MAX_LENGTH = 100_000
 # A series with a larger share of its moments missing would be mostly our own estimates.
 MOST_MISSING = 0.5
-# The steps of a calendar differ by less than this factor.
-MONTHS_DIFFER = 1.2
 
 
 class Dates(NamedTuple):
@@ -49,17 +47,7 @@ class Dates(NamedTuple):
                 if self.columns is None or not names
                 else self._replace(columns=pd.Index(names))
             )
-        if not 1 / MONTHS_DIFFER < self._step() / fitted._step() < MONTHS_DIFFER:
-            raise ValueError(
-                f"history has a step of {self._step()}, and the fitted series of {fitted._step()}. "
-                "Bring it to that step with .resample()."
-            )
         return fitted._replace(times=self.times)
-
-    def _step(self) -> pd.Timedelta:
-        times = self.times[-10:]
-        times = times.to_timestamp() if isinstance(times, pd.PeriodIndex) else times
-        return (times[1:] - times[:-1]).min()
 
     def label(self, values: Floats) -> Any:
         """The ``(channels, time)`` values that follow the series, in a table like its own."""
@@ -78,12 +66,25 @@ class Stretch(NamedTuple):
 
 
 def dates_of(x: Any) -> Dates | None:
-    if (timed := with_time_index(x)) is None or len(timed) < 2:
+    if (timed := with_time_index(x)) is None:
+        _refuse_uneven_numbers(x)
+    if timed is None or len(timed) < 2:
         return None
     table = on_grid(timed).values
     if isinstance(table, pd.Series):
         return Dates(table.index, table.name)
     return Dates(table.index, columns=table.columns)
+
+
+def _refuse_uneven_numbers(x: Any) -> None:
+    if isinstance(x, pd.Series | pd.DataFrame) and x.index.dtype.kind in "iu":
+        steps = np.diff(x.index.to_numpy(np.int64))
+        if len(steps) and (steps.min() < 1 or steps.min() < steps.max()):
+            raise ValueError(
+                "The index does not rise evenly. If it counts time, such as years, pass "
+                "x.reindex(range(x.index.min(), x.index.max() + 1)), which sorts it and makes gaps "
+                "of its holes. If the rows are consecutive, pass x.reset_index(drop=True)."
+            )
 
 
 def split_runs(X: Any, inputs: Any) -> tuple[list[Any], list[Any]]:
@@ -136,6 +137,11 @@ def read_history(history: Any, fitted: Description, channels: int) -> tuple[Floa
         return series, dates
     series, _ = check_one(history, replace(fitted, dt=own))
     if dates is not None:
+        if any(dt > DAY and dt % DAY for dt in (own, fitted.dt)):
+            raise ValueError(
+                "history has another step than the fitted series, and months or working days "
+                "differ in length. Bring it to the fitted step with .resample()."
+            )
         step, last = pd.Timedelta(seconds=fitted.dt), dates.times[-1]
         dates = dates._replace(times=pd.Index([last - step, last]))
     return _resampled_to_the_end(series, own, fitted.dt), dates
@@ -181,7 +187,8 @@ def _at_times(table: Any, times: Any, what: str) -> Any:
     if (places < 0).any():
         raise ValueError(
             f"inputs must have a row at each time, {what}, but lacks {times[places < 0][0]}. "
-            "Extend it with .reindex(): a NaN stands for a value that is not known."
+            "Give it the same kind of index and time zone as the series, and extend it with "
+            ".reindex(): a NaN stands for a value that is not known."
         )
     if (np.diff(places) != 1).any():
         raise ValueError(

@@ -54,11 +54,12 @@ class Warp(NamedTuple):
 
 
 def warps_of(z: Floats, height: float) -> list[Warp]:
-    """No warp, and the logarithm of a positive channel or the root of one that reaches zero."""
-    low, high = height + z.min(), height + z.max()
-    if low < -1e-9 or high < LEAST_GROWTH * low or height <= 0:
+    """No warp, and the logarithm of a channel of one sign or the root of one that reaches zero."""
+    ratios = 1 + z / (height or np.inf)
+    low, high = ratios.min(), ratios.max()
+    if low < -1e-9 or high < LEAST_GROWTH * low:
         return [Warp()]
-    return [Warp(), Warp(0.0, height, low / height / 2) if low > 1e-9 else Warp(0.5, height)]
+    return [Warp(), Warp(0.0, height, low / 2) if low > 1e-9 else Warp(0.5, height)]
 
 
 class Clock(NamedTuple):

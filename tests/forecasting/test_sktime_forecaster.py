@@ -42,3 +42,13 @@ def test_it_runs_in_the_forecasting_benchmark(tmp_path):
     benchmark.add_task(lambda: y, splitter, [MeanAbsoluteError()])
     errors = benchmark.run(str(tmp_path / "results.csv"))["MeanAbsoluteError_mean"]
     assert errors[0] < 0.01 * errors[1]
+
+
+def test_x_holds_the_inputs_and_absent_times_are_gaps():
+    X = pd.DataFrame({"u": np.random.default_rng(0).normal(size=160)})
+    y = (2 * X["u"] + X["u"].shift(1, fill_value=0)).rename("y")
+    seen = X.index[:150].drop([40, 90])
+    adapter = SktimeForecaster().fit(y[seen], X=X.loc[seen])
+    assert_allclose(adapter.predict(fh=range(1, 11), X=X[150:]), y[150:], atol=0.05)
+    with pytest.raises(ValueError, match="fitted with X"):
+        adapter.predict(fh=[1])

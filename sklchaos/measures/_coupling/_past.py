@@ -4,16 +4,18 @@ Trends, seasons and responses that every trial shares relate series that do not 
 They are projected out of every term and every target, which is the same as fitting them too.
 """
 
+import warnings
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
 
 from sklchaos._core.checks import check_integer, integer_or_auto
-from sklchaos._core.series import Floats, Indices
+from sklchaos._core.series import Floats, Indices, standardize
 from sklchaos.measures._coupling._pair import MIN_COUPLING_LENGTH, MIN_STATES, longest_delay
-from sklchaos.measures._coupling._trials import Trials
+from sklchaos.measures._coupling._trials import ENOUGH_TRIALS, Trials
 from sklchaos.measures._signal import (
     orthonormal,
     spectral_lines,
@@ -24,8 +26,8 @@ from sklchaos.measures._signal import (
 
 # Lags are searched up to this many steps, and to this many over all series together.
 MOST_LAGS, MOST_LAGS_OF_ALL, LAG_LIMIT = 100, 400, 2_000
-# A chosen search leaves this many rows for each lag, and this share of all rows.
-ROWS_PER_LAG, ROWS_KEPT = 7, 0.75
+# A chosen search leaves this many rows for each lag, and this share of all rows or this many.
+ROWS_PER_LAG, ROWS_KEPT, PLENTY = 7, 0.75, 500
 # The table of all terms holds at most this many rows, and this many values.
 MAX_ROWS, MAX_VALUES = 20_000, 25_000_000
 # Every lag of every series is a candidate in this many forms. See `Past.values`.
@@ -33,6 +35,12 @@ COMMON_FORMS = 5
 # A series is smooth at a step if SMOOTH_ORDER samples foretell its change to within this share.
 SMOOTH, SMOOTH_ORDER = 0.15, 4
 SAMPLES_PER_DEGREE, MAX_DEGREE, ROWS_PER_RHYTHM = 60, 5, 20
+# A log is taken if, over so many parts of a series, the size of its changes varies by this factor
+# and follows its level to within this share.
+N_PARTS, UNEVEN, MISFIT = 6, 4.0, 0.3
+# The first so many lines must add to an autoregression of this order, more than noise does in this
+# share of all series.
+TESTED_LINES, RESONANCE_ORDER, FALSE_RHYTHMS = 4, 3, 0.003
 # The rhythms and the step are read from this many samples of a trial at most.
 LONGEST_READ = 50_000
 
@@ -55,6 +63,8 @@ class Past:
     def __init__(
         self, trials: Trials, targets: list[int], max_lag: int | str, extra_lag: int = 0
     ) -> None:
+        if trials.count == 1:
+            trials = trials._replace(z=np.array([_even_spread(x, trials.known) for x in trials.z]))
         self.trials, self.z = trials, trials.z
         self.ranks = (stats.rankdata(self.z, axis=1) - 0.5) / self.z.shape[1]
         self.rhythms, rest = _rhythms(trials)
@@ -64,6 +74,16 @@ class Past:
         if wanted:
             check_integer("max_lag", wanted, maximum=step * LAG_LIMIT // len(self.z))
         count = max(2, -(-wanted // step)) if wanted else _supported_lags(trials, step)
+        if (
+            not wanted
+            and (closed := trials.without_gaps()) is not trials
+            and 2 * count <= _supported_lags(closed, step)
+        ):
+            warnings.warn(
+                f"Gaps leave room for lags up to {count * step} only, so a later link is missed or "
+                "put at a wrong lag. Fill the gaps with fill_gaps, or set max_lag to accept that.",
+                stacklevel=3,
+            )
         self.lags = np.union1d(step * np.arange(1, count + 1), extra_lag or step)
         # A cause is sought at these.
         self.searched = (
@@ -76,7 +96,8 @@ class Past:
         if len(times) < MIN_STATES:
             raise ValueError(
                 f"The series are too short: {len(times)} samples follow {self.lags[-1]} known ones "
-                f"of the same trial, and {MIN_STATES} are needed. Use more samples or shorter lags."
+                f"of the same trial, and {MIN_STATES} are needed. Use more samples or shorter "
+                "lags, and fill any gaps with fill_gaps."
             )
         room = MAX_VALUES // (COMMON_FORMS * len(self.lags) * len(self.z))
         self.times = _thinned(times, trials, min(MAX_ROWS, room))
@@ -115,8 +136,8 @@ class Past:
     def cleaned(self, columns: Floats) -> Floats:
         """``(columns, times)`` less all that the clock and the trial explain."""
         columns = columns - columns.mean(axis=1, keepdims=True)
-        # The projections commute if the trials are equally long, and else converge when repeated.
-        for _ in range(3 if self._groupings and not self.trials.known.all() else 1):
+        # Alternating projections converge on that which removes all at once.
+        for _ in range(3 if len(self._groupings) + bool(self._clocks) > 1 else 1):
             for labels, sizes in self._groupings:
                 means = [np.bincount(labels, column, len(sizes)) / sizes for column in columns]
                 columns -= np.reshape(means, (len(columns), len(sizes)))[:, labels]
@@ -143,7 +164,11 @@ class Past:
     def _fixed_effects(self) -> list[tuple[Indices, Indices]]:
         """Each row's level and its place in the trial, with the number of rows that share them."""
         trial, place = np.divmod(self.times, self.trials.pitch)
-        labels = [self.trials.levels[trial], place] if self.trials.count > 1 else []
+        labels = [self.trials.levels[trial]]
+        if (
+            self.trials.count >= ENOUGH_TRIALS
+        ):  # a place that one trial alone reaches shares nothing
+            labels.append(np.where(np.bincount(place)[place] > 1, place, -1))
         groupings = [np.unique(each, return_inverse=True, return_counts=True) for each in labels]
         return [(inverse, sizes) for _, inverse, sizes in groupings if len(sizes) > 1]
 
@@ -153,6 +178,21 @@ def _thinned(times: Indices, trials: Trials, limit: int) -> Indices:
     places = np.unique(times % trials.pitch)
     kept = places[spread_indices(len(places), max(1, len(places) * limit // len(times)))]
     return times[np.isin(times % trials.pitch, kept)]
+
+
+def _even_spread(x: Floats, known: NDArray[np.bool_]) -> Floats:
+    """A series whose changes grow with its level over time, on the log scale that evens them.
+
+    Its last few samples would otherwise carry all the weight.
+    """
+    parts = np.array_split(x[known], N_PARTS)
+    levels, spreads = np.transpose([(part.mean(), np.abs(np.diff(part)).mean()) for part in parts])
+    if not 0 < UNEVEN * spreads.min() < spreads.max() or np.ptp(levels) < 1:
+        return x
+    slope, offset = np.polyfit(levels, spreads, 1, w=1 / spreads)
+    if np.abs((offset + slope * levels) / spreads - 1).mean() > MISFIT:
+        return x
+    return standardize(np.log(np.maximum(offset + slope * x, spreads.min() / UNEVEN)))
 
 
 def _rhythms(trials: Trials) -> tuple[list[Floats], Floats]:
@@ -165,6 +205,8 @@ def _rhythms(trials: Trials) -> tuple[list[Floats], Floats]:
         for series, x in enumerate(z[:, trial, :LONGEST_READ]):
             if np.isfinite(x).sum() >= MIN_STATES:
                 lines, left = spectral_lines(x)
+                if not _are_strict(lines, x):
+                    lines, left = lines[:0], np.nan_to_num(x)
                 ranked += enumerate(lines)
                 if trial == sizes.argmax():
                     rest[series] = left
@@ -175,6 +217,29 @@ def _rhythms(trials: Trials) -> tuple[list[Floats], Floats]:
                 distinct.append(line)
         rhythms.append(np.array(distinct))
     return rhythms, rest
+
+
+def _are_strict(lines: Floats, x: Floats) -> bool:
+    """Whether the lines tell more than the latest samples do.
+
+    A resonance has peaks too. Taking those out would leave errors that its partner foretells.
+    """
+    rows = np.lib.stride_tricks.sliding_window_view(x, RESONANCE_ORDER + 1)
+    times = np.flatnonzero(np.isfinite(rows).all(axis=1))
+    if len(times) < MIN_STATES // 2:
+        return True
+    terms = np.vstack([np.ones(len(times)), times, rows[times, :-1].T])
+    errors = [
+        np.linalg.norm(
+            unexplained(
+                rows[times, -1], orthonormal(np.vstack([terms, waves(lines[:count], times)]))
+            )
+        )
+        for count in range(min(len(lines), TESTED_LINES) + 1)
+    ]
+    gains = 2 * len(times) * np.log((errors[0] + 1e-6) / (np.array(errors[1:]) + 1e-6))
+    needed = 2 * np.log(len(times) / FALSE_RHYTHMS) * np.arange(1, len(errors))
+    return bool(np.any(gains > needed)) or errors[-1] < 1e-6
 
 
 def _step(x: Floats, longest: int) -> int:
@@ -195,7 +260,9 @@ def _supported_lags(trials: Trials, step: int) -> int:
     whole = len(trials.times(step))
     while count > 2:
         rows = len(trials.times(count * step))
-        if rows >= max(ROWS_KEPT * whole, ROWS_PER_LAG * count * step, MIN_STATES * step):
+        if rows >= max(
+            min(ROWS_KEPT * whole, PLENTY * step), ROWS_PER_LAG * count * step, MIN_STATES * step
+        ):
             break
         count -= 1 + count // 16
     return count

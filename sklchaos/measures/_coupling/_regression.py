@@ -30,7 +30,8 @@ SHORT_LAGS = 4
 # The shapes of an influence: their columns among those of `_shapes`, and their shares of the level.
 SHAPES = (([0], 0.55), ([0, 1], 0.15), ([0, 1, 2, 3, 4], 0.15), ([0, 5, 6], 0.15))
 # A series is persistent if, by an autoregression of this order, it forgets fewer times than this.
-WHITENING_ORDER, FEW_MEMORIES = 3, 30
+# Its largest root must also stand out from those that noise gives.
+WHITENING_ORDER, FEW_MEMORIES, LEAST_ROOT = 3, 45, 0.7
 # What is called detectable is found this often. A test that needs more than NO_POWER has none.
 POWER, NO_POWER = 0.8, 0.7
 # The cause says nothing new if the conditions leave less than this share of its variance.
@@ -226,9 +227,12 @@ def _whitener(past: Past, series: int) -> Floats:
     lags = past.step * np.arange(min(WHITENING_ORDER, len(past.lags)) + 1)
     now, *before = past.cleaned(past.values(series, lags))
     whitener = np.append(1, -np.linalg.lstsq(np.transpose(before), now, rcond=1e-8)[0])
-    forgetting = 1 - np.abs(np.roots(whitener)).max(initial=0)
+    largest = np.abs(np.roots(whitener)).max(initial=0)
     span = min(np.ptp(past.times), past.trials.known.sum()) / past.step
-    return whitener if forgetting * span < FEW_MEMORIES else whitener[:1]
+    if (1 - largest) * span > FEW_MEMORIES or largest < LEAST_ROOT:
+        return whitener[:1]
+    # Least squares makes the root too small, and would leave some of the memory in.
+    return whitener / largest ** np.arange(len(whitener))
 
 
 def _log_p_values(columns: Floats, sizes: Floats, residual: Floats, freedom: int) -> Floats:

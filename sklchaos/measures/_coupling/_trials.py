@@ -65,6 +65,12 @@ class Trials(NamedTuple):
         is_whole = unknown[times + after + 1] == unknown[times - before]
         return times[is_whole & ((times - before) // self.pitch == (times + after) // self.pitch)]
 
+    def without_gaps(self) -> Self:
+        """As if all were known up to the last known sample of each trial."""
+        backwards = self.known.reshape(self.count, -1)[:, ::-1]
+        known = np.logical_or.accumulate(backwards, axis=1)[:, ::-1].ravel()
+        return self if np.array_equal(known, self.known) else self._replace(known=known)
+
     def plan(self, n_states: int, n_surrogates: Any) -> TimeShifts:
         """The surrogates of the first series against the second. They read :meth:`looped`."""
         if self.count >= ENOUGH_TRIALS:
