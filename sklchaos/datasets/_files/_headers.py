@@ -107,9 +107,10 @@ def is_rate_name(name: str) -> bool:
 
 
 def _outside_and_inside(header: str) -> tuple[tuple[str, ...], str]:
+    header = unicodedata.normalize("NFKC", header)  # brackets may be of full width
     match = _BRACKETS.fullmatch(header[:200])
     outside, inside = match.groups() if match else (header, "")
-    outside = re.sub(r"(?i)^(timestamp|time)(?=[mnµ]?s(ec\w*)?$)(?!s$)", r"\1 ", outside)
+    outside = re.sub(r"(?i)^(timestamp|time)(?=[mnμ]?s(ec\w*)?$)(?!s$)", r"\1 ", outside)
     return words(outside), inside
 
 

@@ -195,8 +195,10 @@ def warn_of_times(reading: Reading, files: str, options: ReadOptions) -> None:
     """Say that a time column could not give the rate of an even grid."""
     if options.dt is None and reading.recording.times is not None:
         warnings.warn(
-            f"The time steps in {files} are uneven. If the rows are events, such as strides, pass "
-            "dt=1. If they sample a signal, pass resample_to=.",
+            f"The time steps in {files} are uneven, so the rows are kept as a series of events, "
+            "with their times and without a rate. For events, such as strides, dt=1 keeps them so "
+            "and ends this warning. For a sampled wave, resample_to= with a step in seconds "
+            "interpolates it onto an even grid.",
             stacklevel=3,
         )
     elif reading.recording.dt is None and reading.bare_step not in (None, 1):
@@ -249,6 +251,8 @@ def _settle(reading: Reading, options: ReadOptions) -> Reading:
             )
         signal = _resampled(recording, dt, options.resample_to, options)
         recording, dt = replace(recording, signal=signal, times=None), options.resample_to
+    elif options.dt not in (None, 1) and not options.is_listed:
+        recording = replace(recording, times=None)  # rows with a stated rate are no events
     if dt != recording.dt or events is not None:
         recording = replace(recording, dt=dt, annotations=events)
     return reading._replace(recording=recording)

@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos.datasets._files._options import Channels
 
+# In front of a label, it keeps a class such as "bad" from marking a bad span.
+CLASS = "class "
+
 
 class Reading(NamedTuple):
     """A recording, with what else its file told."""
@@ -26,7 +29,8 @@ class Reading(NamedTuple):
     label: str | None = None  # if the file gives the whole recording one
     label_column: str = ""  # the column of labels, which may change along it
     event_column: str = ""  # the column of a BIDS table that labels the annotations
-    subject_column: str = ""  # without one, the recording's group is only a header's code
+    subject_column: str = ""  # that gave the recording its group
+    patient_code: str | None = None  # of a header, which may be the same for everybody
     part: str | None = None  # tells apart the recordings of one file
     is_case: bool = False  # it is one series of an archive's data set
     left_out: Sequence[str] = ()  # columns that are no channel

@@ -180,3 +180,8 @@ def test_a_table_of_many_recordings(read):
 def test_doubtful_columns_are_refused(read, frame, message):
     with pytest.raises(ValueError, match=message):
         read(frame)
+
+
+def test_a_unit_in_full_width_brackets(read):
+    recording = read(pd.DataFrame({"time（ms）": 4 * COUNT, "電圧（mV）": X}))
+    assert (recording.channel_names, recording.units, recording.dt) == (["電圧"], ["mV"], 0.004)

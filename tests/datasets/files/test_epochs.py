@@ -318,3 +318,37 @@ def test_a_column_of_dates_counts(tmp_path):
     check(load(tmp_path, annotations=table.assign(date="2024-03-14")))
     with pytest.raises(ValueError, match="dates are not those of the recording, 2024-03-14"):
         load(tmp_path, annotations=table.assign(date="2024-03-16"))
+
+
+def test_a_class_named_bad_marks_no_span(tmp_path):
+    save_csv(tmp_path / "a.csv", label=np.repeat(["good", "bad"], 900))
+    recording = read_recording(tmp_path / "a.csv")
+    assert (recording.is_marked, len(recording.bad_spans)) == (False, 0)
+    assert load_epochs(recording, 90).y.tolist() == ["good", "bad"]
+
+
+@pytest.mark.parametrize("header", ["start_epoch", "epoch_start", "onset_beat", "start (page)"])
+def test_onsets_that_count_something_else_are_no_seconds(header):
+    marks = pd.DataFrame({header: [0, 2, 3, 5], "label": EVENTS["label"]})
+    with pytest.raises(ValueError, match=r"unit of column .* 'onset \(s\)'"):
+        load_epochs(NIGHT, 30, annotations=marks)
+    seconds = marks.assign(**{header: 30 * marks[header]}).rename(columns={header: "onset (s)"})
+    assert load_epochs(NIGHT, 30, annotations=seconds).y.tolist() == STAGES
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("rows", [[0, 1, 2, 3], [2], [0, 2]])
+def test_an_end_may_be_the_last_sample(first, rows):
+    columns = {"start_sample": 10 * EVENTS["onset"] + first, "end_sample": 10 * ENDS - 1 + first}
+    events = pd.DataFrame(columns | {"label": EVENTS["label"]}).iloc[rows]
+    data = load_epochs(NIGHT, 30, annotations=events, background="-")
+    expected = load_epochs(NIGHT, 30, annotations=EVENTS.iloc[rows], background="-")
+    assert (labelled(data), len(data.y)) == (labelled(expected), 6)
+
+
+def test_an_end_in_whole_seconds_may_be_included_or_not():
+    events = pd.DataFrame({"start": EVENTS["onset"], "end": ENDS - 1, "label": EVENTS["label"]})
+    with pytest.raises(ValueError, match=r"'duration', in seconds: end - start \+ 1"):
+        load_epochs(NIGHT, 30, annotations=events)
+    events["duration"] = events["end"] - events["start"] + 1
+    assert load_epochs(NIGHT, 30, annotations=events).y.tolist() == STAGES

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sklchaos.datasets import load_files
+from sklchaos.datasets import ChaosDatasetLoader, load_files, read_recording
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -18,6 +18,7 @@ def study(folder, layout="r{i}.csv", columns=None, table=None, name="labels.csv"
     paths = []
     for i, (label, who) in enumerate(zip(LABELS, SUBJECTS, strict=True)):
         facts = {"i": i, "label": label, "who": who, "n": i // 2, "k": i % 2}
+        facts |= {"m": i // 2 % 2, "task": ["rest", "walk"][i % 2], "side": "LR"[i % 2]}
         paths.append(layout.format(**facts))
         (folder / paths[-1]).parent.mkdir(parents=True, exist_ok=True)
         extra = {header: cell.format(**facts) for header, cell in (columns or {}).items()}
@@ -77,6 +78,12 @@ def test_one_subject_a_class(tmp_path):
         "{label}/P0{n}V{k}/eeg.csv",
         "{label}/00{i}_{who}/eeg.csv",
         "{label}/00{i}/{who}.csv",
+        "{label}/{label}_{m}/{k}.csv",
+        "{label}/{label}{m}/{k}.csv",
+        "{label}/{who}{task}/x.csv",
+        "{label}/{task}{who}/x.csv",
+        "{label}/{who[0]}{who[1]}{task}/x.csv",
+        "{label}/{who[0]}{who[1]}{side}/x.csv",
     ],
 )
 def test_subjects_that_nothing_states_stay_unknown(tmp_path, layout):
@@ -228,7 +235,7 @@ def test_a_cohort_is_no_subject(tmp_path):
         ({"layout": "{who}/{label}/{k}.csv"}, "target=0 or target=1", {"target": 1}),
         ({"layout": "{label}/bench{k}/{who}/a.csv"}, "groups=1 or groups=2", {"groups": 2}),
         (
-            {"layout": "{label}/{label}{k}/{i}.csv", "columns": {"subject": "{who}"}},
+            {"layout": "{label}/{label}{i}/x.csv", "columns": {"subject": "{who}"}},
             "groups=1 or groups='subject'",
             {"groups": "subject"},
         ),
@@ -248,8 +255,30 @@ def test_each_file_can_be_declared_a_subject(tmp_path):
     assert data.dt == 0.01
 
 
-def test_covariates_must_be_numbers(tmp_path):
-    study(tmp_path, table={"label": LABELS, "age": [np.nan, *range(7)], "sex": list("fm") * 4})
-    assert load_files(tmp_path, covariates=["age"]).covariates["age"].isna().sum() == 1
-    with pytest.raises(ValueError, match="'sex' must hold numbers"):
-        load_files(tmp_path, covariates=["sex"])
+def test_a_covariate_of_two_words_is_coded_and_shown(tmp_path):
+    columns = {"age": [np.nan, *range(7)], "sex": [*"MFMFMFM", "n/a"]}
+    study(tmp_path, "{label}/{who}/{i}.csv", table={"label": LABELS, **columns})
+    data = load_files(tmp_path, covariates=["age", "sex"])
+    np.testing.assert_array_equal(data.covariates.T, [columns["age"], [1, 0] * 3 + [1, np.nan]])
+    assert "age, sex (F = 0, M = 1)" in str(data)
+    men = load_files(tmp_path, covariates="sex", classes=["well"]).covariates
+    assert men["sex"].tolist()[:3] == [1, 0, 1]
+
+
+def test_more_categories_are_named_one_by_one(tmp_path):
+    study(tmp_path, table={"label": LABELS, "site": list("abcabcab")})
+    for wrong in "site", "site=d":
+        with pytest.raises(ValueError, match=r"covariates=\['site=b', 'site=c'\]"):
+            load_files(tmp_path, covariates=wrong)
+    options = {"covariates": ["site=b", "site=c"]}
+    for table in None, ChaosDatasetLoader(tmp_path, **options).scan():
+        numbers = load_files(tmp_path, table=table, **options).covariates
+        assert numbers[:3].to_numpy().tolist() == [[0, 0], [1, 0], [0, 1]]
+
+
+def test_one_file_states_no_subject_by_its_patients_code(tmp_path):
+    edfio = pytest.importorskip("edfio")
+    signal, patient = edfio.EdfSignal(np.array([0, 9.0]), 2), edfio.Patient(code="0")
+    edfio.Edf([signal], patient=patient, annotations=[]).write(tmp_path / "Subject00_1.edf")
+    assert read_recording(tmp_path / "Subject00_1.edf").group is None
+    assert load_files(tmp_path).groups.tolist() == ["Subject00"]

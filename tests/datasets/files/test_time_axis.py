@@ -77,11 +77,13 @@ def test_a_rising_signal_is_no_clock(tmp_path, signal):
 def test_event_times_are_kept_apart(tmp_path):
     strides = 1.1 + 0.1 * NOISE + COUNT / 400
     path = write(tmp_path, strides.cumsum(), None, strides)
-    with pytest.warns(UserWarning, match="uneven"):
+    with pytest.warns(UserWarning, match="uneven, so the rows are kept as a series of events"):
         recording = read_recording(path)
     assert_array_equal(recording.signal, [strides])
     assert_array_equal(recording.times, strides.cumsum())
-    assert read_recording(path, dt=1).dt == 1
+    events, wave = read_recording(path, dt=1), read_recording(path, dt=0.5)
+    assert_array_equal(events.times, recording.times)
+    assert (events.dt, wave.dt, wave.times) == (1, 0.5, None)
 
 
 def test_uneven_samples_are_put_on_a_grid(tmp_path):

@@ -74,7 +74,7 @@ class Annotator:
             else:
                 events = self._hypnogram(content, row)
         own = row.recording.annotations
-        if own is not None and not row.reading.label_column and is_bad(own).any():
+        if own is not None and is_bad(own).any():
             events = pd.concat([events, own[is_bad(own)]], ignore_index=True)
         reading = row.reading._replace(event_column=self.read_options.target or "label")
         return replace(row, reading=reading, recording=replace(row.recording, annotations=events))

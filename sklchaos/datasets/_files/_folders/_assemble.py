@@ -47,7 +47,7 @@ def assemble(rows: list[Row], options: Options, report: Report, is_annotated: bo
     for column in ["onset"] * bool(options.epoch) + ["condition"] * bool(options.during):
         origins[column] = [getattr(row, column) for row in rows]
     covariates = [one.covariates for one in recordings]
-    report["covariates"] = ", ".join(covariates[0])
+    report["covariates"] = report.get("covariates") or ", ".join(covariates[0])
     about = (
         f"{len(rows):,} recordings from {origins['file'].nunique():,} file(s) in {report['in']}."
     )

@@ -74,8 +74,8 @@ def _states(row: Row, options: Options, is_annotated: bool) -> tuple[pd.DataFram
             "after it, choose the recordings with files=, or pass background= with its label."
         )
     bad = marked_spans(None, dt, count)
-    if events is not None and not row.reading.label_column:
-        # A class may be called "bad" too: in a column of labels, or where an option names it.
+    if events is not None:
+        # A class may be called "bad" too, where an option names it.
         named = [name for name, kept in class_of(options.classes).items() if kept]
         is_span = is_bad(events) & ~events["label"].isin(named + options.conditions)
         events, bad = events[~is_span], marked_spans(events[is_span], dt, count)

@@ -1,5 +1,7 @@
 """Tables of events and hypnograms, as annotations in seconds from the first sample."""
 
+from itertools import dropwhile
+
 import numpy as np
 import pandas as pd
 
@@ -20,6 +22,8 @@ LABEL_NAMES = (
 )
 # Sleep is scored in pages of this many seconds.
 PAGES = (30.0, 20.0)
+# The seconds that the last digit of a written time may count.
+LAST_DIGITS = (1, 0.1, 0.01, 0.001)
 
 
 def _time_columns(words: Words) -> tuple[int | None, int | None, int | None]:
@@ -87,8 +91,35 @@ def events_of(
         durations = np.zeros(len(starts))
     if (durations < 0).any():
         raise ValueError(f"line {words.lines[(durations < 0).argmax()]} ends before it starts.")
-    onsets = _from_first_sample(starts, column, length, reading)
-    return event_table(onsets, np.nan_to_num(durations), labels)
+    onsets, durations = (
+        _from_first_sample(starts, column, length, reading),
+        np.nan_to_num(durations),
+    )
+    if end is not None and epoch and durations.any():
+        onsets, durations = _with_last_samples(onsets, durations, reading.file_dt or 1, epoch)
+    return event_table(onsets, durations, labels)
+
+
+def _with_last_samples(
+    onsets: Floats, durations: Floats, dt: float, epoch: float
+) -> tuple[Floats, Floats]:
+    """An end may be an event's last sample, as in 0-299, 300-599, and not the one after it."""
+    order = np.argsort(onsets)
+    gaps = np.round(np.diff(onsets[order]) - durations[order][:-1], 6)
+    gap = gaps[gaps >= 0].min(initial=np.inf)
+    lack_one = np.abs((durations + dt + epoch / 2) % epoch - epoch / 2) < dt / 2
+    if 0 < gap < 1.01 * dt or (gap > 0 and lack_one.all()):
+        step = min(gap, dt)
+        # Samples that are counted from 1 make the ends, and not the onsets, meet the epochs.
+        is_from_one = np.isclose(onsets.min() % epoch, step, rtol=0.01)
+        return onsets - step * is_from_one, durations + step
+    is_tick = gap in LAST_DIGITS and gap < epoch and (gaps == gap).all()
+    if is_tick and ((durations + dt / 2) % epoch + gap >= epoch).any():
+        raise ValueError(
+            f"each event ends {gap:g} s before the next, so its end may be included in it or not. "
+            f"Add a column 'duration', in seconds: end - start + {gap:g} if it is, or end - start."
+        )
+    return onsets, durations
 
 
 def _with_header(words: Words, target: str | None) -> Words:
@@ -159,13 +190,22 @@ def _seconds(column: Column, reading: Reading, like: Column | None = None) -> Fl
     for header in (column.header, (like or column).header):
         if not {"sample", "samples", "index", "idx"}.isdisjoint(headers.words(header)):
             return column.values * (reading.file_dt or 1)
-        if (seconds := headers.seconds_per_unit(header)) == 0:
+        seconds = headers.seconds_per_unit(header)
+        if seconds == 0 or (seconds is None and _may_name_a_unit(header)):
             raise ValueError(
-                f"the unit of column {header!r} is unknown. Give the times in seconds."
+                f"the unit of column {header!r} is unknown. Give the times in seconds, under a "
+                "header such as 'onset (s)', 'end (s)' or 'duration (s)'."
             )
         if seconds:
             return column.values * seconds
     return column.values
+
+
+def _may_name_a_unit(header: str) -> bool:
+    """``cue_onset`` says what starts, and ``start_epoch`` or ``onset_beat`` what is counted."""
+    words, plain = headers.words(header), ONSET | END | DURATION | headers.TIME
+    after = dropwhile(lambda word: word not in plain, words)
+    return "epoch" in words or not (plain | headers.BESIDE_TIME).issuperset(after)
 
 
 def _moment(seconds: float) -> str:

@@ -78,9 +78,9 @@ class Row:
 
     @property
     def has_annotations(self) -> bool:
-        """Whether anything but bad spans is annotated. In a column of labels, "bad" is a class."""
+        """Whether anything but bad spans is annotated."""
         events = self.recording.annotations
-        return events is not None and bool(self.reading.label_column or not is_bad(events).all())
+        return events is not None and not is_bad(events).all()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ from sklchaos.datasets._files._reading import first_few, listed, position_of
 FILE = headers.word_set("file filename filepath fname path record recording")
 GROUP = frozenset({"group"})
 EMPTY = re.compile(r"|n/a|-99+(\.0+)?")
+NO_CATEGORY = ("", "-", "?", "na", "n/a", "nan", "null", "#n/a")
 # The part of a name that may be a subject. It counts only where a table lists it as one.
 PERSON = re.compile(rf"(?i)(?<![a-z])(?:{SUBJECT}|[sp]\d+)(?!\d)")
 # The label is looked for under these names, the first that the table has.
@@ -40,9 +41,10 @@ class Listed(NamedTuple):
     split: Fact = Fact()
     header: tuple[str, ...] = ()
     rates: Mapping[Name, float] = {}
-    covariates: Mapping[Name, dict[str, float]] = {}
     may_be_cohort: bool = False  # the subjects' column is only called "group"
     channel: Fact = Fact()
+    covariates: Mapping[Name, dict[str, float]] = {}
+    coding: str = ""  # of the covariates, for display
 
     @property
     def is_scan(self) -> bool:
@@ -75,8 +77,14 @@ def read_table(names: list[Name], words: Words, options: Options, title: str) ->
         fault = f"are not in the table and are left out, first {unlisted[0]}"
         warnings.warn(f"{len(unlisted)} file(s) {fault}.", stacklevel=4)
     names = [name for name in names if name in rows]
-    columns = _Columns(words.take([rows[name] for name in names]), options, title)
-    return columns.listed(names, key, is_by_subject)
+    places = [rows[name] for name in names]
+    found = {name: _covariate(words, places, name) for name in listed(options.covariates)}
+    numbers = pd.DataFrame({name: values for name, (values, _) in found.items()})
+    table = _Columns(words.take(places), options, title).listed(names, key, is_by_subject)
+    return table._replace(
+        covariates=dict(zip(names, numbers.to_dict("records"), strict=False)),
+        coding=", ".join(f"{name}{coding}" for name, (_, coding) in found.items()),
+    )
 
 
 class _Columns:
@@ -84,7 +92,8 @@ class _Columns:
 
     def __init__(self, words: Words, options: Options, title: str) -> None:
         self.words, self.header, self.options, self.title = words, words.header, options, title
-        taken = [options.target, options.groups, *listed(options.covariates)]
+        self.covariates = [str(name).partition("=")[0] for name in listed(options.covariates)]
+        taken = [options.target, options.groups, *self.covariates]
         self.free = [place for place, name in enumerate(self.header) if name not in taken]
 
     def listed(self, names: list[Name], key: int, is_by_subject: bool) -> Listed:
@@ -103,7 +112,6 @@ class _Columns:
             label = attempt(self._find_labels, names, key, subjects, {*splits, *rates})
         may_be_cohort = bool(cohort) and not subjects and options.groups is None
         steps: Any = _numbers(self.words, header[rates[0]], 0) if rates else []
-        numbers = pd.DataFrame({n: _numbers(self.words, n) for n in listed(options.covariates)})
         return Listed(
             names,
             label,
@@ -111,7 +119,6 @@ class _Columns:
             self._fact(splits, "split", _split_cells),
             tuple(header),
             dict(zip(names, steps, strict=False)),
-            dict(zip(names, numbers.to_dict("records"), strict=False)),
             may_be_cohort,
             self._fact(self._chosen("channel" if is_scan else None), "channels", Words.column),
         )
@@ -149,7 +156,7 @@ class _Columns:
         return self._labels(rest)
 
     def _labels(self, places: list[int]) -> Fact:
-        if places and self.header[places[0]] in listed(self.options.covariates):
+        if places and self.header[places[0]] in self.covariates:
             raise ValueError(f"{self.header[places[0]]!r} cannot be both target and covariate.")
         return self._fact(places, "target", _label_cells)
 
@@ -244,12 +251,28 @@ def _label_cells(words: Words, place: int) -> list[str]:
     return [cell.replace(",", ".") for cell in cells]
 
 
+def _covariate(words: Words, rows: list[int], name: str) -> tuple[np.ndarray, str]:
+    """The numbers of some rows, and their coding. All rows set it, so that subsets agree."""
+    header, _, chosen = (name, "", "") if name in words.header else str(name).partition("=")
+    place = position_of(words.header, header, "column")
+    if not chosen and words.parsed(place).kind != "text":
+        return _numbers(words.take(rows), header), ""
+    cells = pd.Series(words.column(place)).mask(lambda c: c.str.lower().isin(NO_CATEGORY))
+    kinds = sorted(cells.dropna().unique())
+    if chosen not in kinds and (chosen or len(kinds) != 2):
+        ways = [f"{header}={kind}" for kind in kinds[1:9] or kinds]
+        raise ValueError(
+            f"the covariate {header!r} holds {first_few(kinds)}. Name each category that gets a "
+            f"column of 0 and 1, as in covariates={ways}."
+        )
+    numbers = np.where(cells.isna(), np.nan, cells == (chosen or kinds[1]))
+    return numbers[rows], "" if chosen else f" ({kinds[0]} = 0, {kinds[1]} = 1)"
+
+
 def _numbers(words: Words, name: str, above: float = -np.inf) -> np.ndarray:
     column = words.parsed(position_of(words.header, name, "column"))
     is_wrong = ((column.values <= above) | np.isinf(column.values)).any()
     if column.kind != "number" or column.fault or is_wrong:
-        raise ValueError(
-            column.fault or f"the column {name!r} must hold numbers. Code a category as 0 and 1."
-        )
+        raise ValueError(column.fault or f"the column {name!r} must hold numbers.")
     is_empty = [bool(EMPTY.fullmatch(f"{value:g}")) for value in column.values]
     return np.where(is_empty, np.nan, column.values)

@@ -75,7 +75,8 @@ def load_files(
         The column with the subjects, or the level of their folders. ``"file"`` says that each
         file is from another subject.
     covariates : str or list of str, optional
-        Numeric columns of the table that go with each recording, such as an age.
+        Columns of the table that go with each recording, such as an age. Two words become 0 and
+        1, in sorted order. ``"site=Oslo"`` is 1 for that category and 0 for the others.
     classes : list or mapping, optional
         The labels to keep, or ``{class: [labels]}``, or ``{label: class}``. Other labels are
         dropped, unless the mapping drops some by name, with None.
@@ -170,6 +171,7 @@ def _data_set(study: Study) -> Dataset:
         for row, value in zip(rows, fact.values, strict=False):
             setattr(row, part, value)
     report |= {"labels": index.label.source, "groups": index.group.source}
+    report["covariates"] = study.table.coding
     report["split"] = index.split.source if index.split else ""
     if study.is_annotated:
         titles = dict.fromkeys(title for title, _ in study.annotator.notes.values())

@@ -38,6 +38,8 @@ OCCASION = re.compile(
 )
 # Fewer folders than this, each full of numbered files, are as likely conditions as subjects.
 MIN_SUBJECTS = 4
+# So many letters in common may be a word of their own. Unrelated names more often end alike.
+SHARED_START, SHARED_END = 3, 4
 CLASS_WORDS = headers.word_set(
     "healthy normal abnormal control controls patients ill sick well rest walk walking run "
     "running sit sitting stand standing wake sleep seizure fault faulty good bad positive "
@@ -168,9 +170,7 @@ def subject_folders(levels: dict[int, Level], names: Sequence[Name], labels: Seq
 
 
 def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> bool:
-    if _all_match(OCCASION, level):
-        return False
-    if _has_two_parts(level, labels):
+    if _all_match(OCCASION, level) or not _are_unrelated(level, labels):
         return False
     stems = {
         without_format(name).name.replace(folder, "").replace(label or "", "").strip(" _-")
@@ -189,12 +189,21 @@ def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any])
     return len(stems) <= count and not _names_classes(level)
 
 
-def _has_two_parts(level: Level, labels: Sequence[Any]) -> bool:
-    """Whether the names differ in two places, as those of a person's visits do: P01V1, P01V2."""
-    parts = [re.findall(r"[^\W\d_]+|\d+", folder) for folder in level]
-    places = [place for place in zip_longest(*parts) if len(set(place)) > 1]
-    places = [place for place in places if not (labels and is_same_partition(place, labels))]
-    return len(places) > 1 and any(len(set(place)) < len(set(level)) for place in places)
+def _are_unrelated(level: Level, labels: Sequence[Any]) -> bool:
+    """Whether no two folders share a part of their names that could be a person.
+
+    A word or a number may be the same in all, or follow the class. Any other must be unique.
+    """
+    folders = [re.findall(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|[1-9]\d*|0(?!\d)", f) for f in level]
+    places = [place for place in zip_longest(*folders, fillvalue="") if len(set(place)) > 1]
+    own = [place for place in places if is_same_partition(place, level)]
+    others = [place for place in places if place not in own]
+    if not own or not all(labels and is_same_partition(place, labels) for place in others):
+        return False
+    # Words that are run together, as in annrest and annwalk, begin or end alike.
+    words = {word.lower() for place in own for word in place if word.isalpha()}
+    starts, ends = {w[:SHARED_START] for w in words}, {w[-SHARED_END:] for w in words}
+    return len(starts) == len(ends) == len(words)
 
 
 def search_pattern(names: Sequence[Name], pattern: str | None) -> dict[str, list[str]]:

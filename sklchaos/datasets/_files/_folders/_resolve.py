@@ -142,7 +142,7 @@ class Resolver:
     def _subjects(self, given: Fact, label: Fact, split: Fact) -> Fact:
         option, rows = self.options.groups, self.rows
         column = rows[0].reading.subject_column if rows else ""
-        stated = [row.reading.subject_column and row.recording.group for row in rows]
+        stated = [row.recording.group for row in rows]
         inside, archive = Fact(stated, CONTENT, f"groups={column!r}"), self._archive(split)
         if option == "file":
             if len(rows) > 1 and len(set(self.names)) == 1 and not archive:
@@ -164,7 +164,9 @@ class Resolver:
         named = paths.stated_subjects(self.levels, self.names)
         chosen = given or named or (inside if any(row.reading.part for row in rows) else Fact())
         # A header's code that never repeats may be the number of the recording.
-        codes = Fact([row.recording.group for row in rows], "the patient's code in the headers")
+        codes = Fact(
+            [row.reading.patient_code for row in rows], "the patient's code in the headers"
+        )
         wholes = [self.wholes.get(name, name) for name in self.names]
         codes = codes if codes.varies and len(set(codes.values)) < len(set(wholes)) else Fact()
         # Until the classes are known, any folder may be one.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.series import Floats
-from sklchaos.datasets._files._reading import event_table, first_few
+from sklchaos.datasets._files._reading import CLASS, event_table, first_few
 
 # What happens inside a sleep stage, and does not end it. Any other mark shows up as a class.
 PASSING = re.compile(
@@ -20,6 +20,7 @@ def states_of(events: pd.DataFrame, dt: float, length: float, epoch: float) -> p
     events = events.sort_values("onset", kind="stable", ignore_index=True)
     labels, onsets = events["label"], events["onset"].to_numpy(float)
     notes = events["note"].astype(str) if "note" in events else labels.str[:0]
+    labels = labels.mask(labels == CLASS + notes, notes)
     durations = np.nan_to_num(events["duration"].to_numpy(float))
     # BrainVision gives a mark the length of one sample.
     if (durations < 1.01 * dt).all() and durations.sum() < length / 4:

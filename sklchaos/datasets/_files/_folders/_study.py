@@ -85,9 +85,8 @@ class Study:
         with suppress(ValueError):
             row = self._rows_of(self.table.names[0])[0]
             is_annotated = self.options.epoch and (row.has_annotations or self.annotator.notes)
-            return any(
-                [row.reading.label_column, row.recording.group, row.reading.part, is_annotated]
-            )
+            who = row.recording.group or row.reading.patient_code
+            return any([row.reading.label_column, who, row.reading.part, is_annotated])
         return self.is_alone
 
     def read(self) -> None:

@@ -172,10 +172,8 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
         return signal if isinstance(file.source, Path) else samples(signal)
 
     notes = event_table(*zip(*events, strict=True)) if events else None
-    group = None if code in ("X", "") else code
-    reading = _reading(
-        channels, signal_of, options, "the EDF header", group=group, annotations=notes
-    )
+    reading = _reading(channels, signal_of, options, "the EDF header", annotations=notes)
+    reading = reading._replace(patient_code=None if code in ("X", "") else code)
     with suppress(ValueError):  # anonymisers put anything here
         moment = datetime.strptime(file.header[168:184].decode(), "%d.%m.%y%H.%M.%S")
         start = moment.replace(tzinfo=UTC).timestamp() + starts[0]

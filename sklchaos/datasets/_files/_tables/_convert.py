@@ -7,11 +7,13 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
+from sklchaos._core.descriptions.marks import is_bad
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.units import split_unit
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files._options import Channels, ReadOptions
 from sklchaos.datasets._files._reading import (
+    CLASS,
     Reading,
     channel_positions,
     distinct,
@@ -210,4 +212,7 @@ def _label_runs(column: Column, timing: Timing, options: ReadOptions) -> pd.Data
         times = step * (np.arange(len(cells)) if timing.slots is None else timing.slots)
     ends = times[np.append(starts[1:], len(cells)) - 1] + step
     kept = cells[starts] != ""
-    return event_table(times[starts][kept], (ends - times[starts])[kept], cells[starts][kept])
+    events = event_table(times[starts][kept], (ends - times[starts])[kept], cells[starts][kept])
+    # A class named "bad" marks no span. Its name goes into the note, where epochs look for it.
+    named = events["label"].where(is_bad(events), "")
+    return events.assign(label=events["label"].mask(named != "", CLASS + named), note=named)
