@@ -79,7 +79,8 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         and ``"faults"``. An index that needs more intervals than there are is NaN.
     clean : bool, default=True
         Whether to leave out ectopic beats and artefacts. A rhythm such as atrial fibrillation has
-        no normal beats, and gives NaN: turn it off to study an arrhythmia.
+        no normal beats, and gives NaN: turn it off to study an arrhythmia. Beats that you have
+        taken out yourself stay out.
     tolerance : float or "auto", default="auto"
         As in :class:`~sklchaos.preprocessing.IntervalCleaner`.
     unit : {"auto", "s", "ms"}, default="auto"
@@ -212,8 +213,9 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
             )
         if self.clean:
             intervals, kinds = beats.join_extra(intervals, kinds)
-        intervals = np.where(np.isfinite(intervals), np.abs(intervals), np.nan)
+        intervals = np.where(np.isfinite(intervals), intervals, np.nan)
         is_normal = kinds == beats.NORMAL if self.clean else intervals > 0
+        intervals = np.abs(intervals, dtype=np.float64)
         if is_normal.sum() < MIN_INTERVALS:
             reason = reason or f"have fewer than {MIN_INTERVALS} normal intervals"
         shares = [ectopic / count, (faulty - ectopic) / count] if len(kinds) else [np.nan] * 2

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_positive
+from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.series import Floats, Indices, agreed_dt, one_recording
 from sklchaos._core.windows import cut_windows
@@ -42,6 +43,10 @@ class Beats(RecordingList):
     times: Floats
     cycles: Cycles
 
+    def to_recording(self) -> Recording:
+        """Return the intervals between these beats, as ``cycles.to_recording()`` does."""
+        return self.cycles.to_recording()
+
     def __getitem__(self, index: Any) -> Any:
         picked = super().__getitem__(index)
         if not isinstance(picked, RecordingList):
@@ -54,10 +59,9 @@ def _beats(recordings: Any, peaks: Indices, times: Floats, cycles: Cycles) -> Be
     beats = Beats(recordings)
     beats.peaks, beats.times = peaks, times
     span = (cycles.times >= times.min(initial=np.inf)) & (cycles.times <= times.max(initial=0))
-    typical = cycles.typical & np.isin(cycles.times, times)
-    beats.cycles = replace(
-        cycles, times=cycles.times[span], usable=cycles.usable[span], typical=typical[span]
-    )
+    masks = {name: getattr(cycles, name)[span] for name in ("times", "usable", "typical")}
+    within = replace(cycles, **masks)
+    beats.cycles = within.without(np.setdiff1d(within.times, times))
     return beats
 
 

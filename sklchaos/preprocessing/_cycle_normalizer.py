@@ -116,8 +116,7 @@ class CycleNormalizer(SeriesTransformer):
             )
 
     def _check_alike(self, name: str, period: float, other: str, other_period: float) -> None:
-        is_chosen = self.period is not None or self.events is not None
-        if not is_chosen and not 1 / MAX_SPREAD < period / other_period < MAX_SPREAD:
+        if self.period is None and not 1 / MAX_SPREAD < period / other_period < MAX_SPREAD:
             raise ValueError(
                 f"{name} has cycles of {period:.3g}. {other} had ones of {other_period:.3g}. One "
                 "may be steps and the other strides: give the period that you mean. If the rates "
@@ -183,7 +182,13 @@ class CycleNormalizer(SeriesTransformer):
                 f"{name} has no run of cycles. Look at find_cycles(x, kind='any').plot(), and give "
                 "channel, period or events; or leave it out."
             )
-        return times[first : stop + 1]
+        run = times[first : stop + 1]
+        if self.period and not 1 / MAX_STRAY < self._period(run) / self.period < MAX_STRAY:
+            raise ValueError(
+                f"The events of {name} come every {self._period(run):.3g}, and period is "
+                f"{self.period:g}. If they mark both feet, give each foot a label of its own."
+            )
+        return run
 
     def _marked_events(self, recordings: Batch, row: int) -> Floats:
         sources = recordings.context.sources

@@ -51,7 +51,8 @@ class IntervalsMixin(RecordingsMixin):
     """Takes beat intervals from any source.
 
     In the batch that it gives, NaN is an interval that is missing or cannot be trusted, and one
-    beside a beat that is not typical is negative. Zeros at the end only make windows equally long.
+    beside a beat that is known to be ectopic is negative. Zeros at the end only make windows
+    equally long.
     """
 
     # Whether beats that a list of timed events leaves out become NaN.
@@ -102,7 +103,9 @@ class IntervalsMixin(RecordingsMixin):
     def _intervals_of(self, index: int, item: Any, is_found: bool, unit: str | None) -> Any:
         try:
             if is_found:
-                return _found_intervals(item, unit, self._fewest_intervals)
+                return _found_intervals(
+                    item, unit, self._fewest_intervals, getattr(self, "clean", True)
+                )
             if not isinstance(item, Recording) or item.signal.shape[-2] > 1:
                 return item
             return _listed_intervals(item, self._shows_holes)
@@ -132,8 +135,13 @@ class IntervalsMixin(RecordingsMixin):
 
 def _described(item: Any) -> Any:
     """A table with a time index as a Recording: a wave if it is fast, and else events."""
-    if isinstance(item, Beats):
-        return item.cycles
+    if isinstance(item, Beats | Cycles):
+        return item.cycles if isinstance(item, Beats) else item
+    if isinstance(item, list) and item and isinstance(item[0], Recording):
+        raise ValueError(
+            "A recording in X is itself a list of Recordings. If they are beats, pick them with a "
+            'mask, which keeps their times: beats[labels == "N"].'
+        )
     if (timed := with_time_index(item)) is None:
         return as_recording(item)
     table = pd.DataFrame(timed).sort_index(kind="stable")
@@ -156,16 +164,18 @@ def _in_seconds(recording: Recording) -> float | None:
     return unit_factor(unit, "s") if unit else None
 
 
-def _found_intervals(item: Cycles | Recording, unit: str | None, fewest: int) -> Recording:
+def _found_intervals(
+    item: Cycles | Recording, unit: str | None, fewest: int, clean: bool
+) -> Recording:
     gain = (unit and unit_factor("s", unit)) or 1.0
     if isinstance(item, Recording) and item.spans is not None:
         windows = (replace(item, signal=x, spans=None, annotations=None) for x in item.signal)
-        rows = [gain * _signed(_heartbeats(window)) for window in windows]
+        rows = [gain * _signed(_heartbeats(window), clean) for window in windows]
         return _with_intervals(item, _padded(rows, fewest), units=unit)
     cycles = item if isinstance(item, Cycles) else _heartbeats(item)
     if cycles.dt is None:
         raise ValueError("These cycles are timed in samples. Give find_cycles the dt.")
-    intervals, ends = gain * _signed(cycles), cycles.times[1:]
+    intervals, ends = gain * _signed(cycles, clean), cycles.times[1:]
     (signal,) = _padded([intervals], fewest)
     times = np.r_[ends, np.full(signal.shape[1] - len(ends), ends.max(initial=0))]
     return _with_intervals(cycles.to_recording(), signal, units=unit, times=times)
@@ -182,8 +192,10 @@ def _heartbeats(wave: Recording) -> Cycles:
     return cycles
 
 
-def _signed(cycles: Cycles) -> Floats:
-    return np.where(cycles.typical[:-1] & cycles.typical[1:], 1, -1) * cycles.intervals
+def _signed(cycles: Cycles, clean: bool) -> Floats:
+    """Without cleaning, only the beats that the user has taken out are not normal."""
+    is_normal = cycles.typical if clean else ~np.isin(cycles.times, cycles._excluded)
+    return np.where(is_normal[:-1] & is_normal[1:], 1, -1) * cycles.intervals
 
 
 def _padded(rows: list[Floats], fewest: int = 1) -> Floats:
@@ -205,21 +217,25 @@ def _with_intervals(source: Recording, signal: Any, **changes: Any) -> Recording
 
 def _listed_intervals(recording: Recording, shows_holes: bool) -> Recording:
     """Intervals that are given, as a series of events. What is no such series is refused."""
+    if recording.times is None and recording.dt is None and recording.is_marked:
+        unmarked = _listed_intervals(replace(recording, annotations=None, bad_channels=()), False)
+        recording = replace(recording, times=unmarked.times)  # bad spans are given in seconds
     values = np.asarray(with_gaps(recording).signal, np.float64)
-    if not (values > 0).any():
-        return _with_intervals(recording, values)
-    usual = np.median(values[values > 0])
+    usual = np.median(values[values > 0]) if (values > 0).any() else np.nan
     gain = _in_seconds(recording) or (1.0 if usual < BETWEEN_UNITS else 1e-3)
-    if (times := recording.times) is None:
+    times, spans = recording.times, recording.spans
+    if times is None:
         if recording.dt and abs(recording.dt / (gain * usual) - 1) > ONE_BEAT:
             raise ValueError(_RESAMPLED.format(step=recording.dt))
-        times = _own_times(gain * np.where(values > 0, values, usual), recording.spans)
-    elif len(times) > LOCAL_INTERVALS:
+        seconds = np.nan_to_num(gain * np.where(values > 0, values, usual), posinf=0)
+        times, spans = _own_times(seconds, spans)
+    elif np.sum(values > 0) > LOCAL_INTERVALS and len(times) > 1:
         _check_times(np.diff(times), gain * values[values > 0])
     if not shows_holes:
-        return replace(recording, dt=None, times=times)
-    if recording.times is None or times is None:
-        return _with_intervals(recording, values, times=times)
+        return replace(recording, dt=None, times=times, spans=spans)
+    is_placed = recording.spans is None or np.isfinite(recording.spans.starts).all()
+    if recording.times is None or not is_placed:
+        return _with_intervals(recording, values, times=times, spans=spans)
     if recording.spans is None:
         places = _places(gain * values[0], times)
         spread = np.interp(np.arange(places[-1] + 1), places, times)
@@ -243,16 +259,19 @@ def _check_times(steps: Floats, seconds: Floats) -> None:
         )
 
 
-def _own_times(seconds: Floats, spans: Spans | None) -> Floats | None:
-    """When each interval ends. Windows tell that only if they leave none out."""
+def _own_times(seconds: Floats, spans: Spans | None) -> tuple[Floats, Spans | None]:
+    """When each interval ends. Windows after intervals that none holds lose their place in time."""
     if spans is None:
-        return np.cumsum(seconds[0])
-    starts, stops = np.asarray(spans.starts), np.asarray(spans.stops)
-    if not np.all(starts <= np.r_[0, stops[:-1]]):
-        return None
-    joined = np.empty(stops[-1])
-    joined[starts[:, None] + np.arange(seconds.shape[2])] = seconds[:, 0]
-    return np.cumsum(joined)
+        return np.cumsum(seconds[0]), None
+    starts, length = np.asarray(spans.starts), seconds.shape[2]
+    is_placed = np.logical_and.accumulate(starts <= np.r_[0, starts[:-1] + length])
+    if not is_placed.any():
+        return np.zeros(1), Spans.unknown(len(starts))
+    placed = starts[is_placed].astype(np.intp)
+    joined = np.empty(placed.max() + length)
+    joined[placed[:, None] + np.arange(length)] = seconds[is_placed, 0]
+    starts = np.where(is_placed, starts, np.nan)
+    return np.cumsum(joined), spans if is_placed.all() else Spans(starts, starts + length, None)
 
 
 def _places(seconds: Floats, times: Floats) -> Any:

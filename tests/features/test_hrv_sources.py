@@ -94,9 +94,10 @@ def test_ectopic_beats_that_come_on_time_are_left_out_by_shape_or_label():
     for x in Recording(odd, 1 / 128), *labelled:
         assert_allclose(indices(x), TRUE, rtol=0.05)
         assert indices(x, "ectopic_share") == pytest.approx(32 / 399)
-    assert_allclose(
-        indices(labelled[1], clean=False), indices(np.diff(times), clean=False), rtol=0.02
-    )
+    for x in labelled:
+        assert_allclose(indices(x, clean=False), TRUE, rtol=0.05)
+    every = indices(Recording(odd, 1 / 128), "rmssd", clean=False)
+    assert every == pytest.approx(indices(np.diff(times), "rmssd", clean=False), rel=0.05)
 
 
 @pytest.mark.parametrize("scatter", [0.12, 0.2, 0.3])
@@ -126,6 +127,7 @@ RESAMPLED = CubicSpline(TIMES, 1000 * INTERVALS)(grid := np.arange(TIMES[0], TIM
         (Recording(INTERVALS, times=1000 * TIMES), "times in seconds"),
         (Recording(INTERVALS, times=TIMES / 60), "times in seconds"),
         (Recording(INTERVALS[beat % 9 > 0], times=TIMES[beat % 9 > 0] // 1), "too coarse"),
+        ([WAVE, WAVE], "with a mask"),
         (RESAMPLED, "too smooth"),
         (np.interp(grid, TIMES, 0.8 + 0.02 * noise(400)), "too smooth"),
         (INTERVALS[np.searchsorted(TIMES, grid[::2])], "too smooth"),
@@ -184,3 +186,16 @@ def test_an_inner_step_converts_what_its_owner_has_checked():
     features = HRVFeatures(measures="time").fit(check_batch([WAVE]))
     assert_allclose(features.transform(features._check([WAVE], False))[0, :3], TRUE[:3], rtol=0.02)
     assert_allclose(features.transform(check_batch([WAVE]))[0, :3], TRUE[:3], rtol=0.02)
+
+
+def test_windows_after_skipped_ones_have_no_time():
+    X = [Recording(INTERVALS), Recording(np.where(beat == 150, np.nan, INTERVALS))]
+    windows = Segmenter(100, gaps="skip").fit_transform(X)
+    table = HRVFeatures(measures="time").fit(windows).transform_windows(windows)
+    assert_allclose(table["end"], [85, 170, 255, 340, 85, np.nan, np.nan], atol=0.5)
+
+
+def test_a_bad_span_among_intervals_is_in_seconds():
+    marks = pd.DataFrame({"onset": [100.0], "duration": [20.0], "label": ["bad"]})
+    expected = indices(np.where((TIMES >= 100) & (TIMES <= 120), np.nan, INTERVALS))
+    assert_allclose(indices(Recording(INTERVALS, annotations=marks)), expected)

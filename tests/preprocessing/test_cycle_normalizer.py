@@ -92,6 +92,7 @@ def test_steps_and_strides_are_not_mixed():
         ([walk()[0], walk()[0], walk(12)[0]], {}, "where most have"),
         ([np.random.default_rng(0).normal(size=2000)], {}, "no run of cycles"),
         ([walk()[0]], {"events": "toe"}, r"Its labels are \['heel'\]"),
+        ([walk()[0]], {"events": "heel", "period": 2.2}, "both feet"),
         ([walk()[0]], {"stretch": "all"}, "stretch must be"),
         (np.ones((1, 2, 1, 500)), {}, "before a segmenter"),
     ],

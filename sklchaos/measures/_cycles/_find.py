@@ -177,8 +177,10 @@ def _kind_and_channels(
     names = recording.channel_names
     if channel is not None:
         channels = [channel_number(names, channel)]
+        if names[channels[0]] in recording.bad_channels:
+            raise ValueError(f"The channel {names[channels[0]]!r} is marked bad. Choose another.")
     elif not (channels := [c for c, n in enumerate(names) if n not in recording.bad_channels]):
-        raise ValueError("Every channel is marked bad. Name the one to use with channel=.")
+        raise ValueError("Every channel is marked bad. Leave the recording out.")
     if kind in HEARTS and period is not None:
         raise ValueError(f'period is for kind="any". With kind={kind!r}, leave it out.')
     if kind == "any" or period is not None:

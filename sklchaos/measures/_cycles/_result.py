@@ -51,6 +51,8 @@ class Cycles:
     # The channel in which they were found, for its subject and for the plot.
     _source: Recording | None = field(default=None, repr=False)
     _pace: float = field(default=1.0, repr=False)
+    # The times of the cycles that the user has taken out.
+    _excluded: Floats = field(default_factory=lambda: np.empty(0), repr=False)
 
     @property
     def intervals(self) -> Floats:
@@ -67,13 +69,15 @@ class Cycles:
     def without(self, times: ArrayLike) -> "Cycles":
         """Return a copy in which the cycles at these times are not typical.
 
+        :class:`~sklchaos.HRVFeatures` leaves them out even with ``clean=False``.
+
         Parameters
         ----------
         times : array-like
             Such as the times of the beats that a classifier or a cardiologist has labelled
             ectopic. Each marks the nearest cycle, if that is within a third of an interval.
         """
-        given, typical = np.ravel(times), self.typical.copy()
+        given, typical, excluded = np.ravel(times), self.typical.copy(), self._excluded
         if given.dtype == bool:
             raise ValueError("without takes times, and not a mask. Pass cycles.times[mask].")
         if len(given) and len(self.times) > 1:
@@ -87,7 +91,8 @@ class Cycles:
                     "from the first sample: multiply sample numbers by dt."
                 )
             typical[nearest[is_near]] = False
-        return replace(self, typical=typical)
+            excluded = np.union1d(excluded, self.times[nearest[is_near]])
+        return replace(self, typical=typical, _excluded=excluded)
 
     def to_recording(self) -> Recording:
         """Return the intervals between typical cycles as a series of events, with their times.
