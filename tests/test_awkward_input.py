@@ -46,7 +46,7 @@ IN_UNITS = {
     "BandpassFilter", "BeatSegmenter", "BoxCountingFeatures", "ChaosFeatures", "DelayEmbedding",
     "PolarityCorrector", "Resampler", "Segmenter", "TSFreshFeatures", "box_counting_spectrum",
     "surrogates", "HRVFeatures", "IntervalCleaner", "NoiseReducer", "poincare_section",
-    "return_map", "CycleNormalizer",
+    "return_map", "CycleNormalizer", "SpectralFeatures",
 }  # fmt: skip
 # A flat series has a true answer here: a series, a full plot, a valid setting or an even spread.
 DEFINED_WHEN_FLAT = IN_UNITS | {

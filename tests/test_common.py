@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 PACKAGES = [
     "datasets", "preprocessing", "features", "classifiers", "regressors", "forecasting",
-    "detection", "diagnosis", "evaluation", "measures", "plotting", "clustering",
+    "detection", "diagnosis", "evaluation", "measures", "plotting", "clustering", "statistics",
 ]  # fmt: skip
 # By full name, since measures and datasets each have a lyapunov_spectrum.
 PUBLIC = {
@@ -86,6 +86,7 @@ NEED_LONG_SERIES = {
     "NoiseReducer": 64,
     "NonlinearityFeatures": 64,
     "SingularSpectrumFeatures": 16,
+    "SpectralFeatures": 64,
     "VisibilityFeatures": 16,
 }
 

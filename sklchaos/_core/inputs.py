@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.context import Context
 from sklchaos._core.descriptions.description import Description, is_named
+from sklchaos._core.descriptions.matching import match_rows, trust_bare, with_missing_channels
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import (
     as_recording,
@@ -22,7 +23,6 @@ from sklchaos._core.descriptions.sources import (
 from sklchaos._core.descriptions.time_index import as_times, on_grid, with_time_index
 from sklchaos._core.finite import Marks, require_finite
 from sklchaos._core.lazy import LazySignal
-from sklchaos._core.matching import match_rows, trust_bare, with_missing_channels
 from sklchaos._core.series import Floats, channels_first
 from sklchaos._core.subjects import subjects_and_files
 from sklchaos._core.windows import LazyWindows, as_one_view, as_one_window
