@@ -20,7 +20,7 @@ from scipy.stats import gmean
 
 from sklchaos import ChaosForecaster, fill_gaps
 from sklchaos.datasets import add_noise, simulate
-from sklchaos.forecasting._bridges import interpolate_linearly
+from sklchaos.forecasting._gaps import interpolate_linearly
 
 TRAINING, STARTS, TOLERANCE = 2000, np.linspace(2000, 3400, 5).astype(int), 0.4
 NOISES = {"none": 0.0, "2%": 0.02}

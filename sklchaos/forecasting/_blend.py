@@ -85,7 +85,7 @@ class Blend:
         self.members = [better[k].member for k in kept]
         self.weights = weights[kept] / weights[kept].sum(axis=0)
         blended = np.einsum("ml,mbol->bol", self.weights, [better[k].forecasts for k in kept])
-        self.stretch = _stretch(*blended, truth)
+        self.stretch = _stretch(blended, truth)
 
     @property
     def window(self) -> int:
@@ -102,9 +102,8 @@ class Blend:
 
         def limits(member: Member) -> Floats:
             centre = member.run(past, np.array([past.length]), member.drive(past, inputs), horizon)
-            return centre + [[-self.stretch], [self.stretch]] * member.half_widths(
-                past, horizon, coverage
-            )
+            widths = self.stretch * member.half_widths(past, horizon, coverage)
+            return np.vstack([centre - widths, centre + widths])
 
         return self._mix(limits, past, horizon)
 
@@ -247,8 +246,9 @@ def _with_limits(
     return paths
 
 
-def _stretch(centres: Floats, lower: Floats, upper: Floats, truth: Floats) -> float:
+def _stretch(forecasts: Floats, truth: Floats) -> float:
     """The factor by which the intervals were too narrow, as far as that is beyond chance."""
+    centres, lower, upper = forecasts
     room = np.where(truth > centres, upper - centres, centres - lower)
     scores = np.abs(truth - centres) / np.maximum(room, 1e-12)
     seen = np.isfinite(scores)

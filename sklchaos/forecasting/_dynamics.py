@@ -5,9 +5,10 @@ The ``inputs`` of a method are those of its past, followed by those of its horiz
 
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
 
 from sklchaos._core.parallel import parallel_map
@@ -19,6 +20,7 @@ from sklchaos.forecasting._generation import generate
 from sklchaos.forecasting._global import MAX_ROWS, GlobalForecaster, global_settings
 from sklchaos.forecasting._linear import fit_linear
 from sklchaos.forecasting._local import LocalModel, bounds_of, stretches
+from sklchaos.forecasting._mixture import Mixture
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._search import LOST, Race, is_clear_gain, loss
 
@@ -31,17 +33,16 @@ WORTH_TESTING = 1.15
 # A nonlinear model must gain this share of the linear loss, and clearly so over this many parts of
 # the series. It is tested with hindsight, in which even a random walk returns to its range.
 LEAST_GAIN, LEAST_GAIN_ON_DRIFT, N_GROUPS = 0.02, 0.1, 16
+# On fewer samples no gain is ever clear.
 TOO_SHORT_TO_TELL = 120
 # The end of a series is this share of it.
 LAST_SHARE = 0.05
 # A forecast knows nothing once its error is this share of the error of the series' mean, which a
 # linear forecast only approaches.
 NO_SKILL = 0.95
-# Between these multiples of its horizon, a nonlinear forecast gives way to the linear one.
-FADE = (1.5, 3.0)
-# Steadier forecasts are tried up to this horizon, with these shares. The average reaches
-# this many samples ahead, and such a mixture fades as if its horizon were at least this long.
-SHORT_HORIZON, STEADY_SHARES, AVERAGED_LEADS, SHORTEST_MIX = 32, ((0, 1), (0.6, 1)), 64, 4
+# Steadier forecasts are tried up to this horizon, with these shares. The average of the analogues
+# reaches this many samples ahead.
+SHORT_HORIZON, STEADY_SHARES, AVERAGED_LEADS = 32, ((0, 1), (0.6, 1)), 64
 # A state is unfamiliar if it is this many standard deviations from every analogue, and this many
 # times as far as any tested state was.
 UNFAMILIAR, UNFAMILIAR_FACTOR = 0.75, 2.0
@@ -120,52 +121,10 @@ class LinearDynamics:
         outside = (latest.max(axis=1) < low) | (latest.min(axis=1) > high)
         return bool(np.any(outside & ~self.drifts()))
 
-    def drifts(self) -> Floats:
+    def drifts(self) -> NDArray[np.bool_]:
         """For each channel, whether it has no mean to return to."""
         leaders = [blend.members[0] for blend in self.blends]
         return np.array([member.model.wanders or member.clock.trend for member in leaders])
-
-
-class Mixture(NamedTuple):
-    """How the paths of nonlinear models are mixed with the linear forecast.
-
-    A path that has lost the true one is further from it than the mean is, so it fades after its
-    ``horizon``. If that is short, steadier forecasts have a ``share`` from the start: the linear
-    one, and the ``average`` of what followed the analogues.
-    """
-
-    models: list[Any]
-    average: LocalModel | None
-    horizon: int
-    length: int  # of the series
-    share: tuple[float, float] | None = None  # at the first lead and at the horizon
-
-    @property
-    def used(self) -> list[Any]:
-        return [*self.models, *filter(None, [self.average])]
-
-    @property
-    def fade(self) -> tuple[int, int]:
-        # A horizon as long as the series is only a lower bound.
-        if self.horizon == self.length:
-            return 2**62, 2**62 + 1
-        start, end = (
-            round(multiple * max(self.horizon, SHORTEST_MIX * bool(self.share)))
-            for multiple in FADE
-        )
-        return start, end + 1
-
-    def mix(self, paths: dict[Any, Floats], linear: Floats) -> Floats:
-        path = np.mean([paths[model] for model in self.models], axis=0)
-        if self.share:
-            share = np.interp(np.arange(path.shape[-1]), [0, self.horizon + 1], self.share)
-            path += share * ((linear + paths[self.average]) / 2 - path)
-        return self.faded(path, linear)
-
-    def faded(self, path: Floats, linear: Floats) -> Floats:
-        start, end = self.fade
-        share = np.clip((np.arange(1, path.shape[-1] + 1) - start) / (end - start), 0, 1)
-        return path + share * (linear - path)
 
 
 class NonlinearDynamics:
@@ -189,11 +148,10 @@ class NonlinearDynamics:
         origins = left.origins(reach, leads, TEST_ORIGINS)
         truth, levels = self.runs.truth(origins, leads), stretches(levels, origins, leads)
         fallback = linear.rehearse(self.runs, self.runs.inputs, origins, leads)
-        made = {
-            model: model.rehearse(left if model is rival else left.values, origins, leads)
-            for model in [*models, *filter(None, [average])]
-        }
+        analogues = [model for model in (self.local, average) if model is not None]
+        made: dict[Any, Floats] = {m: m.rehearse(left.values, origins, leads) for m in analogues}
         if rival is not None:
+            made[rival] = rival.rehearse(left, origins, leads)
             rival.forget()
 
         tests = []
@@ -354,7 +312,9 @@ def _finalists(
         plain = setting._replace(block=block, n_analogues=count, noise=1.0)
         average = LocalModel(runs.values, plain, runs.usable(setting.window))
     rival = None
-    for candidate in global_settings(runs, race.max_window, local and local.setting, race.noise):
+    for candidate in global_settings(
+        runs, race.max_window, local.setting if local else None, race.noise
+    ):
         model = GlobalForecaster(runs, candidate)
         lost = loss(model.rehearse(runs, race.origins, race.leads, LOST) - race.truth).mean()
         if lost < to_beat:

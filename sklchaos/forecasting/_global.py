@@ -6,7 +6,7 @@ in their weights, so the weights without any stretch of rows follow from the one
 thus runs a model that has never seen what it forecasts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations_with_replacement
 from math import comb
 from typing import NamedTuple
@@ -80,6 +80,8 @@ class Monomials:
 
 class GlobalForecaster:
     """A fit to standardised runs. Only a rehearsal needs ``leave_out``, which ``forget`` drops."""
+
+    basis: Callable[[Floats], Floats]
 
     def __init__(self, runs: Runs, setting: GlobalSetting, max_rows: int = MAX_ROWS) -> None:
         self.setting, self.bounds = setting, bounds_of(runs.values, OVERSHOOT)[..., None]
@@ -181,8 +183,9 @@ class GlobalForecaster:
         fading = np.exp(-self.setting.decay * np.arange(dimension, -1, -1) / dimension)
         n_inputs = (states.shape[1] - channels * dimension) // (dimension + 1)
         importance = np.append(np.tile(fading[1:], channels), np.tile(fading, n_inputs))
-        scale = choose_basis(states, 1, importance).scale
-        self.basis = choose_basis(states, 1, importance)._replace(centres=(states * scale).T.copy())
+        basis = choose_basis(states, 1, importance)
+        scale = basis.scale
+        self.basis = basis._replace(centres=(states * scale).T.copy())
         terms = self.basis(states)
         # The straight terms are weighed as the coordinates are in a distance.
         gain = terms[0, -1]

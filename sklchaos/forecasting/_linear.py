@@ -108,7 +108,7 @@ def fit_linear(
     known = np.ones(len(x), bool) if known is None else known
     ages = np.arange(len(x)) if ages is None else ages
     terms = np.empty((0, len(x))) if terms is None else terms
-    count = np.sum(known & (ages >= 0))
+    count = int(np.sum(known & (ages >= 0)))
     order = max(1, min(max_order, MAX_ORDER, count // (ROWS_PER_COEFFICIENT - 3 * generous)))
     flags, is_whole = sliding_window_view(known, order + 1), ages[order:] >= max(order, reach)
     starts = np.flatnonzero(flags.all(axis=1) & is_whole)
@@ -122,7 +122,7 @@ def fit_linear(
     if not differenced:
         polynomial = _least_squares(free, generous)
         roots = np.roots(polynomial)
-        wanders = np.any((roots.imag == 0) & (roots.real > max(0.9, 1 - UNIT_ROOT / len(x))))
+        wanders = bool(np.any(roots.real[roots.imag == 0] > max(0.9, 1 - UNIT_ROOT / len(x))))
     if wanders:
         polynomial = _least_squares(-np.diff(free), generous)
     # Pull roots from outside onto the unit circle, or forecasts would grow without bound.
@@ -141,7 +141,7 @@ def fit_linear(
     spent = len(polynomial) + len(terms)
     optimism = np.sqrt((len(sums) + spent) / max(1, len(sums) - spent))
     shocks = (sums - weights @ terms - constant) * optimism
-    return LinearModel(polynomial, constant, shocks, bool(wanders)), weights
+    return LinearModel(polynomial, constant, shocks, wanders), weights
 
 
 def _least_squares(rows: Floats, generous: bool) -> Floats:

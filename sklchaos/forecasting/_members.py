@@ -84,7 +84,7 @@ class Member(NamedTuple):
         else:
             seen = terms[:, self._rows(past)]
         effects = scipy.signal.lfilter([1.0], self.model.polynomial, terms[:, past.length :])
-        variances = np.vecdot(effects, np.linalg.pinv(seen @ seen.T, 1e-10) @ effects, axis=0)
+        variances = np.sum(effects * (np.linalg.pinv(seen @ seen.T, 1e-10) @ effects), axis=0)
         doubt = stats.norm.ppf((1 + coverage) / 2) * self.model.shocks.std() * np.sqrt(variances)
         return np.hypot(widths, np.maximum.accumulate(doubt))
 

@@ -125,7 +125,6 @@ def read_runs(runs: list[Any]) -> tuple[list[Floats], Description]:
 def read_history(history: Any, fitted: Description, channels: int) -> tuple[Floats, Dates | None]:
     """A history in the fitted channels, units and rate, and its dates at that rate."""
     own = check_one(history, allow_nan=True)[1].dt
-    is_resampled = fitted.dt is not None and own is not None and not same_rate(fitted.dt, own)
     series, _ = check_one(history, fitted, allow_nan=True)
     if len(series) != channels:
         raise ValueError(
@@ -133,7 +132,7 @@ def read_history(history: Any, fitted: Description, channels: int) -> tuple[Floa
             f"{channels}. Pass the same channels as in fit."
         )
     dates = dates_of(history)
-    if not is_resampled:
+    if fitted.dt is None or own is None or same_rate(fitted.dt, own):
         return series, dates
     series, _ = check_one(history, replace(fitted, dt=own))
     if dates is not None:
@@ -201,7 +200,7 @@ def _at_times(table: Any, times: Any, what: str) -> Any:
 def check_gaps(series: Floats, subject: str, least: int) -> None:
     if np.isinf(series).any():
         raise ValueError(f"{subject} holds infinity. Set such samples to NaN, for a gap.")
-    known = ~np.isnan(series).any(axis=0)
+    known = np.isnan(series).sum(axis=0) == 0
     span = np.ptp(np.flatnonzero(known)) + 1 if known.any() else len(known)
     if known.sum() < (1 - MOST_MISSING) * span:
         raise ValueError(
@@ -224,7 +223,7 @@ def as_stretch(
     stop = seen[-1] + 1
     start = max(seen[0], stop - limit)
     values, driving = scales[0].apply(series[:, start:stop]), scales[1].apply(inputs[:, start:])
-    known = ~np.isnan(np.vstack([values, driving[:, : stop - start]])).any(axis=0)
+    known = np.isnan(np.vstack([values, driving[:, : stop - start]])).sum(axis=0) == 0
     values, driving = (_filled(part) for part in (values, driving))
     run = Runs(values, driving[:, : stop - start], known, np.arange(stop - start))
     return Stretch(run, driving[:, stop - start :], dates)

@@ -38,12 +38,15 @@ class Runs(NamedTuple):
         return int(np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf"))
 
     def until(self, stop: int) -> Self:
-        return type(self)(*(part[..., :stop] for part in self))
+        return self._part(slice(stop))
 
     def latest(self, count: int) -> Self:
         """The last ``count`` samples."""
-        values, inputs, known, ages = (part[..., -count:] for part in self)
-        return type(self)(values, inputs, known, np.minimum(ages, np.arange(len(ages))))
+        part = self._part(slice(-count, None))
+        return part._replace(ages=np.minimum(part.ages, np.arange(part.length)))
+
+    def _part(self, at: slice) -> Self:
+        return type(self)(self.values[:, at], self.inputs[:, at], self.known[at], self.ages[at])
 
     def last_run(self) -> Self:
         return self.latest(self.ages[-1] + 1)

@@ -53,7 +53,12 @@ class NetworkDisplay(Display):
             ax.text(*1.12 * place, name, ha=side, va="center", parse_math=False)
         for first, second in self.network.simultaneous[["first", "second"]].to_numpy():
             ax.plot(*np.transpose([places[first], places[second]]), ":", color="0.7", zorder=0)
-        style = {"arrowstyle": "-|>", "mutation_scale": 16, "shrinkA": 8, "shrinkB": 8}
+        style: dict[str, Any] = {
+            "arrowstyle": "-|>",
+            "mutation_scale": 16,
+            "shrinkA": 8,
+            "shrinkB": 8,
+        }
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         for cause, effect, lag, value in links[["cause", "effect", "lag", "value"]].to_numpy():
             start, end = places[cause], places[effect]

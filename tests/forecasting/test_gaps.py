@@ -86,8 +86,8 @@ def test_a_long_gap_in_a_regular_series_is_filled():
 
 
 def test_a_long_recording_is_filled_in_stretches(monkeypatch):
-    monkeypatch.setattr(_gaps, "STRETCH", 1000)
-    monkeypatch.setattr(_gaps, "MARGIN", 500)
+    monkeypatch.setattr(_gaps._fill, "STRETCH", 1000)
+    monkeypatch.setattr(_gaps._fill, "MARGIN", 500)
     x = 1e6 + simulate("rossler", 4000)[0]
     broken = without(x, slice(995, 1005), slice(1010, 1020), slice(3000, 3010))
     filled = fill_gaps(broken)

@@ -11,7 +11,13 @@ from scipy import sparse, special
 
 from sklchaos._core.series import Indices
 from sklchaos.measures._coupling._past import Past
-from sklchaos.measures._coupling._regression import POWER, Evidence, Regression, lag_shares
+from sklchaos.measures._coupling._regression import (
+    POWER,
+    Evidence,
+    Regression,
+    corrected,
+    lag_shares,
+)
 from sklchaos.measures._signal import spread_indices
 from sklchaos.measures._state_space import nearest_neighbors
 
@@ -43,10 +49,10 @@ def trace_of_innovations(past: Past, lags: Indices) -> Evidence:
     # The sum is skewed, as a chi-square with about a degree of freedom for each neighbourhood.
     freedom = count / neighbors.shape[1]
     tails = special.chdtrc(freedom, np.maximum(freedom + scores * np.sqrt(2 * freedom), 0))
-    shares = lag_shares(lags / past.step)
-    best = np.argmin(np.log(tails + 1e-300) - np.log(shares) - 1e-6 * scores)
+    shares, logs = lag_shares(lags / past.step), np.log(tails + 1e-300)
+    best = np.argmin(logs - np.log(shares) - 1e-6 * scores)
     needed = (special.chdtri(freedom, 0.01 * shares[0]) - freedom) / np.sqrt(2 * freedom)
     share = (needed + special.ndtri(POWER)) / np.sqrt(count * neighbors.shape[1] / 2)
-    p_value = min(1.0, max(1e-300, tails[best] / shares[best]))
+    p_value = corrected(logs, shares)
     detectable = float(np.sqrt(min(share, 1)))
-    return Evidence(p_value, int(lags[best]), np.nan, detectable, regression.is_foretold())
+    return Evidence(p_value, int(lags[best]), np.nan, detectable, regression.is_foretold(), logs)

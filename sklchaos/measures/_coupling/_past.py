@@ -63,7 +63,7 @@ class Past:
     def __init__(
         self, trials: Trials, targets: list[int], max_lag: int | str, extra_lag: int = 0
     ) -> None:
-        if trials.count == 1:
+        if trials.n_trials == 1:
             trials = trials._replace(z=np.array([_even_spread(x, trials.known) for x in trials.z]))
         self.trials, self.z = trials, trials.z
         self.ranks = (stats.rankdata(self.z, axis=1) - 0.5) / self.z.shape[1]
@@ -148,11 +148,11 @@ class Past:
     def _clock_terms(self) -> list[tuple[slice, Floats]]:
         """For each trial that is long enough: a polynomial, and rhythms that may swell or drift."""
         pitch, clocks = self.trials.pitch, []
-        edges = np.searchsorted(self.times, pitch * np.arange(self.trials.count + 1))
+        edges = np.searchsorted(self.times, pitch * np.arange(self.trials.n_trials + 1))
         for start, stop, lines in zip(edges, edges[1:], self.rhythms, strict=False):
             times = self.times[start:stop]
             if len(times) >= (
-                MIN_COUPLING_LENGTH if len(lines) == 0 < self.trials.count - 1 else 20
+                MIN_COUPLING_LENGTH if len(lines) == 0 < self.trials.n_trials - 1 else 20
             ):
                 span = 2 * (times - times[0]) / (times[-1] - times[0]) - 1
                 degree = np.clip(len(times) // SAMPLES_PER_DEGREE, 1, MAX_DEGREE)
@@ -166,7 +166,7 @@ class Past:
         trial, place = np.divmod(self.times, self.trials.pitch)
         labels = [self.trials.levels[trial]]
         if (
-            self.trials.count >= ENOUGH_TRIALS
+            self.trials.n_trials >= ENOUGH_TRIALS
         ):  # a place that one trial alone reaches shares nothing
             labels.append(np.where(np.bincount(place)[place] > 1, place, -1))
         groupings = [np.unique(each, return_inverse=True, return_counts=True) for each in labels]
@@ -197,10 +197,10 @@ def _even_spread(x: Floats, known: NDArray[np.bool_]) -> Floats:
 
 def _rhythms(trials: Trials) -> tuple[list[Floats], Floats]:
     """For each trial the lines of all its series, and the longest trial without its lines."""
-    z = np.where(trials.known, trials.z, np.nan).reshape(len(trials.z), trials.count, -1)
-    sizes = trials.known.reshape(trials.count, -1).sum(axis=1)
+    z = np.where(trials.known, trials.z, np.nan).reshape(len(trials.z), trials.n_trials, -1)
+    sizes = trials.known.reshape(trials.n_trials, -1).sum(axis=1)
     rhythms, rest = [], np.nan_to_num(z[:, sizes.argmax(), :LONGEST_READ])
-    for trial in range(trials.count):
+    for trial in range(trials.n_trials):
         ranked: list[tuple[int, float]] = []
         for series, x in enumerate(z[:, trial, :LONGEST_READ]):
             if np.isfinite(x).sum() >= MIN_STATES:
@@ -239,7 +239,7 @@ def _are_strict(lines: Floats, x: Floats) -> bool:
     ]
     gains = 2 * len(times) * np.log((errors[0] + 1e-6) / (np.array(errors[1:]) + 1e-6))
     needed = 2 * np.log(len(times) / FALSE_RHYTHMS) * np.arange(1, len(errors))
-    return bool(np.any(gains > needed)) or errors[-1] < 1e-6
+    return bool(np.any(gains > needed) or errors[-1] < 1e-6)
 
 
 def _step(x: Floats, longest: int) -> int:

@@ -6,9 +6,10 @@ without it, at every lag and in each of four shapes. Bonferroni's rule pays for 
 weights that favour short lags and simple shapes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special, stats
 
 from sklchaos._core.series import Floats, Indices
@@ -46,7 +47,7 @@ class Evidence(NamedTuple):
     value: float  # half the log of the ratio of the squared errors without and with the cause
     detectable: float  # the partial correlation at a short lag that the test would find
     is_blind: bool  # whether the cause or the effect has nothing that the conditions leave open
-    logs: Floats | None = None  # of the p-value of each shape and lag, before any correction
+    logs: Floats  # of the p-value of each shape and lag, before any correction
 
     def limit(self, max_lag: int) -> str:
         """What a test that found nothing could have missed."""
@@ -198,7 +199,7 @@ class Regression:
                 break
         return terms
 
-    def _cost(self, series: Indices, lags: Indices, is_curved: Indices) -> Floats:
+    def _cost(self, series: Indices, lags: Indices, is_curved: NDArray[Any]) -> Floats:
         """About twice the log of the number of terms that are as plausible."""
         is_own, steps = series == self.effect, lags / self.past.step
         base = np.where(is_own, OWN_COST, 2 * OWN_COST + 2 * np.log(len(self.sources)))
@@ -216,7 +217,7 @@ class Regression:
 def _grown(terms: list[Term]) -> list[Term]:
     """Other forms of the first lags in the terms, and the terms' products with those lags."""
     lags = list(dict.fromkeys(Factor(*f[:2]) for term in terms for f in term))[:MAX_VARIED]
-    grown = [(lag._replace(form=form),) for lag in lags for form in range(ALL_FORMS)]
+    grown: list[Term] = [(lag._replace(form=form),) for lag in lags for form in range(ALL_FORMS)]
     shorter = [(lag,) for lag in lags] + [term for term in terms if len(term) < MAX_FACTORS]
     grown += [tuple(sorted((*term, lag))) for term in shorter for lag in lags]
     return list(dict.fromkeys(grown))

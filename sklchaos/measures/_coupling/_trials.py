@@ -55,7 +55,7 @@ class Trials(NamedTuple):
         return cls(z, known, pitch, levels)
 
     @property
-    def count(self) -> int:
+    def n_trials(self) -> int:
         return len(self.known) // self.pitch
 
     def times(self, before: int, after: int = 0) -> Indices:
@@ -67,19 +67,19 @@ class Trials(NamedTuple):
 
     def without_gaps(self) -> Self:
         """As if all were known up to the last known sample of each trial."""
-        backwards = self.known.reshape(self.count, -1)[:, ::-1]
+        backwards = self.known.reshape(self.n_trials, -1)[:, ::-1]
         known = np.logical_or.accumulate(backwards, axis=1)[:, ::-1].ravel()
         return self if np.array_equal(known, self.known) else self._replace(known=known)
 
     def plan(self, n_states: int, n_surrogates: Any) -> TimeShifts:
         """The surrogates of the first series against the second. They read :meth:`looped`."""
-        if self.count >= ENOUGH_TRIALS:
-            return TimeShifts.of_trials(self.count, self.pitch, n_surrogates)
+        if self.n_trials >= ENOUGH_TRIALS:
+            return TimeShifts.of_trials(self.n_trials, self.pitch, n_surrogates)
         return TimeShifts.plan(self.z[0], self.z[1], n_states, n_surrogates)
 
     def looped(self, x: Floats) -> Floats:
         """A series in which the first trial follows the last again, if there are several."""
-        return x if self.count == 1 else np.tile(x, 2)
+        return x if self.n_trials == 1 else np.tile(x, 2)
 
     def reversed(self) -> Self:
         """The first two series, with their roles swapped."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft, ndimage
 
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._signal._selection import regress
 from sklchaos.measures._signal._spectrum import periodogram
 
@@ -34,7 +34,7 @@ def background(power: Floats) -> Floats:
     return smooth
 
 
-def waves(frequencies: Floats, times: Floats) -> Floats:
+def waves(frequencies: Floats, times: Floats | Indices) -> Floats:
     """The cosine of each frequency at ``times``, and then each sine, as rows."""
     angles = 2 * np.pi * np.outer(frequencies, times)
     return np.vstack([np.cos(angles), np.sin(angles)])
@@ -47,7 +47,7 @@ def spectral_lines(x: Floats) -> tuple[Floats, Floats]:
     NaN in ``x``, and 0 in the rest.
     """
     length, known = len(x), ~np.isnan(x)
-    times = np.flatnonzero(known) - length / 2
+    times = np.arange(length, dtype=np.float64)[known] - length / 2
     rest, size = np.zeros(length), PADDING * fft.next_fast_len(length, real=True)
     rest[known] = x[known] - np.polynomial.Polynomial.fit(times, x[known], 2)(times)
     floor = NUMERICAL_FLOOR * length * np.var(x[known]) + 1e-300

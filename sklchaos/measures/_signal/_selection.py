@@ -26,7 +26,7 @@ def unexplained(terms: Floats, basis: Floats) -> Floats:
 
 def regress(terms: Floats, target: Floats) -> Floats:
     """The weights of terms of like size, by the normal equations. Redundant ones share theirs."""
-    return np.linalg.lstsq(terms @ terms.T, terms @ target, rcond=REDUNDANT)[0]
+    return np.asarray(np.linalg.lstsq(terms @ terms.T, terms @ target, REDUNDANT)[0], np.float64)
 
 
 def gains(candidates: Floats, target: Floats, basis: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats
-from sklchaos.forecasting._bridges import Bridges, Gap, Match
+from sklchaos.forecasting._gaps._bridges import Bridges, Gap, Match
 from sklchaos.forecasting._local import all_true_ahead
 from sklchaos.forecasting._search import (
     LONGEST_SHARE,

@@ -16,8 +16,8 @@ from sklchaos._core.inputs import check_one
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._bounds import check_bounds
-from sklchaos.forecasting._bridges import Bridges, Gap, interpolate_linearly
-from sklchaos.forecasting._gap_trials import plan_for
+from sklchaos.forecasting._gaps._bridges import Bridges, Gap, interpolate_linearly
+from sklchaos.forecasting._gaps._trials import plan_for
 from sklchaos.forecasting._linear import MIN_LENGTH
 from sklchaos.forecasting._scale import scale_of
 

@@ -1,0 +1,19 @@
+"""The filling of gaps, from the dynamics on both of their sides."""
+
+from sklchaos.forecasting._gaps._bridges import interpolate_linearly
+from sklchaos.forecasting._gaps._fill import (
+    LONGEST_GAP,
+    MaxGap,
+    check_max_gap,
+    fill_channels,
+    fill_gaps,
+)
+
+__all__ = [
+    "LONGEST_GAP",
+    "MaxGap",
+    "check_max_gap",
+    "fill_channels",
+    "fill_gaps",
+    "interpolate_linearly",
+]
