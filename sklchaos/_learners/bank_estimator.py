@@ -86,7 +86,7 @@ class BankEstimator(BankTable):
             nothing where nothing beats chance. With ``X`` the result is Reasons.
         """
         check_is_fitted(self)
-        if not np.isscalar(n_findings):
+        if hasattr(n_findings, "__len__"):
             raise TypeError("n_findings must be a number. Pass recordings as explain(X=...).")
         if (self._evidence if X is None else self._typical) is None:
             raise ValueError("This model was stored without what explain() needs. Fit it again.")
@@ -169,7 +169,7 @@ class BankEstimator(BankTable):
             self._covariances = step.fit(stretches)
 
     def _warn_if_marks_tell(self, missing: NDArray[np.bool_], strata: Indices) -> None:
-        marked = np.flatnonzero(missing.any(axis=0))
+        marked = np.flatnonzero(missing.any(axis=0)).tolist()
         if telling := [c for c in marked if harmless_length(1 + missing[:, c], strata) == 1]:
             names = [self.features_._channel_names()[c] for c in telling]
             warnings.warn(

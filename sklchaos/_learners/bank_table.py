@@ -101,7 +101,7 @@ class BankTable(RecordingsMixin, BaseEstimator):
         recordings = self._check(X, reset=False)
         if self._familiarity is None:
             raise ValueError("This model was stored without what is_familiar needs. Fit it again.")
-        return self._scores(recordings, lambda table: table[:, :1], 1).familiar
+        return self._scores(recordings, lambda table: np.zeros((len(table), 1)), 1).familiar
 
     def _measurable(self, recordings: Batch) -> NDArray[np.bool_]:
         """Mark the training recordings that are long enough. Refuse others, unless NaN will do."""

@@ -22,8 +22,6 @@ from sklchaos._learners.targets import encode_labels
 # A class is lifted towards this share of the largest, by this factor at most. More would answer
 # with a very rare class on weak evidence, and be wrong nearly every time.
 LIFTS = {"auto": (1 / 8, 3.0), "balanced": (1.0, np.inf)}
-# An unfamiliar recording keeps this trace of its evidence, to decide between equal shares.
-TIE_BREAK = 1e-10
 
 
 class ChaosClassifier(ClassifierMixin, BankEstimator):
@@ -202,9 +200,10 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
         return self._probabilities(answers), answers.familiar
 
     def _probabilities(self, answers: Answers) -> Floats:
-        trust = np.maximum(answers.trust * answers.likeness, TIE_BREAK)
-        probabilities = np.zeros((len(trust), len(self.classes_)))
-        probabilities[:, self._learned] = self._calibration.probabilities(answers.scores, trust)
+        probabilities = np.zeros((len(answers.scores), len(self.classes_)))
+        probabilities[:, self._learned] = self._calibration.probabilities(
+            answers.scores, answers.trust, answers.likeness
+        )
         probabilities[np.isnan(answers.scores[:, 0])] = np.nan
         return probabilities
 

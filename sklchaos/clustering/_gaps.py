@@ -84,7 +84,7 @@ def _merge_gapless(points: Floats, labels: Indices, count: int) -> Indices:
     def distance(pair: tuple[tuple[int, ...], ...]) -> float:
         return float(np.linalg.norm(rows(pair[0]).mean(axis=0) - rows(pair[1]).mean(axis=0)))
 
-    is_parted = cache(lambda pair: has_gap(*map(rows, pair), len(labels)))
+    is_parted = cache(lambda pair: has_gap(rows(pair[0]), rows(pair[1]), len(labels)))
     clusters: list[tuple[int, ...]] = [(part,) for part in np.unique(labels).tolist()]
     while pair := next(
         (p for p in sorted(combinations(clusters, 2), key=distance) if not is_parted(p)), None

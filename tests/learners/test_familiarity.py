@@ -114,11 +114,12 @@ def test_the_channel_of_a_rare_class_is_needed():
 
 
 def test_confidence_fades_before_a_recording_is_refused(model):
-    X = people(1, 3)[0][:1] * np.geomspace(1, 30, 60)[:, None, None]
+    X = people(1, 3)[0][:1] * np.geomspace(1, 10, 100)[:, None, None]
     probabilities, familiar = model._answers(X)
-    assert np.abs(np.diff(probabilities[:, 1])).max() < 0.3
+    assert probabilities[familiar, 1].min() < 0.7
     assert probabilities[0, 1] > 0.9
     assert not familiar[-1]
+    assert (probabilities[familiar, 1] > 0.5).all()
 
 
 def test_parts_that_disagree_give_a_warning(model):

@@ -164,7 +164,7 @@ class _Inquiry:
         scores: Floats,
     ) -> None:
         self.model, self.layout, self.recording = model, layout, recording
-        self.score, self.question, self.own_lead = score, question, scores @ question.weights
+        self.score, self.question, self.own_lead = score, question, float(scores @ question.weights)
         parts = model._parts(recording, np.ones(1, bool))
         rows = np.vstack([model._measure(part, 2) for _, part, _ in parts])
         self.values = mean_of_defined(rows, axis=0)

@@ -18,6 +18,8 @@ LEAST_SCORE = 0.01
 # The offsets are a power of the classes' shares, which can change the answer. It is needed where
 # thinning has evened out the classes, so its prior standard deviation grows with the rows.
 LEAST_LATITUDE, LATITUDE_PER_ROW = 0.1, 1e-4
+# An unfamiliar row keeps this trace of its evidence, to decide between equal shares.
+TIE_BREAK = 1e-10
 
 
 @dataclass
@@ -28,10 +30,19 @@ class Calibration:
     offsets: Floats
     log_shares: Floats  # the answer in the absence of evidence
 
-    def probabilities(self, scores: Floats, trust: Floats) -> Floats:
-        """``trust``, from 0 to 1, is the share of the usual evidence that each row holds."""
+    def probabilities(self, scores: Floats, trust: Floats, likeness: Floats) -> Floats:
+        """``trust``, from 0 to 1, is the share of the usual evidence that each row holds.
+
+        As ``likeness`` falls from 1, the winner's lead shrinks but is kept. At 0 the shares remain.
+        """
         logits = _terms(scores) @ self.steepness + self.offsets
-        return softmax(self.log_shares + trust[:, None] * (logits - self.log_shares), axis=1)
+        evidence = trust[:, None] * (logits - self.log_shares)
+        winners = (self.log_shares + evidence).argmax(axis=1, keepdims=True)
+        behind = self.log_shares - self.log_shares[winners]
+        gained = np.take_along_axis(evidence, winners, 1) - evidence
+        least = np.divide(behind, gained, np.zeros(behind.shape), where=behind > 0).max(axis=1)
+        kept = np.where(likeness > 0, 1 - (1 - least) * (1 - likeness), TIE_BREAK)
+        return softmax(self.log_shares + kept[:, None] * evidence, axis=1)
 
     @classmethod
     def fit(cls, problem: Problem, held_out: HeldOut, class_weights: Floats) -> Self:

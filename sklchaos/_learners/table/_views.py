@@ -65,7 +65,7 @@ def channel_views(problem: Problem, table: Table, sizes: Floats, bands: Indices)
     channels, pairs = np.zeros((2, len(covariances)))
     channels[:n_own], pairs[:n_own] = problem.channels >= 0, problem.channels < 0
     pairs[problem.covariates] = 0
-    broad = sum(part / (part.sum() or 1) for part in (covariances, channels, pairs))
+    broad = np.sum([part / (part.sum() or 1) for part in (covariances, channels, pairs)], axis=0)
 
     def view(weights: Floats, share: float) -> View:
         sketch = Sketch.of(weights, max(SKETCH_VALUES // len(table), LEAST_WIDTH))
