@@ -95,8 +95,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (recordings,)
-            False for a recording that is flat, clipped or of another kind, and so has no answer
-            worth trusting.
+            False for a recording that is flat, clipped or far outside the ranges of all classes,
+            and so has no answer worth trusting. True does not prove a recording sound.
         """
         recordings = self._check(X, reset=False)
         if self._familiarity is None:
@@ -180,7 +180,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
         kept = self._long_enough(recordings, self._extent.least_samples, reason)
         # The scores, the strangeness and the weight. The stretches that are familiar come second.
         sums, counts = np.zeros((len(kept), 2, n_outputs + 2)), np.zeros(len(kept))
-        n_flat, (lowest, highest) = 0, np.full((2, len(kept), n_outputs), np.nan)
+        n_flat, dropped = 0, np.zeros(len(kept), bool)
+        lowest, highest = np.full((2, len(kept), n_outputs), np.nan)
         for owners, part, n_parts in self._parts(recordings, kept):
             table = self._scaler.transform(self._measure(part, n_parts), clip=False)
             stuck, clean = condition_of(part)
@@ -193,11 +194,13 @@ class BankTable(RecordingsMixin, BaseEstimator):
             rows = np.c_[score(clip_outliers(table)), strangeness.clip(max=1), np.ones(len(part))]
             np.add.at(sums, (owners, 1 * familiar), rows * np.maximum(clean, 1e-9)[:, None])
             np.add.at(counts, owners, 1)
+            dropped[owners[~familiar & (clean >= LEAST_CLEAN)]] = True
             np.fmin.at(lowest, owners[familiar], rows[familiar, :-2])
             np.fmax.at(highest, owners[familiar], rows[familiar, :-2])
+        familiar = kept & (sums[:, 1, -1] >= sums[:, 0, -1])
         if warn:
             self._warn_of_flat_series(n_flat)
-        familiar = kept & (sums[:, 1, -1] >= sums[:, 0, -1])
+            self._warn_of_dropped_parts(np.flatnonzero(dropped & familiar))
         totals = np.where(familiar[:, None], sums[:, 1], sums.sum(axis=1))
         means = totals / np.where(kept, totals[:, -1], np.nan)[:, None]
         used = np.where(kept, totals[:, -1], 1) / np.maximum(counts, 1)
@@ -273,6 +276,15 @@ class BankTable(RecordingsMixin, BaseEstimator):
             stretches = stretches.take(used)
         self._warn_of_flat_series(Condition(stuck[used], clean[used]).count_flat())
         return stretches, owners[used], stuck[used]
+
+    def _warn_of_dropped_parts(self, rows: Indices) -> None:
+        if len(rows):
+            warnings.warn(
+                f"{type(self).__name__}: parts of {len(rows)} long recording(s), first at index "
+                f"{rows[0]}, are unlike those in fit. The answers rest on the other parts.",
+                UnfamiliarInputWarning,
+                stacklevel=5,
+            )
 
     def _warn_of_flat_series(self, count: int) -> None:
         if count:

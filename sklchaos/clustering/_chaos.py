@@ -26,7 +26,10 @@ from sklchaos.features._bank import SAMPLES_PER_SCALE
 
 # The embedding and the clusters are learnt from a sample of so many rows. The rest are placed.
 MAX_ROWS = 5000
-N_STARTS = 10
+# With ten starts of k-means, the seed still changed the clusters of real EEG.
+N_STARTS = 40
+# With fewer recordings, healthy EEG and seizures were often one cluster.
+FEW_ROWS = 80
 # Recordings up to this many times as long as the short ones are measured whole.
 LENGTH_TOLERANCE = 1.5
 # These say what happens when, and would part random walks by their drift and tones by their phase.
@@ -315,6 +318,8 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         sizes = np.bincount(self.labels_[self.labels_ >= 0])
         if self.n_clusters_ == 1:
             reason = " No gap parts them into kinds, though they may vary by degrees."
+            if sizes[0] < FEW_ROWS:
+                reason += " With so few, only a very wide gap would show. Try n_clusters=2."
             return f"One cluster of {sizes[0]:,} recordings.{reason * (self.n_clusters == 'auto')}"
         listed = ", ".join(f"{size:,}" for size in sizes[:-1])
         sentences = [f"{self.n_clusters_} clusters of {listed} and {sizes[-1]:,} recordings."]

@@ -40,7 +40,8 @@ def confounds(
                 f"The clusters are merely the subjects: {purity / len(labels):.0%} of the "
                 "recordings are from the commonest subject of their cluster."
             )
-        elif is_separated:
+        # Subjects that span the clusters cannot be what parts them.
+        elif is_separated and counts.max(axis=0).sum() >= PURITY * len(labels):
             means = pd.DataFrame(points).groupby([labels, subjects]).mean()
             if not all_parted(means.to_numpy(), means.index.get_level_values(0).to_numpy()):
                 found["subjects"] = (

@@ -72,6 +72,7 @@ def test_copies_of_a_recording_are_no_cluster():
 def test_clusters_of_a_few_subjects_each_are_doubted():
     with pytest.warns(ConfoundWarning, match="each subject counted once"):
         ChaosClusterer().fit(X, groups=2 * Y + np.arange(60) % 2)
+    assert ChaosClusterer().fit(X, groups=np.arange(60) % 3).confounds_ == ()
 
 
 def test_a_stray_recording_in_fit_is_named():

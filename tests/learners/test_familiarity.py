@@ -136,7 +136,8 @@ def marked(x, start, stop):
 def test_a_long_recording_is_answered_from_its_sound_stretches(model):
     sound, dead = people(1, 3)[0][:, 0], np.zeros(LENGTH)
     expected, long = model.predict_proba([sound.ravel()]), np.r_[sound[0], dead, sound[1]]
-    assert_allclose(model.predict_proba([long]), expected)
+    with pytest.warns(UnfamiliarInputWarning, match="rest on the other parts"):
+        assert_allclose(model.predict_proba([long]), expected)
     assert_allclose(model.predict_proba([marked(long, LENGTH, 2 * LENGTH)]), expected)
     assert not model.is_familiar([np.r_[dead, dead, sound[0]]])
 

@@ -48,6 +48,13 @@ def test_a_finding_gives_the_value_that_the_bank_measures(model):
     assert first["value"] in (pytest.approx(value), pytest.approx(np.exp(value)))
 
 
+def test_a_stretch_that_the_answer_left_out_gives_no_example(model):
+    x = with_bursts(2, 2)[0][1].signal
+    spoilt = Recording(np.hstack([x, 1e5 * x, x]), DT, NAMES)
+    findings = model.explain(1, X=[Recording(x, DT, NAMES), spoilt]).findings
+    assert findings["value"][1] == pytest.approx(findings["value"][0])
+
+
 def test_times_allow_for_a_marked_span(model):
     x = np.random.default_rng(3).normal(size=(3, LENGTH))
     x[1, 190:222] += 3 * np.sin(0.9 * np.arange(WIDTH))

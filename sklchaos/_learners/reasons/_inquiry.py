@@ -165,8 +165,11 @@ class _Inquiry:
     ) -> None:
         self.model, self.layout, self.recording = model, layout, recording
         self.score, self.question, self.own_lead = score, question, float(scores @ question.weights)
-        parts = model._parts(recording, np.ones(1, bool))
-        rows = np.vstack([model._measure(part, 2) for _, part, _ in parts])
+        # The stretches that the answer left out must not serve as examples either.
+        stretches = model._extent.cut(recording)[0]
+        if len(stretches) > 1:
+            stretches = stretches.take(model._scores(stretches, score, len(scores)).familiar)
+        rows = model._measure(stretches, 2)
         self.values = mean_of_defined(rows, axis=0)
         self.row = model._scaler.transform(self.values[None])[0]
 
