@@ -5,16 +5,19 @@ Run: python examples/benchmarks/differences.py [errors] [power] [spectrum] [--sa
 
 import sys
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 from _harness import report
 from scipy import signal, stats
-from statsmodels.stats.multitest import multipletests
 
 from sklchaos import find_differences
+from sklchaos._inference import correct, effect_sizes, estimate
+from sklchaos.statistics._study import Study
 
 N_STUDIES, N_COLUMNS, N_PERMUTATIONS = 1000, 20, 999
-N_SPECTRUM_STUDIES, N_SUBJECTS, LENGTH = 40, 30, 1000
+N_SPECTRUM_STUDIES, N_SUBJECTS, LENGTH = 20, 30, 1000
 
 
 @dataclass
@@ -30,35 +33,48 @@ class Design:
     correlation: float = 0.3
     effect: float = 0.0
 
-    def draw(self, rng):
+    def studies(self):
+        """Each table with its target and its tests. Twenty share one draw of the covariates."""
+        rng = np.random.default_rng(0)
         n, second = sum(self.sizes), np.repeat([0, 1], self.sizes)
-        table = self.correlation**0.5 * rng.normal(size=(n, 1))
-        table = table + (1 - self.correlation) ** 0.5 * rng.normal(size=(n, N_COLUMNS))
+        people = np.arange(n) % (self.sizes[0] if self.kind in ("pairs", "mixed") else n)
+        for _ in range(N_STUDIES // 20):
+            y = {"number": rng.normal(size=n), "three": people % 3}.get(self.kind, second)
+            age, site = rng.normal(size=n) + 2 * second, rng.binomial(2, 0.35 + 0.3 * second)
+            rows = np.repeat(np.arange(n), rng.integers(1, 2 * self.rows, n))
+            known = pd.DataFrame({"y": y, "arm": people % 3 == 0, "age": age, "site": site})
+            known = known.iloc[rows].reset_index(drop=True)
+            factors, covariates = ["y", "arm"][: 1 + (self.kind == "mixed")], ["age", "site"]
+            study = Study.of(
+                pd.Series(people[rows]), known[factors], known[covariates * self.confounded]
+            )
+            for _ in range(20):
+                table = self.noise_of(second, rng) + self.confounded * (age + (site == 1))[:, None]
+                if self.kind in ("pairs", "mixed"):
+                    table = table / 2**0.5 + 3 * rng.normal(size=table.shape)[people]
+                table[:, 0] += self.effect * y
+                table = table[rows] + (self.rows > 1) * rng.normal(size=(len(rows), N_COLUMNS))
+                yield table, y, tests_of(study, study.cell_means(table), rng)
+
+    def noise_of(self, second, rng):
+        table = self.correlation**0.5 * rng.normal(size=(len(second), 1))
+        table = table + (1 - self.correlation) ** 0.5 * rng.normal(size=(len(second), N_COLUMNS))
         if self.noise == "heavy":
             table /= np.sqrt(rng.chisquare(3, table.shape))
         if self.noise == "skewed":
             table = (np.exp(table) - np.exp(0.5)) / np.sqrt(np.e * (np.e - 1))
-        table *= np.where(second, self.spread, 1)[:, None]
-        y, subjects, options = second, np.arange(n), {}
-        if self.kind == "number":
-            y = rng.normal(size=n)
-        if self.kind in ("pairs", "mixed"):
-            subjects = subjects % self.sizes[0]
-            table = table / 2**0.5 + 3 * rng.normal(size=table.shape)[subjects]
-        table[:, 0] += self.effect * y
-        if self.kind == "mixed":
-            y = {"time": second, "group": subjects % 3 == 0}
-        if self.kind == "three":
-            y = subjects % 3
-        if self.confounded:
-            age, site = rng.normal(size=n) + 2 * second, rng.integers(2, size=n) + second
-            table += (age + (site == 1))[:, None]
-            options["adjust_for"] = {"age": age, "site": site}
-        if self.rows > 1:
-            subjects = np.repeat(subjects, rng.integers(1, 2 * self.rows, n))
-            table, y = table[subjects] + rng.normal(size=(len(subjects), N_COLUMNS)), y[subjects]
-        options |= {"features": "passthrough", "checks": None, "n_permutations": N_PERMUTATIONS}
-        return table, y, find_differences(table, y, groups=subjects, random_state=rng, **options)
+        return table * np.where(second, self.spread, 1)[:, None]
+
+
+def tests_of(study, cells, rng):
+    """The numbers of find_differences without its tables and words, which would take longer."""
+    contrasts = [comparison.contrast for comparison in study.comparisons]
+    found = [estimate(contrast, cells) for contrast in contrasts]
+    _, low, high = np.hstack(list(map(effect_sizes, contrasts, found)))
+    corrected = correct(contrasts, found, cells, N_PERMUTATIONS, 0.05, rng).p_value.ravel()
+    return SimpleNamespace(
+        p_value=found[0].p_value, is_finding=corrected <= 0.05, low=low, high=high
+    )
 
 
 WITHOUT_EFFECT = {
@@ -79,20 +95,16 @@ WITH_EFFECT = {
     "15 and 15, independent columns": Design(effect=1.2, correlation=0),
     "15 and 15, columns correlated by 0.6": Design(effect=1.2, correlation=0.6),
     "15 and 15, heavy tails": Design(effect=1.0, noise="heavy"),
+    "15 and 15, log-normal": Design(effect=1.2, noise="skewed"),
     "30 and 10": Design((30, 10), effect=1.2),
+    "24 and 4": Design((24, 4), effect=3.0),
     "15 pairs": Design(kind="pairs", effect=1.0),
     "A number, 40 subjects": Design((20, 20), kind="number", effect=0.55),
 }
 
 
-def studies(design):
-    return (design.draw(np.random.default_rng(seed)) for seed in range(N_STUDIES))
-
-
 def errors(name, design):
-    results = [
-        (len(r.findings) > 0, np.mean(r.tests.low * r.tests.high < 0)) for *_, r in studies(design)
-    ]
+    results = [(t.is_finding.any(), np.mean(t.low * t.high < 0)) for *_, t in design.studies()]
     found, covered = np.mean(results, axis=0)
     return {
         "No effect": name,
@@ -101,19 +113,22 @@ def errors(name, design):
     }
 
 
+def holm_finds_first(p_values):
+    stronger = np.sort(p_values[p_values <= p_values[0]])
+    return np.all(stronger * (N_COLUMNS - np.arange(len(stronger))) <= 0.05)
+
+
 def power(name, design):
     counts, truth = np.zeros(4), design.effect
     truth /= np.hypot(1, truth) if design.kind == "number" else 1
-    for table, y, result in studies(design):
+    for table, y, tests in design.studies():
         if design.kind == "number":
             p_values = stats.pearsonr(table, y[:, None]).pvalue
         else:
             test = stats.ttest_rel if design.kind == "pairs" else stats.ttest_ind
             p_values = test(table[y == 1], table[y == 0]).pvalue
-        tests = result.tests.set_index("column").sort_index(key=lambda names: names != "x0")
-        holm = [multipletests(p, method="holm")[0][0] for p in (tests["p_value"], p_values)]
-        first = tests.loc["x0"]
-        counts += [first.p_corrected <= 0.05, *holm, first.low < truth < first.high]
+        holm = [holm_finds_first(p) for p in (tests.p_value, p_values)]
+        counts += [tests.is_finding[0], *holm, tests.low[0] < truth < tests.high[0]]
     labels = [
         "Found",
         "By Holm on the same tests",

@@ -18,6 +18,9 @@ from sklchaos._inference._contrasts import FEWEST_SUBJECTS, Contrast, Mask
 # Below this share of its size, what is left of a column is rounding residue.
 RESIDUE = 1e-9
 VALUES_AT_ONCE = 2**19
+# A sample shows only part of its population's excess kurtosis. With this factor on it, intervals
+# cover t-distributed and exponential data, and those of normal data are 1% wider.
+UNSEEN_TAILS = 6
 
 
 class Model(NamedTuple):
@@ -142,4 +145,5 @@ def _fit(contrast: Contrast, model: Model, scores: Floats) -> tuple[Floats, ...]
 
 def _scatter(squares: Floats, freedom: int) -> Floats:
     """The variance of a log standard deviation. Heavy tails raise it above that of normal data."""
-    return np.maximum(squares.var(axis=0) / squares.mean(axis=0) ** 2, 2) / (4 * freedom)
+    excess = np.maximum(squares.var(axis=0) / squares.mean(axis=0) ** 2 - 2, 0)
+    return (2 + UNSEEN_TAILS * excess) / (4 * freedom)

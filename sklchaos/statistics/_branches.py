@@ -25,7 +25,6 @@ from sklchaos.features import HRVFeatures, WindowFeatures
 from sklchaos.statistics._catalogue import frozen
 from sklchaos.statistics._parts import (
     Limits,
-    clean_lengths,
     cut,
     harmless_limits,
     pick_channels,
@@ -122,7 +121,7 @@ class Branch:
             return self, columns
         series, last = pick_channels(self.series, picked.tolist()), frozen(self.last)
         values = self.values[:, (picked[:, None] * width + np.arange(width)).ravel()]
-        names = list(_fitted(last, series).get_feature_names_out())
+        names = list(last.fit(series).get_feature_names_out())
         steps = [*self.steps[:-1], (self.steps[-1][0], last)]
         narrow = Branch(steps, self.source, series, self.limits, values, names, picked.tolist())
         return narrow, places * width + columns % width
@@ -189,12 +188,6 @@ def _input_of(step: Any, series: Batch) -> Any:
     return series.plain() if _first_of_ours(step) is None else series
 
 
-def _fitted(step: Any, series: Batch) -> Any:
-    """A recording whose picked channels are all bad has nothing to learn from."""
-    has_samples = clean_lengths(series) > 0
-    return step.fit(_input_of(step, series if has_samples.all() else series.take(has_samples)))
-
-
 def _measure_again(step: Any, series: Batch) -> Floats:
     """What a repeat could warn of, the first measurement has said."""
     if isinstance(step, WindowFeatures):
@@ -203,7 +196,7 @@ def _measure_again(step: Any, series: Batch) -> Floats:
 
 
 def _fit_and_measure(step: Any, series: Batch, is_repeat: bool = False) -> tuple[Floats, list[str]]:
-    _fitted(step, series)
+    step.fit(_input_of(step, series))
     table = _measure_again(step, series) if is_repeat else step.transform(_input_of(step, series))
     if np.ndim(table) != 2 or len(table) != len(series):
         raise ValueError(

@@ -1,16 +1,12 @@
 """Parts of a batch: the lengths that hide no label, and some of the channels."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from sklchaos._core.batch import Batch
-from sklchaos._core.descriptions.marks import clean_runs, longest
 from sklchaos._core.lengths import harmless_length
 from sklchaos._core.series import Indices
-from sklchaos._core.windows import each_window, some_windows, window_of
+from sklchaos._core.windows import each_window, some_windows
 
 
 class Limits(NamedTuple):
@@ -29,13 +25,7 @@ def harmless_limits(series: Batch, strata: Indices) -> Limits:
 
 def clean_lengths(series: Batch) -> Indices:
     """The samples that a measure sees at once: those of a window, or of the longest clean part."""
-    return np.array([stop - start for start, stop in _clean_spans(series)])
-
-
-def _clean_spans(series: Batch) -> Iterator[tuple[int, int]]:
-    for row, item in enumerate(series):
-        has_gaps = series.context.is_marked(row) and not series.windowed
-        yield longest(clean_runs(window_of(item))) if has_gaps else (0, item.shape[2])
+    return series.longest_clean().shapes[:, 2]
 
 
 def cut(series: Batch, limits: Limits) -> Batch:
@@ -43,9 +33,9 @@ def cut(series: Batch, limits: Limits) -> Batch:
     if (most := limits.samples) is None:
         return series
     items = []
-    for item, (start, stop) in zip(series, _clean_spans(series), strict=True):
-        start += max(stop - start - most, 0) // 2
-        items.append(some_windows(item, slice(None), slice(start, min(start + most, stop))))
+    for item in series.longest_clean():
+        start = max(item.shape[2] - most, 0) // 2
+        items.append(some_windows(item, slice(None), slice(start, start + most)))
     return with_items(series, items)
 
 

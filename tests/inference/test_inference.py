@@ -170,6 +170,13 @@ def test_intervals_cover_the_effect(paired, size):
     np.testing.assert_array_equal(low * high > 0, found.p_value < 0.05)
 
 
+def test_intervals_cover_the_effect_under_heavy_tails():
+    table, contrast = np.random.default_rng(0).standard_t(3, (100, 2000)) / 3**0.5, groups(50, 50)
+    table[50:] += 0.6
+    _, low, high = effect_sizes(contrast, estimate(contrast, table))
+    assert np.mean((low < 0.6) & (high > 0.6)) > 0.94
+
+
 def test_the_detectable_effect_is_found_four_times_in_five():
     contrast, table = groups(15, 15), noise(30, 20)
     critical = corrected(contrast, table).critical_t[0]
