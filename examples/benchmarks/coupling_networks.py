@@ -76,7 +76,9 @@ def speed():
     calls = {
         "coupling_network": lambda: coupling_network(X),
         "PCMCI, partial correlation": lambda: pcmci(X),
-        "PCMCI, nearest neighbours": lambda: pcmci(X, CMIknn(sig_samples=20, workers=1)),
+        "PCMCI, nearest neighbours": lambda: pcmci(
+            X, CMIknn(sig_samples=20, sig_blocklength=1, workers=1)
+        ),
     }
     for name, call in calls.items():
         began = time.process_time()

@@ -37,7 +37,7 @@ CLOSER_REPEAT = 0.85
 # The intervals are stretched until the rehearsals bear them out at this coverage.
 CHECKED_COVERAGE, MAX_STRETCH = 0.9, 4.0
 # Among so many last samples, a surprise of this many times the largest before is pointed out.
-LAST_SAMPLES, JOLT = 3, 2.0
+LAST_SAMPLES, JOLT = 3, 3.0
 # A linear forecast follows a trend for at most this many ranges beyond the values seen.
 TREND_ROOM = 1.0
 
@@ -64,7 +64,10 @@ class Blend:
         members = _candidates(runs, height, reach)
         self.members, self.weights, self.stretch = members[:1], np.ones((1, 1)), 1.0
         self.plain, self.generator, self.fitted = members[0], members[0], runs.length
-        if not runs.values.any() or runs.length < 2 * MIN_LENGTH:
+        if not runs.values.any():
+            return
+        if runs.length < 2 * MIN_LENGTH:
+            self.members = [_plain_or_growing(self.plain, runs, height, reach)]
             return
         tried, truth = _rehearse(members, runs.latest(LATEST), reach)
         if not tried:
@@ -184,6 +187,16 @@ def _candidates(runs: Runs, height: float, max_window: int) -> list[Member]:
                 fit_member(Recipe(warp, period=period, cycles=cycles), lines, runs, max_window)
             )
     return [member for member in members if _needed(member, runs.length) <= max_window]
+
+
+def _plain_or_growing(plain: Member, runs: Runs, height: float, max_window: int) -> Member:
+    """For a series too short to rehearse: steady growth, if that is likelier."""
+    x, warp = runs.values[0], warps_of(runs.values[0], height)[-1]
+    if warp.power or abs(np.sign(np.diff(x)).sum()) < len(x) - 1:
+        return plain
+    growing = fit_member(Recipe(warp, differenced=True), np.empty(0), runs, max_window)
+    slope = stats.gmean(1 + x / height)
+    return growing if slope * growing.model.spread(1) < plain.model.spread(1) else plain
 
 
 def _period(x: Floats, lines: Floats) -> int:

@@ -25,6 +25,7 @@ from sklchaos.forecasting._reading import (
     Stretch,
     as_stretch,
     check_gaps,
+    check_same_rows,
     dates_of,
     read_history,
     read_inputs,
@@ -37,6 +38,8 @@ from sklchaos.forecasting._scale import scale_of
 MAX_VALUES = 100_000_000
 # The doubt about inputs that are not known is judged from this many possible courses of them.
 N_COURSES = 30
+# A forecast this many standard deviations below a floor that was never reached doubts that floor.
+FAR_BELOW = 0.1
 
 
 class Situation(NamedTuple):
@@ -123,6 +126,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
                 "from series u that drive it, call fit(y, inputs=u)."
             )
         given, given_inputs = split_runs(X, inputs)
+        for pair in zip(given, given_inputs, strict=True):
+            check_same_rows(*pair)
         runs, description = read_runs(given)
         dates, driving, known = [dates_of(run) for run in given], [], None
         for run, dated, each in zip(runs, dates, given_inputs, strict=True):
@@ -184,9 +189,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             A table with the next times as its index, if the series that it continues is dated.
         """
         now = self._situation(horizon, history, inputs)
-        return self._restore(
-            now.dynamics.forecast(now.past, _courses(now, self._runs)[0], now.leads), now
-        )
+        return self._restore(self._forecast(now, _courses(now, self._runs)[0]), now)
 
     def predict_interval(
         self, horizon: int, history: Any = None, *, inputs: Any = None, coverage: float = 0.9
@@ -209,7 +212,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         coverage = check_positive("coverage", coverage, below=1)
         dynamics, past, leads = now.dynamics, now.past, now.leads
         expected, *possible = _courses(now, self._runs, N_COURSES)
-        forecast = dynamics.forecast(past, expected, leads)
+        forecast = self._forecast(now, expected)
         lower, upper = dynamics.interval(past, expected, forecast, coverage)
         widths = np.maximum([forecast - lower, upper - forecast], 0)
         if possible:
@@ -253,6 +256,22 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         values = self._scales[0].undo(self._dynamics.sample(n, driving, rng))
         values = values.clip(*self.bounds_[..., None])
         return values[0] if len(values) == 1 else values
+
+    def _forecast(self, now: Situation, inputs: Floats) -> Floats:
+        forecast = now.dynamics.forecast(now.past, inputs, now.leads)
+        values, scale = self._runs.values, self._scales[0]
+        is_assumed = (
+            isinstance(self.bounds, str)
+            & (now.bounds[0] == 0)
+            & (values.min(axis=1) + self._heights > 1e-9)
+        )
+        if np.any(is_assumed & (scale.undo(forecast + FAR_BELOW).min(axis=1) < 0)):
+            warnings.warn(
+                "The trend runs through 0, where it is stopped because the series looks like "
+                "counts. Pass bounds=None if it can be negative, or bounds=(0, None) if not.",
+                stacklevel=3,
+            )
+        return forecast
 
     def _dynamics_for(self, max_window: int) -> Dynamics:
         return learn_dynamics(self._runs, self._heights, max_window, self.n_jobs, self.verbose)
@@ -304,6 +323,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         """The history, the inputs of the horizon, and the bounds that the history keeps to."""
         series, dates = read_history(history, self.description_, self.n_channels_in_)
         check_gaps(series, "history", 1)
+        check_same_rows(history, inputs)
         if dates is not None:
             dates = dates.like(self._end.dates, self.description_.channel_names)
         length, times = series.shape[1], dates and dates.times.append(dates.after(horizon))

@@ -27,6 +27,8 @@ from sklchaos.forecasting._scale import Scale, scale_of
 MAX_LENGTH = 100_000
 # A series with a larger share of its moments missing would be mostly our own estimates.
 MOST_MISSING = 0.5
+# A step of an index that is this many times another is a hole, and no rounding.
+HOLE = 1.5
 
 
 class Dates(NamedTuple):
@@ -77,13 +79,25 @@ def dates_of(x: Any) -> Dates | None:
 
 
 def _refuse_uneven_numbers(x: Any) -> None:
-    if isinstance(x, pd.Series | pd.DataFrame) and x.index.dtype.kind in "iu":
-        steps = np.diff(x.index.to_numpy(np.int64))
-        if len(steps) and (steps.min() < 1 or steps.min() < steps.max()):
+    """An index of numbers, or of their text, may count time."""
+    if isinstance(x, pd.Series | pd.DataFrame) and x.index.nlevels == 1:
+        steps = np.diff(np.asarray(pd.to_numeric(x.index, errors="coerce"), np.float64))
+        if len(steps) and (steps.min() <= 0 or steps.max() > HOLE * steps.min()):
             raise ValueError(
                 "The index does not rise evenly. If it counts time, such as years, pass "
-                "x.reindex(range(x.index.min(), x.index.max() + 1)), which sorts it and makes gaps "
-                "of its holes. If the rows are consecutive, pass x.reset_index(drop=True)."
+                "x.reindex(all_times), with every step in rising order: holes then become gaps. "
+                "If the rows are consecutive, pass x.reset_index(drop=True)."
+            )
+
+
+def check_same_rows(series: Any, inputs: Any) -> None:
+    """Tables that are not both dated meet row by row, so their indexes must not say otherwise."""
+    if all(isinstance(x, pd.Series | pd.DataFrame) for x in (series, inputs)):
+        is_dated = any(with_time_index(x) is not None for x in (series, inputs))
+        if not is_dated and not inputs.index[: len(series)].equals(series.index):
+            raise ValueError(
+                "The series and its inputs have different indexes, so they could be paired by "
+                "index or row by row. Select the same rows of both, or pass .to_numpy()."
             )
 
 
@@ -151,6 +165,8 @@ def read_inputs(
 ) -> tuple[Floats, Description]:
     """``(inputs, length)`` values. Dated ones are picked at ``times``, if there are any."""
     inputs = as_recording(inputs)
+    if with_time_index(inputs) is None:
+        _refuse_uneven_numbers(inputs)
     if (timed := with_time_index(inputs)) is not None:
         inputs = on_grid(timed).values
         inputs = (inputs if times is None else _at_times(inputs, times, what)).reset_index(

@@ -73,10 +73,24 @@ def test_what_the_fit_could_not_know_is_pointed_out():
         ChaosForecaster().fit(U[:60], inputs=np.zeros(60)).predict(3, inputs=np.ones(3))
     with pytest.warns(UserWarning, match="ends with a jump"):
         ChaosForecaster().fit(np.append(U[:100], 15)).predict(3)
+    with pytest.warns(UserWarning, match="runs through 0"):
+        ChaosForecaster().fit(np.round(124 - 2 * TIME[:60] + noise(60))).predict(20)
     years = pd.Series(U[:60], 1900 + TIME[:60])
-    for uneven in (years.drop(1950), years[::-1]):
+    for uneven in (
+        years.drop(1950),
+        years[::-1],
+        years.rename(float)[::-1],
+        years.rename(str)[::-1],
+    ):
         with pytest.raises(ValueError, match="does not rise evenly"):
             ChaosForecaster().fit(uneven)
+    with pytest.raises(ValueError, match="different indexes"):
+        ChaosForecaster().fit(years[3:], inputs=years[:-3])
+
+
+def test_growth_is_seen_in_ten_samples():
+    x = 1.3 ** TIME[:12] * np.exp(0.01 * noise(12))
+    assert_allclose(ChaosForecaster().fit(x[:10]).predict(2), x[10:], rtol=0.05)
 
 
 @pytest.mark.parametrize("offset", [0, 1000])

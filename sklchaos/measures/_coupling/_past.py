@@ -81,7 +81,8 @@ class Past:
         ):
             warnings.warn(
                 f"Gaps leave room for lags up to {count * step} only, so a later link is missed or "
-                "put at a wrong lag. Fill the gaps with fill_gaps, or set max_lag to accept that.",
+                "put at a wrong lag. Fill the gaps with fill_gaps, or accept that with "
+                f"max_lag={count * step}.",
                 stacklevel=3,
             )
         self.lags = np.union1d(step * np.arange(1, count + 1), extra_lag or step)
