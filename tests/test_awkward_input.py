@@ -32,7 +32,8 @@ ARGUMENTS = {
         for name in ("cross_mapping", "mutual_information", "phase_synchrony", "transfer_entropy")
     },
 }
-NO_SERIES = {"complexity_bounds", "kaplan_yorke_dimension"}
+# A network takes a table of series, gives a list of links, and has tests of its own for this.
+NO_SERIES = {"complexity_bounds", "coupling_network", "kaplan_yorke_dimension"}
 OF_TWO_SERIES = {
     "CouplingFeatures", "cross_mapping", "cross_rqa", "joint_rqa",
     "mutual_information", "phase_synchrony", "transfer_entropy",

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklchaos.LeakageWarning")
 
 y = np.arange(8) % 2
 t = np.arange(700) / 100
-NOTES = pd.DataFrame({"onset": [1.0], "duration": [0.5], "sample": [100], "label": ["cue"]})
+NOTES = pd.DataFrame({"onset": 0.4 + 0.8 * np.arange(9), "duration": 0.0, "label": "beat"})
 
 
 def record(row):
@@ -52,7 +52,7 @@ STEPS = {
     "AmplitudeScaler": (sc.AmplitudeScaler(), {"units": None}),
     "BandpassFilter": (sc.BandpassFilter(), {}),
     "BeatSegmenter": (sc.BeatSegmenter(), {}),
-    "CycleNormalizer": (preprocessing.CycleNormalizer(20), {"dt": 1 / 20}),
+    "CycleNormalizer": (preprocessing.CycleNormalizer(20, events="beat"), {"dt": 1 / 20}),
     "DelayEmbedding": (
         sc.DelayEmbedding(2, 1),
         {"channel_names": ["I_lag0", "I_lag1", "II_lag0", "II_lag1"], "units": ["mV"] * 4},
@@ -88,10 +88,9 @@ class FarEnd(ClassifierMixin, BaseEstimator):
         rows = np.array([int(recording.covariates["row"]) for recording in X])
         for row, recording in zip(rows, X, strict=True):
             assert (recording.group, recording.file) == (f"s{row // 2}", f"{row}.edf")
-            (onset, label), *others = recording.annotations[["onset", "label"]].values
-            is_in_cycles = recording.dt == 1 / 20
-            assert (label, others) == ("cue", [])
-            assert 0 < onset < 1.5 if is_in_cycles else onset == 1
+            is_in_cycles, notes = recording.dt == 1 / 20, recording.annotations
+            assert np.allclose(notes["onset"], np.arange(9) if is_in_cycles else NOTES["onset"])
+            assert set(notes["label"]) == {"beat"}
             assert {name: getattr(recording, name) for name in self.expected} == self.expected
             if recording.signal.ndim == 3:
                 assert len(recording.spans.starts) == len(recording.signal)
@@ -137,7 +136,7 @@ def test_the_description_is_whole_at_the_far_end(name, n_jobs, tmp_path):
 
 @pytest.mark.parametrize("name", sorted(STEPS.keys() - {"IntervalCleaner"}))
 def test_arrays_give_arrays_with_the_same_samples(name):
-    step = clone(STEPS[name][0])
+    step = preprocessing.CycleNormalizer(20) if name == "CycleNormalizer" else clone(STEPS[name][0])
     described = step.fit_transform(X)
     bare = (step.set_params(dt=0.01) if hasattr(step, "dt") else step).fit_transform(X.to_numpy())
     for recording, array in zip(described, bare, strict=True):

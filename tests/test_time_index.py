@@ -33,6 +33,12 @@ OPTIONS = {
 }
 
 
+def joined(series):
+    if isinstance(series[0], Recording):
+        return Recording(np.vstack([each.signal for each in series]), DT)
+    return pd.concat(series, axis=1, sort=False)
+
+
 def public_calls():
     """Every public function and display that takes one series or two."""
     for module in measures, detection, forecasting, preprocessing, sc:
@@ -42,6 +48,7 @@ def public_calls():
                 if first in SERIES:
                     yield name, (partial(call, **OPTIONS.get(name, {})), second in ("y", "effect"))
     yield "ChaosForecaster", (lambda x: sc.ChaosForecaster().fit(x).predict(3), False)
+    yield "network", (lambda *pair: measures.coupling_network(joined(pair)), True)
     yield "transformer", (lambda x: Sizes().fit_transform([x]), False)
     yield "segment", (lambda x: sc.segment([x], window=100).X, False)
     yield "display", (lambda x: plotting.AttractorDisplay.from_series(x).states, False)
@@ -93,7 +100,9 @@ def test_every_function_reads_the_time_index(name):
         assert_array_equal(holed(), with_nan)
 
 
-@pytest.mark.parametrize("name", [name for name, (_, is_pair) in CALLS.items() if is_pair])
+@pytest.mark.parametrize(
+    "name", [name for name, (_, is_pair) in CALLS.items() if is_pair and name != "network"]
+)
 def test_two_series_meet_by_their_times(name):
     call, (x, y) = CALLS[name][0], (pd.Series(values, TIMES) for values in VALUES)
     expected = numbers(call(x[4:-4], y[4:-4]))

@@ -59,7 +59,9 @@ def _by_time(x: Any, y: Any) -> tuple[Any, Any]:
 
 
 def _refuse_two_readings(first: pd.Index, second: pd.Index) -> None:
-    if not first.equals(second) and len(first.intersection(second)):
+    # An index with a 0 only numbers the rows, as after x[1:]. Years and the like may be meant.
+    are_rows = 0 in first or 0 in second
+    if not (are_rows or first.equals(second) or first.intersection(second).empty):
         raise ValueError(
             "The two series have different indexes, so they could be paired by index or row by "
             'row. Pass x.align(y, join="inner") for the first, or .to_numpy() of each.'
