@@ -51,16 +51,10 @@ class ReadOptions:
         for name in ("dt", "resample_to"):
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
-        for name, least in {
-            "skip_rows": 0,
-            "skip_last": 0,
-            "header_lines": 1,
-            "unit_line": 1,
-        }.items():
-            for value in (
-                [] if getattr(self, name) is None else np.ravel(getattr(self, name)).tolist()
-            ):
-                check_integer(name, value, minimum=least)
+        for name in ("skip_rows", "skip_last", "header_lines", "unit_line"):
+            value = getattr(self, name)
+            for number in [] if value is None else np.ravel(value).tolist():
+                check_integer(name, number, minimum=0 if name.startswith("skip") else 1)
         check_choice("time_unit", self.time_unit, [None, *TIME_UNITS])
         check_choice("time_axis", self.time_axis, [None, 0, 1])
         check_choice("decimal", self.decimal, [None, ".", ","])

@@ -20,7 +20,7 @@ from sklchaos.datasets._files import _bids as bids
 from sklchaos.datasets._files._formats import check_unpacked_size, read_source
 from sklchaos.datasets._files._options import CLOCK_ERROR, MAX_BYTES, Channels, ReadOptions
 from sklchaos.datasets._files._reading import Reading, first_few, naming
-from sklchaos.datasets._files._signals import FileSignal, mixed, resampled, samples
+from sklchaos.datasets._files._signals import FileSignal, mixed, resampled
 
 
 def read_recording(
@@ -168,7 +168,7 @@ def in_memory(recording: Recording, options: ReadOptions) -> Recording:
     if isinstance(recording.signal, np.ndarray):
         return recording
     check_unpacked_size(2 * prod(recording.signal.shape), options.max_bytes)
-    return replace(recording, signal=samples(recording.signal))
+    return replace(recording, signal=np.asarray(recording.signal))
 
 
 def on_disk(recording: Recording, path: Path, part: str | None, options: ReadOptions) -> Recording:

@@ -49,7 +49,7 @@ class _Mixed(LazySignal):
         self.may_have_gaps = any(map(may_have_gaps, signals))
 
     def read(self, start: int, stop: int) -> Floats:
-        pieces = [samples(signal, start, stop) for signal in self.signals]
+        pieces = [signal[:, start:stop] for signal in self.signals]
         return np.concatenate(pieces)[self.rows] * np.c_[self.factors]
 
 
@@ -79,12 +79,6 @@ def may_have_gaps(signal: Any) -> bool:
     return getattr(signal, "may_have_gaps", True)
 
 
-def samples(signal: Any, start: int = 0, stop: int | None = None) -> Floats:
-    """A stretch of an array or of a lazy signal, as an array."""
-    stop = signal.shape[1] if stop is None else min(stop, signal.shape[1])
-    return signal.read(start, stop) if isinstance(signal, LazySignal) else signal[:, start:stop]
-
-
 def mixed(signals: Sequence[Any], rows: Sequence[int] | None = None, factors: Any = 1.0) -> Any:
     """Some ``rows`` of the stacked signals, each times its factor. It is lazy if any of them is."""
     every = list(range(sum(signal.shape[0] for signal in signals)))
@@ -92,7 +86,7 @@ def mixed(signals: Sequence[Any], rows: Sequence[int] | None = None, factors: An
     if len(signals) == 1 and rows == every and np.all(np.equal(factors, 1)):
         return signals[0]
     result = _Mixed(signals, rows, factors)
-    return result if any(isinstance(x, LazySignal) for x in signals) else samples(result)
+    return result if any(isinstance(x, LazySignal) for x in signals) else np.asarray(result)
 
 
 def resampled(signal: Any, dt: float, new_dt: float) -> Any:

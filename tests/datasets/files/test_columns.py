@@ -185,3 +185,27 @@ def test_doubtful_columns_are_refused(read, frame, message):
 def test_a_unit_in_full_width_brackets(read):
     recording = read(pd.DataFrame({"time（ms）": 4 * COUNT, "電圧（mV）": X}))
     assert (recording.channel_names, recording.units, recording.dt) == (["電圧"], ["mV"], 0.004)
+
+
+def test_the_fields_of_a_date_are_no_channels(read):
+    frame = WIDE.drop(columns="time").assign(year=2024, month=COUNT // 30 + 1, day=COUNT % 30 + 1)
+    assert read(frame).channel_names == ["left", "right"]
+
+
+def test_a_date_and_a_time_of_day_make_one_clock(read):
+    moments = pd.date_range("2024-03-14", periods=300, freq="8h")
+    assert read(pd.DataFrame({"date": moments.date, "time": moments.time, "x": X})).dt == 8 * 3600
+
+
+def test_a_column_of_rates_gives_dt(read):
+    assert read(pd.DataFrame({"x": X, "fs": 250})).dt == 0.004
+
+
+@pytest.mark.parametrize("has_date", [True, False])
+def test_a_workbooks_times_with_and_without_a_fraction(tmp_path, has_date):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["time", "x"])
+    for moment, x in zip(pd.date_range("2024", periods=300, freq="500ms"), X, strict=True):
+        book.active.append([moment.to_pydatetime() if has_date else moment.time(), x])
+    book.save(tmp_path / "a.xlsx")
+    assert read_recording(tmp_path / "a.xlsx").dt == 0.5

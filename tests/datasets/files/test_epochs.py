@@ -237,8 +237,10 @@ def test_epochs_do_not_go_without_labels_in_silence(tmp_path):
     (tmp_path / "night2_hypnogram.txt").write_text("\n".join(STAGES))
     with pytest.raises(ValueError, match="named after no recording"):
         load(tmp_path)
-    (tmp_path / "night1.edf").rename(tmp_path / "psg.edf")
-    check(load(tmp_path))
+    (tmp_path / "night1.edf").rename(tmp_path / "ann.edf")
+    with pytest.raises(ValueError, match="pass it as annotations="):
+        load(tmp_path)
+    check(load(tmp_path, annotations="night2_hypnogram.txt"))
 
 
 def test_a_hypnograms_date_counts(tmp_path):
@@ -352,3 +354,21 @@ def test_an_end_in_whole_seconds_may_be_included_or_not():
         load_epochs(NIGHT, 30, annotations=events)
     events["duration"] = events["end"] - events["start"] + 1
     assert load_epochs(NIGHT, 30, annotations=events).y.tolist() == STAGES
+
+
+def test_two_columns_without_a_header_may_count_seconds_or_epochs(tmp_path):
+    (tmp_path / "a.csv").write_text("0,W\n2,N1\n3,N2\n")
+    with pytest.raises(ValueError, match="it has no header"):
+        load_epochs(NIGHT, 30, annotations=tmp_path / "a.csv")
+
+
+def test_a_glob_chooses_the_annotations_and_the_files_bad_spans_stay(tmp_path):
+    save_edf(tmp_path / "a.edf", events=pd.DataFrame([(61, 2, "BAD_blink")]))
+    EVENTS.to_csv(tmp_path / "a_scoring.csv", index=False)
+    assert load(tmp_path, annotations="*_scoring.csv").y.tolist() == ["W", "W", "N2", "N2", "W"]
+
+
+def test_any_event_in_brackets_lies_inside_its_stage():
+    cough = pd.DataFrame([(100, 0, "(cough"), (104, 0, "cough)")], columns=EVENTS.columns)
+    events = pd.concat([EVENTS.assign(duration=0), cough])
+    assert load_epochs(NIGHT, 30, annotations=events, classes=STAGES).y.tolist() == STAGES

@@ -282,3 +282,18 @@ def test_one_file_states_no_subject_by_its_patients_code(tmp_path):
     edfio.Edf([signal], patient=patient, annotations=[]).write(tmp_path / "Subject00_1.edf")
     assert read_recording(tmp_path / "Subject00_1.edf").group is None
     assert load_files(tmp_path).groups.tolist() == ["Subject00"]
+
+
+def test_a_table_without_a_header(tmp_path):
+    study(tmp_path)
+    pd.DataFrame(zip(FILES, LABELS, strict=True)).to_csv(
+        tmp_path / "labels.csv", index=False, header=False
+    )
+    check(load_files(tmp_path, groups="file"), groups=FILES)
+
+
+def test_a_group_column_that_repeats_the_class_is_asked_about(tmp_path):
+    study(tmp_path, "{label}/{who}/{k}.csv", table={"group": LABELS})
+    with pytest.raises(ValueError, match="target='group'"):
+        load_files(tmp_path)
+    check(load_files(tmp_path, target="group"))

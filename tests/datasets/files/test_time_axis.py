@@ -49,6 +49,8 @@ def write(folder, first, name, second=NOISE):
         ("timestamp", 1.7e9 + COUNT / 50 + NOISE / 1000, 0.02),
         ("time", np.round(COUNT / 256, 2), 1 / 256),
         ("date", pd.date_range("2024-02-28", periods=400, freq="90min"), 5400),
+        ("date", pd.date_range("2024-02-28", periods=400).strftime("%Y%m%d"), 86400),
+        ("time", pd.date_range("2024", periods=400, freq="s").strftime("%Y%m%d%H%M%S"), 1),
         ("Elapsed time", [f"{i // 120}:{i / 2 % 60:06.3f}" for i in COUNT], 0.5),
     ],
 )

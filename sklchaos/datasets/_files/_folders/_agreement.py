@@ -12,7 +12,7 @@ from sklchaos.datasets._files._folders._facts import Row
 from sklchaos.datasets._files._options import Channels, ReadOptions
 from sklchaos.datasets._files._read import in_units, units_of, warn_of_times
 from sklchaos.datasets._files._reading import listed, naming
-from sklchaos.datasets._files._signals import samples, with_channels
+from sklchaos.datasets._files._signals import with_channels
 
 # Sampling intervals within this share of each other are one rate, read with rounding.
 SAME_RATE = 0.01
@@ -71,7 +71,7 @@ def _check_no_hidden_label(rows: list[Row]) -> None:
 
     def constants(row: Row) -> dict[str, float]:
         signal = row.recording.signal
-        values = signal if isinstance(signal, np.ndarray) else samples(signal, 0, 2**16)
+        values = signal if isinstance(signal, np.ndarray) else signal[:, : 2**16]
         is_flat = (values == values[:, :1]).all(axis=1)
         flat = np.flatnonzero(is_flat & ~is_flat.all())
         return {row.recording.channel_names[place]: values[place, 0] for place in flat}

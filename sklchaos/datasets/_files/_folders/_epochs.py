@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sklchaos._core.descriptions.marks import is_bad, marked_spans
+from sklchaos._core.descriptions.marks import clean_runs, is_bad, marked_spans
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files._folders._facts import Options, Report, Row, leave_out
 from sklchaos.datasets._files._folders._labels import (
@@ -19,10 +19,7 @@ from sklchaos.datasets._files._folders._labels import (
 )
 from sklchaos.datasets._files._folders._states import states_of
 from sklchaos.datasets._files._reading import event_table, first_few, naming
-from sklchaos.datasets._files._signals import may_have_gaps, samples
-
-# Gaps are looked for in so many values at a time.
-GAP_SEARCH_VALUES = 2**22
+from sklchaos.datasets._files._signals import may_have_gaps
 
 
 def cut_epochs(rows: list[Row], options: Options, report: Report, is_annotated: bool) -> list[Row]:
@@ -133,12 +130,13 @@ def _cut(row: Row, events: pd.DataFrame, bad: Indices, options: Options, lost: A
         "unlabelled": (best == 0) & (annotated == 0),
         "of dropped labels": best == 0,
         "where the label changes": (best < least) | (best == second),
-        "with gaps": _has_gap(signal, starts, length),
+        "with gaps": may_have_gaps(signal)
+        and _covered(clean_runs(signal, False), starts, length) < length,
     }
     kept = np.ones(len(starts), bool)
     for reason, is_faulty in faults.items():
         lost[reason] += int(np.sum(kept & is_faulty))
-        kept &= ~is_faulty
+        kept &= np.logical_not(is_faulty)
     part = getattr(signal, "part", lambda start, stop: signal[:, start:stop])
     epochs = []
     for start, winner in zip(starts[kept].tolist(), shares.argmax(axis=0)[kept], strict=True):
@@ -160,15 +158,6 @@ def _grids_of_runs(edges: Floats, classes: Any, step: float, dt: float, least: f
     is_first[1:] = (np.abs(edges[1:, 0] - edges[:-1, 1]) > dt / 2) | (classes[1:] != classes[:-1])
     runs = zip(edges[is_first, 0], edges[np.roll(is_first, -1), 1], strict=True)
     return np.concatenate([[], *(np.arange(start, end - least + dt, step) for start, end in runs)])
-
-
-def _has_gap(signal: Any, starts: Indices, length: int) -> np.ndarray:
-    step, found = GAP_SEARCH_VALUES // len(signal), [np.empty(0, np.intp)]
-    for start in range(0, signal.shape[1] if may_have_gaps(signal) else 0, step):
-        is_gap = np.isnan(samples(signal, start, start + step)).any(axis=0)
-        found.append(start + np.flatnonzero(is_gap))
-    gaps = np.concatenate(found)
-    return np.searchsorted(gaps, starts + length) > np.searchsorted(gaps, starts)
 
 
 def _covered(spans: Floats | Indices, starts: Indices, length: int) -> Floats:

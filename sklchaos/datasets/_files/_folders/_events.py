@@ -132,13 +132,10 @@ def _with_header(words: Words, target: str | None) -> Words:
         return (words if is_title and not is_repeated else first)._replace(header=["label"])
     if first.parsed(0).fault or first.parsed(0).kind == "text" or not words.header[0]:
         return words
-    if len(words.header) == 2:
-        is_numbered = len(first.rows) > 2 and (np.diff(first.parsed(0).values) == 1).all()
-        return first._replace(header=["epoch" if is_numbered else "onset", "label"])
     starts, second = first.parsed(0).values, first.parsed(1).values
     are_ends = (second >= starts).all() and (np.diff(second) > 0).all()
     if (
-        len(words.header) > 3
+        len(words.header) != 3
         or len(starts) < 2
         or (are_ends and (starts + second <= np.append(starts[1:], np.inf)).all())
     ):

@@ -68,8 +68,6 @@ def check_spellings(names: Iterable[str], what: str, aliases: Mapping[str, str])
     """Refuse two names that may be one subject or one class, unless ``aliases`` has settled it."""
     seen: dict[tuple[Any, ...], str] = {}
     for name in dict.fromkeys(names):
-        if what == "class" and NUMBER.fullmatch(name) and float(name) % 1 == 0:
-            continue  # 1 and 1.0 are one class, but 1.1 and 1.10 may be two
         key = (float(name),) if what == "class" and NUMBER.fullmatch(name) else spelling_key(name)
         if what == "subject" and len(key) > 1 and key[0] in ("s", "sub", "subj", "subject"):
             key = key[1:]

@@ -159,8 +159,6 @@ class Resolver:
         if option is not None or self.table.is_scan:
             return inside or archive
         is_shared = len(set(given.values)) < len(given.values)
-        if is_shared and label.is_complete and is_same_partition(given.values, label.values):
-            given = Fact()  # this "group" is the class
         named = paths.stated_subjects(self.levels, self.names)
         chosen = given or named or (inside if any(row.reading.part for row in rows) else Fact())
         # A header's code that never repeats may be the number of the recording.

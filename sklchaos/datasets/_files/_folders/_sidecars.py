@@ -62,14 +62,10 @@ def pair_up(recordings: list[Name], annotations: list[Name], is_keen: bool) -> d
     """The annotation file of each recording that has one.
 
     Their paths must agree but for words such as "PSG" and "Hypnogram". With ``is_keen``, the same
-    name in another folder will do, and so will being the only two files of a folder.
+    name in another folder will do.
     """
     pairs: dict[Name, Name] = {}
-    rules = (
-        (_same_path, _same_name, _but_scorer, _same_folder)
-        if is_keen
-        else (_same_path, _but_scorer)
-    )
+    rules = (_same_path, _same_name, _but_scorer) if is_keen else (_same_path, _but_scorer)
     for key_of in rules if annotations else ():
         taken = set(pairs.values())
         sides: dict[object, tuple[list[Name], list[Name]]] = defaultdict(lambda: ([], []))
@@ -85,9 +81,7 @@ def pair_up(recordings: list[Name], annotations: list[Name], is_keen: bool) -> d
                     f"{notes[0]} and {notes[1]} may both annotate {signals[0]}. Choose with a glob "
                     "such as annotations='*_events.csv', and the recordings with files=."
                 )
-            # Two numbers that differ mean that the annotated recording is missing.
-            is_other = key_of is _same_folder and all(map(_has_number, signals + notes))
-            if len(notes) == 1 and notes[0] not in taken and not is_other:
+            if len(notes) == 1 and notes[0] not in taken:
                 pairs[signals[0]] = notes[0]
     return pairs
 
@@ -116,11 +110,3 @@ def _but_scorer(name: Name, is_annotation: bool) -> tuple[str, ...] | None:
     *folders, stem = _same_path(name, is_annotation)
     fits = len(stem) > 3 and (stem[-1].isalpha() if is_annotation else stem.endswith(" 0"))
     return (*folders, stem[:-1].strip()) if fits else None
-
-
-def _same_folder(name: Name, is_annotation: bool) -> Name:
-    return name.parent
-
-
-def _has_number(name: Name) -> bool:
-    return any(map(str.isdigit, _words(name)))

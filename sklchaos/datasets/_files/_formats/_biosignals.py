@@ -23,7 +23,7 @@ from sklchaos.datasets._files._formats._content import Refusal, format_of, parsi
 from sklchaos.datasets._files._headers import is_trigger_name
 from sklchaos.datasets._files._options import DAY, ReadOptions
 from sklchaos.datasets._files._reading import Reading, channel_positions, distinct, event_table
-from sklchaos.datasets._files._signals import FileSignal, mixed, resampled, samples
+from sklchaos.datasets._files._signals import FileSignal, mixed, resampled
 
 # An onset, a duration and the texts of an EDF+ annotation.
 TIME_STAMP = re.compile(r"([-+][\d.]+)(?:\x15([\d.]+))?\x14([^\0]*)")
@@ -169,7 +169,7 @@ def read_edf(path: Path, options: ReadOptions) -> Reading:
         shape = (len(rows), channels[rows[0]].length)
         fetch = partial(file.read, rows, [_scale(edf.signals[row]) for row in rows])
         signal = FileSignal([path], shape, fetch, may_have_gaps=False)
-        return signal if isinstance(file.source, Path) else samples(signal)
+        return signal if isinstance(file.source, Path) else np.asarray(signal)
 
     notes = event_table(*zip(*events, strict=True)) if events else None
     reading = _reading(channels, signal_of, options, "the EDF header", annotations=notes)

@@ -1,6 +1,5 @@
 """DataFrames, Parquet files and Excel workbooks."""
 
-import datetime
 import io
 import re
 import zipfile
@@ -66,8 +65,6 @@ def cell_text(value: Any) -> str:
     """A cell of any type, as a CSV file would have it."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, datetime.datetime | datetime.time):
-        return value.isoformat(timespec="microseconds")
     return "" if value is None else " ".join(str(value).split())
 
 

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import multimode
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -63,7 +63,7 @@ def read_words(source: Path | pd.DataFrame, options: ReadOptions) -> Words:
     if _regularity(rows) == (0, 0):
         rows = _split_at_blanks(lines) or rows
     # A title fills fewer cells than the rows do. pandas leaves the name of its index empty.
-    usual = _most_common([sum(map(bool, row)) for row in rows.values()])
+    usual = max(multimode(sum(map(bool, row)) for row in rows.values()))
     top = next(line for line, row in rows.items() if sum(map(bool, row)) + (not row[0]) >= usual)
     header, body = rows[top], {line: row for line, row in rows.items() if line > top}
     for line, row in body.items():
@@ -105,9 +105,5 @@ def _split_at_blanks(lines: list[str]) -> dict[int, list[str]]:
 def _regularity(rows: dict[int, list[str]]) -> tuple[int, int]:
     """How many rows have the usual number of cells, and that number."""
     widths = [len(row) for row in rows.values()]
-    width = _most_common(widths) if widths else 1
+    width = max(multimode(widths), default=1)
     return (widths.count(width), width) if width > 1 else (0, 0)
-
-
-def _most_common(counts: list[int]) -> int:
-    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]

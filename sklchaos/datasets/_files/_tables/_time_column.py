@@ -1,20 +1,24 @@
 """The column that times the rows, and the sampling interval in seconds that it gives."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from sklchaos._core.descriptions.grid import REPEATED_SHARE, Grid, fit_grid, spread_repeats
 from sklchaos._core.series import Floats, Indices
 from sklchaos.datasets._files import _headers as headers
 from sklchaos.datasets._files._options import CLOCK_ERROR, DAY, TIME_UNITS, ReadOptions
 from sklchaos.datasets._files._tables import _ramps as ramps
-from sklchaos.datasets._files._tables._dates import parse_moments
+from sklchaos.datasets._files._tables._dates import iso_moments
 from sklchaos.datasets._files._tables._roles import Roles
-from sklchaos.datasets._files._tables._table import Column, Table
+from sklchaos.datasets._files._tables._table import Column, Table, number_text
+
+PACKED_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
 
 
 class Timing(NamedTuple):
@@ -73,21 +77,13 @@ def _merit(column: Column) -> tuple[bool, bool, float]:
 
 def _as_dates(column: Column) -> Column:
     """Read the numbers 20240314 or 20240314103000 as dates."""
-    if column.kind != "number" or not re.fullmatch(
-        r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?", _first(column)
-    ):
-        return column
-    try:
-        cells = [f"{value:.0f}".ljust(14, "0") for value in column.values]
-        texts = [f"{c[:4]}-{c[4:6]}-{c[6:8]} {c[8:10]}:{c[10:12]}:{c[12:]}" for c in cells]
-        is_named = "date" in column.header.lower() or len(_first(column)) > 8
-        return replace(column, values=parse_moments(texts)[0], kind="date") if is_named else column
-    except ValueError:
-        return column
-
-
-def _first(column: Column) -> str:
-    return str(column.values[0]).removesuffix(".0")
+    first = number_text(column.values[0])
+    is_named = "date" in column.header.lower() or len(first) > 8
+    if column.kind == "number" and is_named and PACKED_DATE.fullmatch(first):
+        with suppress(ValueError):
+            moments = pd.to_datetime(column.as_text(), format="%Y%m%d%H%M%S"[: len(first) - 2])
+            return replace(column, values=np.asarray(iso_moments(moments.to_numpy())), kind="date")
+    return column
 
 
 def _past_midnight(column: Column, options: ReadOptions) -> Column:
