@@ -7,18 +7,18 @@ With --no-peers the figures of ClaSP and ruptures are copied from the saved tabl
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from _harness import RESULTS, report
-from claspy.segmentation import BinaryClaSPSegmentation
-from ruptures import KernelCPD
-from scipy.signal import lfilter
+from _stationary import STATIONARY, autoregression, run
+from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from sklchaos import find_changes
-from sklchaos.datasets import catalogue, colored_noise, simulate
+from sklchaos.datasets import catalogue, simulate
 from sklchaos.measures import surrogates
 
 np.trapz = np.trapezoid  # claspy 0.2.8 uses the name that NumPy 2.4 dropped  # noqa: NPY201
@@ -27,15 +27,17 @@ N_CHANGING, N_STATIONARY = 5, 25
 MIN_BEATS, MAX_BEATS = 300, 1000  # on each side of an onset of fibrillation
 random = np.random.default_rng(2024)
 
-METHODS = {
-    "find_changes": lambda x, count: find_changes(x).points,
-    "ClaSP": lambda x, count: BinaryClaSPSegmentation(n_jobs=1).fit_predict(x),
-    "ruptures, told the number": lambda x, count: (
+run, autoregression = partial(run, random), partial(autoregression, random)
+
+METHODS = {"find_changes": lambda x, count: find_changes(x).points}
+if "--no-peers" not in sys.argv:
+    from claspy.segmentation import BinaryClaSPSegmentation
+    from ruptures import KernelCPD
+
+    METHODS["ClaSP"] = lambda x, count: BinaryClaSPSegmentation(n_jobs=1).fit_predict(x)
+    METHODS["ruptures, told the number"] = lambda x, count: (
         KernelCPD("rbf", min_size=16).fit(x).predict(n_bkps=count)[:-1] if count else []
-    ),
-}
-if "--no-peers" in sys.argv:
-    METHODS = {"find_changes": METHODS["find_changes"]}
+    )
 
 
 def covering(true, found, length):
@@ -61,17 +63,8 @@ def segmentation_benchmark(folder):
         yield series[row.series].astype(float), [int(point) for point in row.change_points.split()]
 
 
-def run(system, length, dt=None, **parameters):
-    options = {"dt": dt, "parameters": parameters, "noise": 0.02, "random_state": random}
-    return simulate(system, length, **options)[0]
-
-
 def surrogate(x):
     return np.ravel(surrogates(x, 1, random_state=random))
-
-
-def autoregression(coefficient, length):
-    return lfilter([1], [1, -coefficient], random.normal(size=length + 500))[500:]
 
 
 def joined(make):
@@ -116,26 +109,46 @@ CHANGES = {
     ),
     "Autoregression, 0.4 to 0.7": lambda a, b: (autoregression(0.4, a), autoregression(0.7, b)),
 }
-STATIONARY = {
-    "Chaotic maps": lambda n: run(str(random.choice(["logistic", "henon"])), n),
-    "Chaotic flows, 30 samples a cycle": lambda n: run(
-        str(random.choice(["lorenz", "rossler"])), n
-    ),
-    "White to brown noise": lambda n: np.ravel(
-        colored_noise(n, random.uniform(0, 2), random_state=random)
-    ),
-    "Autoregressions": lambda n: autoregression(random.uniform(-0.5, 0.98), n),
-    "One or two noisy sines": lambda n: (
-        np.sin(np.outer(random.uniform(0.05, 1, random.integers(1, 3)), np.arange(n))).sum(axis=0)
-        + random.uniform(0, 0.3) * random.normal(size=n)
-    ),
-}
+REGIMES = [
+    lambda n: autoregression(0, n),
+    lambda n: 3 * autoregression(0, n),
+    lambda n: autoregression(0.9, n),
+    lambda n: np.sin(np.arange(n) / 4) + 0.2 * random.normal(size=n),
+    lambda n: run("henon", n),
+    lambda n: run("lorenz", n) / 8,
+    lambda n: run("rossler", n) / 5,
+]
+SLACK = 50  # samples
+
+
+def many_regimes():
+    """Each series draws two to five of the kinds, in any order, for 300 to 900 samples each."""
+    for count, n_series in (5, 12), (20, 6), (200, 2):
+        rows = []
+        for _ in range(n_series):
+            kinds = random.choice(len(REGIMES), random.integers(2, 6), replace=False)
+            states = kinds[random.integers(1, len(kinds), count).cumsum() % len(kinds)]
+            lengths = random.integers(300, 900, count)
+            parts = [REGIMES[state](n) for state, n in zip(states, lengths, strict=True)]
+            changes = find_changes(np.concatenate(parts))
+            is_near = np.abs(changes.points[:, None] - lengths.cumsum()[:-1]) <= SLACK
+            found = changes.states.repeat(np.diff(changes.segments).ravel())
+            agreement = adjusted_rand_score(states.repeat(lengths), found)
+            rows.append((is_near.any(axis=0).mean(), np.mean(~is_near.any(axis=1)), agreement))
+        found, false, agreement = np.mean(rows, axis=0)
+        yield {
+            "regimes": count,
+            "series": n_series,
+            "changes found": f"{found:.1%}",
+            "false among those reported": f"{false:.1%}",
+            "adjusted Rand index of the states": f"{agreement:.2f}",
+        }
 
 
 def false_alarms():
     """The highest confidence of each stationary series, or 0."""
     rows = [
-        (name, length, find_changes(make(length)).confidence.max(initial=0))
+        (name, length, find_changes(make(random, length)).confidence.max(initial=0))
         for name, make in STATIONARY.items()
         for length in (1000, 5000)
         for _ in range(N_STATIONARY)
@@ -192,6 +205,7 @@ def report_beside_peers(name, rows):
 with threadpool_limits(1):
     data = Path(sys.argv[1])
     report("change_points_false_alarms", list(false_alarms()))
+    report("change_points_regimes", list(many_regimes()))
     rows = list(false_alarms_of_systems(data / "attractors" / "trajectories.npz"))
     report("change_points_systems", rows)
     tasks = {name: [joined(make) for _ in range(N_CHANGING)] for name, make in CHANGES.items()}

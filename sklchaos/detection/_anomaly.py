@@ -370,9 +370,9 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
             )
             if self._waveforms:
                 own = np.where(self._knows(given), self._waveforms.raised(block, own), own)
-            own = list(map(self._seen.get, self._fingerprints(block, table, given), own))
+            seen = list(map(self._seen.get, self._fingerprints(block, table, given), own))
             is_whole = np.isfinite(block[..., -self.window_ :]).all(axis=(1, 2))
-            distances[rows] = np.where(is_whole, own, np.nan)
+            distances[rows] = np.where(is_whole, np.array(seen), np.nan)
         return log_p_values(distances, self._held_out)
 
     def _knows(self, covariates: Floats) -> NDArray[np.bool_]:

@@ -1,11 +1,14 @@
 """What a fitted model of any kind says of the windows of one recording."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, is_outlier_detector, is_regressor
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.descriptions.description import Description, same_rate
@@ -101,7 +104,8 @@ class Reader:
     def table(self, values: Floats, is_unknown: Any) -> pd.DataFrame:
         """The answers with their columns' names."""
         if self.kind == "detector":
-            return pd.DataFrame({"score": values[:, 0], "anomaly": values[:, 1] < 0})
+            # What a detector cannot even measure is unlike what it saw.
+            return pd.DataFrame({"score": values[:, 0], "anomaly": (values[:, 1] < 0) | is_unknown})
         if self.kind == "regressor":
             return pd.DataFrame({"prediction": values[:, 0], UNKNOWN: is_unknown})
         labels = np.array(self.classes, object)[values.argmax(axis=1)]
@@ -144,20 +148,42 @@ class Reader:
             return values, familiar
         return self._ask(model, X)
 
-    def _ask(self, model: Any, X: Any) -> tuple[Any, Any]:
-        *_, (_, last) = steps = steps_of(model)
+    def _ask(self, model: Any, X: Any) -> tuple[Floats, Any]:
+        """Follow the steps of a pipeline, to see where a window leaves what they can judge."""
+        *before, last = (step for _, step in steps_of(model))
+        if not isinstance(model, Pipeline) or not _is_scikit_learns(last):
+            before, last = [], model
+        is_defined = np.ones(len(X), bool)
+        for step, following in pairwise([*before, last]):
+            X = step.transform(X)
+            is_table = isinstance(X, np.ndarray | pd.DataFrame) and X.ndim == 2
+            if (
+                is_table
+                and _is_scikit_learns(following)
+                and not get_tags(following).input_tags.allow_nan
+            ):
+                # The measures of a flat window are undefined, and this step would refuse them.
+                is_known = ~np.asarray(pd.isna(X)).any(axis=1)
+                X, is_defined[is_defined] = X[is_known], is_known
+                if not is_known.any():
+                    return np.full((len(is_defined), 1), np.nan), is_defined
+        answers, familiar = self._ask_last(last, X)
+        values = np.full((len(is_defined), answers.shape[1]), np.nan)
+        values[is_defined] = answers
+        is_defined[is_defined] = familiar
+        return values, is_defined
+
+    def _ask_last(self, model: Any, X: Any) -> tuple[Floats, Any]:
         if _knows_its_limits(model):
-            for _, step in steps[:-1]:
-                X = step.transform(X)
-            values, familiar = last._answers(X)
+            values, familiar = model._answers(X)
             return np.reshape(values, (len(familiar), -1)), familiar
         if self.kind == "detector":
             scores = model.score_samples(X)
-            return np.column_stack([scores, scores - last.offset_]), True
+            return np.column_stack([scores, scores - self.steps[-1].offset_]), True
         if self.kind == "regressor":
             return np.reshape(model.predict(X), (-1, 1)), True
         if hasattr(model, "predict_proba"):
-            return model.predict_proba(X), True
+            return np.asarray(model.predict_proba(X)), True
         return np.asarray(model.predict(X))[:, None] == np.asarray(self.classes), True
 
     def has_own_rate(self, series: Series) -> bool:
@@ -180,6 +206,10 @@ class Reader:
         windows = np.stack([part.signal for part in parts])
         is_table = windows.shape[1] == 1 or not reads_series(self.model)
         return windows.reshape(len(windows), -1) if is_table else windows
+
+
+def _is_scikit_learns(step: Any) -> bool:
+    return isinstance(step, BaseEstimator) and not is_from("aeon", step)
 
 
 def _knows_its_limits(model: Any) -> bool:

@@ -6,7 +6,7 @@ drift would give a large t too. So the break must also fit better than each smoo
 polynomial of higher degree, or the background with a broad ramp in place of the break.
 """
 
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -122,7 +122,7 @@ def _noise(residuals: Floats, n_terms: int) -> tuple[Floats, Floats]:
     """The variance that independent blocks would need to scatter as much, and its freedom."""
     variances, long_run = [], []
     for merged in MERGED_BLOCKS:
-        coarse = sum(residuals[:, k::merged] for k in range(merged)) / merged
+        coarse = reduce(np.add, (residuals[:, k::merged] for k in range(merged))) / merged
         count = BLOCKS // merged
         variance = np.maximum(np.vecdot(coarse, coarse) / count, MIN_SCATTER**2 / merged)
         correlation = np.vecdot(coarse[:, 1:], coarse[:, :-1]) / (count - 1) / variance

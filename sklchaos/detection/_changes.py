@@ -180,7 +180,7 @@ def find_changes(
     """
     series = read_series(x, dt)
     _check_size(series.signal)
-    known = max(np.count_nonzero(np.isfinite(channel)) for channel in series.signal)
+    known = max(int(np.isfinite(channel).sum()) for channel in series.signal)
     check_length(known, MIN_STRETCH, "finding changes", "The series without its gaps")
     if min_length is None:
         min_length = max(SHORTEST_REGIME, known // MAX_REGIMES)

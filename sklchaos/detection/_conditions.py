@@ -67,7 +67,7 @@ class Conditions:
         is_other = ~np.isclose(covariates, self.centre, atol=0) & ~np.isnan(covariates)
         places = self._places(covariates)
         beyond = np.maximum(self.known.min(axis=0) - places, places - self.known.max(axis=0))
-        return np.where(np.isinf(self.unit), is_other, beyond > FAR).any(axis=0)
+        return np.where(np.isinf(self.unit), is_other.any(axis=0), (beyond > FAR).any(axis=0))
 
     def expected(self, covariates: Floats) -> Floats:
         return self.means + self._terms(self._places(covariates)) @ self.weights
@@ -88,4 +88,5 @@ class Conditions:
 
 
 def _ridge(terms: Floats, values: Floats) -> Floats:
-    return np.linalg.solve(terms.T @ terms + RIDGE * np.eye(terms.shape[1]), terms.T @ values)
+    gram = terms.T @ terms + RIDGE * np.eye(terms.shape[1])
+    return np.asarray(np.linalg.solve(gram, terms.T @ values), np.float64)

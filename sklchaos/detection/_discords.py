@@ -101,6 +101,7 @@ def strangeness(profile: Profile, window: int) -> Floats:
     own = normal = _peak_heights(profile.starts, profile.distances, profile.floor, window)
     count = profile.starts[-1] - profile.starts[0] + window
     if len(profile.normal_starts):
+        count = max(count, profile.normal_starts[-1] + window)
         normal = _peak_heights(
             profile.normal_starts, profile.normal_distances, profile.floor, window
         )
@@ -129,7 +130,7 @@ def gather(sightings: list[tuple[Any, ...]]) -> pd.DataFrame:
         seen[["channel", "form"]].to_numpy(),
     )
     weights, slack = seen["score"].to_numpy() ** POWER, np.maximum(windows, MIN_APART) // 2
-    is_free, rows = np.ones(len(seen), bool), []
+    is_free, rows = np.ones(len(seen), bool), list[tuple[Any, ...]]()
     while is_free.any() and len(rows) < MAX_STRETCHES:
         seed = int(is_free.argmax())
         is_near = is_free & (starts - slack < stops[seed]) & (stops + slack > starts[seed])

@@ -72,7 +72,7 @@ class Monitor(StoredMixin):
         self.step = None if step is None else check_integer("step", step)
         self._reader = None if model is None else Reader(model)
         self._watch = Watch(self.window)
-        self._stream = Stream(dt, self._reader and self._reader.n_channels)
+        self._stream = Stream(dt, self._reader.n_channels if self._reader else None)
         self._n_rows, self._next_stop = 0, 0
         if self._reader is not None:
             _refuse_the_future(self._reader)

@@ -82,7 +82,7 @@ def _states(comparison: Comparison, spans: Indices, are_distinct: bool) -> Indic
     labels = np.zeros(len(spans), np.intp)
     if len(spans) < 2:
         return labels
-    spans = spans + np.round(TRIM * np.diff(spans)).astype(np.intp) * [1, -1]
+    spans = (spans + TRIM * np.diff(spans) * [1, -1]).round().astype(np.intp)
     profiles = _profiles(comparison, spans)
     branches = [to_tree(linkage(profiles, "ward"))]
     while branches:

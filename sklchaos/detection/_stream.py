@@ -164,10 +164,10 @@ class Stream:
                 f"A chunk needs the shape ({self.n_channels or 'channels'}, time), got {shape}. "
                 "Time is the last axis: transpose a (time, channels) array."
             )
-        steps = series.description.dt, first.description.dt
+        steps = series.description.dt or 0.0, first.description.dt or 0.0
         if (
             replace(series.description, dt=None) != replace(first.description, dt=None)
-            or not (same_rate(*steps) if all(steps) else steps[0] == steps[1])
+            or not same_rate(*steps)
             or series.covariates.keys() != first.covariates.keys()
         ):
             raise ValueError(

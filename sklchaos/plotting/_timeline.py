@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from itertools import cycle, product
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_choice
+from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import dt_of
 from sklchaos.measures import sliding_rqa
 from sklchaos.measures._recurrence import RQA_MEASURES
 from sklchaos.plotting._base import COLORS, Display, add_legend, label_axes, time_unit
+
+# A step of over this many usual ones is a hole.
+HOLE_STEPS = 1.9
 
 
 class TimelineDisplay(Display):
@@ -83,9 +88,11 @@ class TimelineDisplay(Display):
         for name in names:
             check_choice("Each of measures", name, RQA_MEASURES)
         step = max(1, window // 4) if step is None else step
-        dt = dt_of(x, dt)
         table = sliding_rqa(x, window, step, dt=dt, **options)[names]
-        return cls(table, label="RQA measure", unit=time_unit(dt, unit)).plot(ax)
+        if (times := _event_times(x, dt)) is not None:
+            centres = np.interp(table.index, np.arange(len(times)), times)
+            table = table.set_axis(pd.Index(centres, name="time"))
+        return cls(table, label="RQA measure", unit=_unit_of(x, dt, unit)).plot(ax)
 
     @classmethod
     def from_estimator(
@@ -117,21 +124,40 @@ class TimelineDisplay(Display):
                 f"{type(estimator).__name__} does not classify single windows. Wrap the model in "
                 "SegmentClassifier(model, Segmenter(window)) and fit that, or use classify_along."
             )
-        dt = dt_of(x, dt)
-        (table,) = estimator.predict_windows([x], dt)
-        display = cls(table, label="Probability", unit=time_unit(dt, unit)).plot(ax)
+        step = dt_of(x, dt) if _event_times(x, dt) is None else None
+        (table,) = estimator.predict_windows([x], step)
+        display = cls(table, label="Probability", unit=_unit_of(x, dt, unit)).plot(ax)
         display.ax_.set_ylim(-0.03, 1.03)
         return display
 
     def _draw(self, ax: Any) -> None:
         styles = cycle(product(("-", "--", ":"), COLORS))
+        table = _broken_at_holes(self.table)
         lines = [
             ax.plot(values.index, values.to_numpy(), linestyle=dashes, color=color)[0]
-            for (_, values), (dashes, color) in zip(self.table.items(), styles, strict=False)
+            for (_, values), (dashes, color) in zip(table.items(), styles, strict=False)
         ]
         names = [str(name) for name in self.table.columns]
         add_legend(ax, lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         label_axes(ax, f"Time ({self.unit})", self.label)
+
+
+def _event_times(x: Any, dt: float | None) -> Any:
+    return x.times if isinstance(x, Recording) and dt is None else None
+
+
+def _unit_of(x: Any, dt: float | None, unit: str | None) -> str:
+    return time_unit(dt_of(x, dt), unit) if _event_times(x, dt) is None else unit or "s"
+
+
+def _broken_at_holes(table: pd.DataFrame) -> pd.DataFrame:
+    """Put a row of NaN where windows were left out, so that no line is drawn across."""
+    if len(table) < 3 or table.index.dtype.kind not in "fiu":
+        return table
+    steps = np.diff(table.index)
+    holes = np.flatnonzero(steps > HOLE_STEPS * np.median(steps))
+    blanks = pd.DataFrame(np.nan, table.index[holes] + steps[holes] / 2, table.columns)
+    return pd.concat([table, blanks]).sort_index() if len(holes) else table
 
 
 class EpisodeDisplay(Display):

@@ -60,6 +60,14 @@ def test_a_twin_is_no_excuse_and_with_a_normal_part_nor_are_many():
     assert_allclose(np.sort(flagged(find_anomalies(x, wave(1)))[:, 0]), places, atol=4)
 
 
+def test_a_short_series_is_judged_as_surely_as_its_normal_part_allows():
+    assert_allclose(
+        flagged(find_anomalies(np.where(t[:30] == 10, 30, noise(30)), noise(3000, 1))),
+        [[10, 11]],
+        atol=2,
+    )
+
+
 def test_a_recording_that_is_all_abnormal():
     assert_allclose(flagged(find_anomalies(noise(3000), wave())), [[0, 3000]], atol=20)
 

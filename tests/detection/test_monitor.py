@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklchaos import (
     ChaosAnomalyDetector,
     ChaosClassifier,
+    ChaosFeatures,
     Recording,
     SegmentClassifier,
     Segmenter,
@@ -77,6 +78,14 @@ def test_a_classifier_gives_the_timeline_and_says_unknown():
     assert_frame_equal(rows.iloc[:, :3].infer_objects(), timeline.epochs)
     assert_allclose(rows[["rest", "tremor"]], timeline.probabilities)
     assert timeline.episodes["label"].tolist() == ["rest", "tremor", "unknown", "rest"]
+
+
+def test_a_window_whose_measures_a_pipeline_would_refuse_is_unknown():
+    model = make_pipeline(ChaosFeatures(families=["prediction"]), KNeighborsClassifier(1))
+    monitor = Monitor(model.fit(tones([0, 3] * 4), ["rest", "tremor"] * 4))
+    with pytest.warns(UserWarning, match="undefined"):
+        rows = [monitor.update(x) for x in (np.r_[np.zeros(100), tones([3], 1)[0]], np.zeros(100))]
+    assert pd.concat(rows)["label"].tolist() == ["unknown", "tremor", "unknown"]
 
 
 def test_a_segment_classifier_keeps_its_windows_and_says_unknown():

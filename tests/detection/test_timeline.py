@@ -6,9 +6,9 @@ from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from sklchaos import ChaosFeatures, Recording
-from sklchaos.detection import classify_along
-from sklchaos.plotting._timeline import EpisodeDisplay
+from sklchaos import ChaosFeatures, Recording, SegmentClassifier, Segmenter
+from sklchaos.detection import classify_along, find_anomalies, find_changes
+from sklchaos.plotting._timeline import EpisodeDisplay, TimelineDisplay
 from tests.signals import noise
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -78,6 +78,30 @@ def test_epochs_of_events_are_in_seconds():
     timeline = classify_along(model, beats((1, 90), (0.5, 62)), 30)
     assert spans(timeline) == [["slow", 1, 91], ["fast", 91, 151]]
     assert timeline.unit == "s"
+
+
+def test_lines_break_at_bad_spans_and_events_are_drawn_in_seconds():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    model = SegmentClassifier(SWITCH, Segmenter(10)).fit(
+        [Recording(x, 1.0) for x in LEVELS], ["off", "on"]
+    )
+    bad = pd.DataFrame({"onset": [30.0], "duration": [20.0], "label": ["bad"]})
+    ax = TimelineDisplay.from_estimator(model, Recording(np.ones(80), 1.0, annotations=bad)).ax_
+    assert np.isnan(ax.lines[0].get_ydata()).tolist() == [0, 0, 0, 1, 0, 0, 0]
+    events = Recording(noise(200), times=0.5 * np.arange(200))
+    ax = TimelineDisplay.from_rqa(events, 100, 100, dimension=2, delay=1).ax_
+    assert (ax.get_xlabel(), ax.lines[0].get_xdata().tolist()) == ("Time (s)", [24.75, 74.75])
+    pyplot.close("all")
+
+
+def test_changes_and_anomalies_are_drawn_where_they_are():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    x = noise((2, 1500))
+    x[0, 900:], x[1, 100:110], x[1, 400] = x[0, 900:] + 9, np.nan, 30
+    for find, edges in (find_changes, [0, 90, 90, 150]), (find_anomalies, [40, 40]):
+        shades = find(x, dt=0.1).plot().axes_["series"].patches[: len(edges) // 2]
+        assert_allclose(np.ravel([s.get_bbox().intervalx for s in shades]), edges, atol=0.5)
+    pyplot.close("all")
 
 
 def test_the_display_has_a_bar_for_each_episode():
