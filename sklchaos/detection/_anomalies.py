@@ -1,5 +1,6 @@
 """The strangest stretches of one series."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import check_length
-from sklchaos._core.descriptions.marks import clean_runs
+from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.detection._discords import SHORTEST_WINDOW, gather, sightings_in
@@ -17,6 +18,8 @@ from sklchaos.detection._series import Series, read_series
 # The search takes about 15 microseconds and 400 bytes for each sample of a channel.
 MAX_LENGTH, MAX_SIZE = 2**24, 2**27
 MIN_LENGTH = 64
+# A channel's normal part counts if it has this share of the fullest channel's samples.
+LEAST_NORMAL_SHARE = 0.25
 # Few stationary series score above this. examples/benchmarks/discords.py checks it.
 THRESHOLD = 2.5
 # So many stretches are listed even if they are ordinary.
@@ -115,9 +118,18 @@ def find_anomalies(
             f"find_anomalies takes at most {MAX_LENGTH:,} samples and {MAX_SIZE:,} values, got "
             f"{len(searched)} channel(s) of {length:,}. Pick channels, resample, or take parts."
         )
-    seen = []
+    seen, longest = [], _longest_run(*searched)
+    n_normal = dict(zip(series.channel_names, np.isfinite(reference).sum(axis=1), strict=True))
     channels = zip(series.channel_names, reference, searched, strict=True)
     for name, *parts in tqdm(channels, "find_anomalies", len(searched), disable=not verbose):
+        if _longest_run(parts[1]) < min(MIN_LENGTH, longest):
+            warnings.warn(
+                f"Channel {name!r} is missing or has so many gaps that anomalies in it may go "
+                "unseen. Fill them with fill_gaps.",
+                stacklevel=2,
+            )
+        if n_normal[name] < max(MIN_LENGTH, LEAST_NORMAL_SHARE * max(n_normal.values())):
+            parts[0] = parts[0][:0]  # With next to nothing known as normal, it is its own measure.
         values = np.concatenate(parts)
         known = np.isfinite(values)
         if known.any() and not is_flat(values[known]):
@@ -129,6 +141,10 @@ def find_anomalies(
     starts, stops = found.pop("start").tolist(), found.pop("stop").tolist()
     table = pd.concat([series.spans(starts, stops), found], axis=1)
     return Anomalies(table, list(zip(starts, stops, strict=True)), series)
+
+
+def _longest_run(*channels: Floats) -> int:
+    return max(int(np.diff(runs_of(np.isfinite(channel))).max(initial=0)) for channel in channels)
 
 
 def _searched_and_normal(series: Series, normal: Any) -> tuple[Floats, Floats]:
@@ -152,9 +168,8 @@ def _searched_and_normal(series: Series, normal: Any) -> tuple[Floats, Floats]:
             )
     needed = MIN_LENGTH
     for name, signal in [("x", searched), ("normal", reference)][: 1 + (normal is not None)]:
-        longest = np.diff(clean_runs(signal)).max(initial=0) if signal.size else 0
         subject = f"The longest stretch of {name} without a gap"
-        check_length(longest, SHORTEST_WINDOW, "finding anomalies", subject)
+        check_length(_longest_run(*signal), SHORTEST_WINDOW, "finding anomalies", subject)
     counted = searched if normal is None else reference
     check_length(int(np.isfinite(counted).sum(axis=1).max()), needed, "learning what is normal")
     return searched, reference

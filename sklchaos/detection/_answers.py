@@ -33,7 +33,9 @@ class Reader:
 
     def __init__(self, model: Any) -> None:
         self.model = model = getattr(model, "best_estimator_", model)
-        self.steps = [step for _, step in steps_of(model)]
+        # A regressor of a transformed target hands its input on as it is.
+        self.inner = getattr(model, "regressor_", model)
+        self.steps = [step for _, step in steps_of(self.inner)]
         first, last = self.steps[0], self.steps[-1]
         if not (hasattr(model, "predict") or hasattr(model, "predict_proba")):
             raise ValueError(f"{type(model).__name__} is no classifier, regressor or detector.")
@@ -181,7 +183,9 @@ class Reader:
             scores = model.score_samples(X)
             return np.column_stack([scores, scores - self.steps[-1].offset_]), True
         if self.kind == "regressor":
-            return np.reshape(model.predict(X), (-1, 1)), True
+            if (values := np.asarray(model.predict(X))).size > len(values):
+                raise ValueError("This regressor has several targets. Monitor one model for each.")
+            return values.reshape(-1, 1), True
         if hasattr(model, "predict_proba"):
             return np.asarray(model.predict_proba(X)), True
         return np.asarray(model.predict(X))[:, None] == np.asarray(self.classes), True
@@ -194,7 +198,7 @@ class Reader:
         first = parts[0]
         # An array is trusted to have the model's channels and units, as in predict.
         says_only_rate = replace(first.description, dt=None) == Description()
-        if takes_recordings(self.model) and not (says_only_rate and self.has_own_rate(first)):
+        if takes_recordings(self.inner) and not (says_only_rate and self.has_own_rate(first)):
             if says_only_rate:
                 known = replace(self.description, dt=first.description.dt)
                 parts = [replace(part, description=known) for part in parts]

@@ -12,10 +12,8 @@ from tqdm.auto import tqdm
 
 from sklchaos._core.checks import check_integer, check_length
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._findings import groups_of, merge
-from sklchaos.detection._search import MIN_STRETCH
+from sklchaos.detection._regimes import MIN_STRETCH, groups_of, label_states, merge
 from sklchaos.detection._series import Series, read_series
-from sklchaos.detection._states import label_states
 
 MAX_CHANNELS = 256
 # The running sums take as much memory as the signal, which is 2 GB at this limit.

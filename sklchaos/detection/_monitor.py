@@ -15,9 +15,9 @@ from sklchaos._learners.wrapped import steps_of
 from sklchaos.detection._anomaly import ChaosAnomalyDetector
 from sklchaos.detection._answers import Reader
 from sklchaos.detection._changes import MAX_CHANNELS
+from sklchaos.detection._regimes import SHORTEST, Watch
 from sklchaos.detection._series import Series
 from sklchaos.detection._stream import Stream
-from sklchaos.detection._watch import SHORTEST, Watch
 from sklchaos.preprocessing import Segmenter
 
 CHANGE_COLUMNS = {"point": np.intp, "confidence": np.float64, "measure": object, "channel": object}

@@ -85,6 +85,15 @@ def test_times_channels_units_and_gaps():
     assert str(result).startswith("1 anomaly")
 
 
+def test_a_channel_without_a_normal_part_is_its_own_measure_and_a_riddled_one_is_named():
+    x = np.array([wave(), wave(1)])
+    x[0, 50:1000], x[0, 2000:2100] = np.nan, 0
+    assert_allclose(flagged(find_anomalies(x, slice(0, 1000))), [[2000, 2100]], atol=25)
+    x[0, ::3] = np.nan
+    with pytest.warns(UserWarning, match="'ch0'"):
+        find_anomalies(x)
+
+
 def test_offset_and_scale_change_nothing():
     x = np.round(1000 * wave())
     x[900] += 900

@@ -9,10 +9,11 @@ from sklearn.metrics import adjusted_rand_score
 
 from sklchaos import Recording
 from sklchaos.datasets import simulate
-from sklchaos.detection import _changes, _findings, _neighbor_test, find_changes
-from sklchaos.detection._measures import measure_at
-from sklchaos.detection._prediction import forecast_across
-from sklchaos.detection._windows import BLOCKS, WindowSampler
+from sklchaos.detection import _changes, find_changes
+from sklchaos.detection._regimes import _findings, _neighbor_test
+from sklchaos.detection._regimes._measures import measure_at
+from sklchaos.detection._regimes._prediction import forecast_across
+from sklchaos.detection._regimes._windows import BLOCKS, WindowSampler
 from sklchaos.measures import surrogates
 from tests.naive import changes as naive
 from tests.signals import noise
@@ -195,7 +196,7 @@ def test_a_long_series_is_taken_in_chunks_up_to_a_limit(monkeypatch):
     x = np.concatenate(REGIMES["colour"]())
     scores = find_changes(x).scores
     for module in ("_findings", "_windows"):
-        monkeypatch.setattr(f"sklchaos.detection.{module}.CHUNK", 700)
+        monkeypatch.setattr(f"sklchaos.detection._regimes.{module}.CHUNK", 700)
     np.testing.assert_array_equal(find_changes(x).scores, scores)
     monkeypatch.setattr(_changes, "MAX_SIZE", 2000)
     with pytest.raises(ValueError, match="at most 2,000 values"):

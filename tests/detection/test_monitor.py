@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import LinearRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 
 from sklchaos import (
@@ -145,6 +146,14 @@ def test_a_bad_span_outlasts_its_chunk_and_a_long_pause_of_events_is_a_gap():
     times = np.r_[0:15, 3000:3015]
     rows = Monitor(SWITCH).update(Recording(np.ones(30), times=times))
     assert rows["label"].isna().tolist() == [0, 1, 0]
+
+
+def test_a_regressor_of_a_transformed_target_gets_the_units():
+    inner = make_pipeline(ChaosFeatures(families=["amplitude"]), KNeighborsRegressor(1))
+    X = [Recording(size * noise(60), 0.1, units="mV") for size in (1, 5)]
+    model = TransformedTargetRegressor(inner, func=np.log, inverse_func=np.exp).fit(X, [1, 5])
+    rows = Monitor(model).update(Recording(1000 * noise(60), 0.1, units="uV"))
+    assert rows["prediction"].item() == pytest.approx(1)
 
 
 def test_a_buffer_that_is_filled_again_is_not_misread():

@@ -1,7 +1,7 @@
 """Seeded binary segmentation with the two tests, and a check of each change between its neighbours.
 
 Regimes that alternate look stationary from afar. So the cheap test of measures first scans
-overlapping stretches of every length, and the clearest breaks are taken (Kovacs et al., 2023).
+overlapping stretches of every length, and the clearest breaks are taken.
 Both tests then search what lies between them.
 """
 
@@ -15,10 +15,10 @@ import numpy as np
 
 from sklchaos._core.parallel import slices
 from sklchaos._core.windows import window_starts
-from sklchaos.detection._evidence import Drifts, Evidence
-from sklchaos.detection._measure_test import Scan, placed, scan
-from sklchaos.detection._neighbor_test import neighbor_test
-from sklchaos.detection._windows import BLOCKS, WindowSampler
+from sklchaos.detection._regimes._evidence import Drifts, Evidence
+from sklchaos.detection._regimes._measure_test import Scan, placed, scan
+from sklchaos.detection._regimes._neighbor_test import neighbor_test
+from sklchaos.detection._regimes._windows import BLOCKS, WindowSampler
 
 # The shortest stretch that can be tested: a sample a block.
 MIN_STRETCH = BLOCKS

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._breaks import drift_scores, fit_break
-from sklchaos.detection._evidence import CUTS, Evidence
-from sklchaos.detection._measure_test import threshold
-from sklchaos.detection._measures import SIZE_MEASURES, Measure, measure_stretches
-from sklchaos.detection._neighbor_test import THRESHOLD
-from sklchaos.detection._windows import BLOCKS, DITHER, WindowSampler
+from sklchaos.detection._regimes._breaks import drift_scores, fit_break
+from sklchaos.detection._regimes._evidence import CUTS, Evidence
+from sklchaos.detection._regimes._measure_test import threshold
+from sklchaos.detection._regimes._measures import SIZE_MEASURES, Measure, measure_stretches
+from sklchaos.detection._regimes._neighbor_test import THRESHOLD
+from sklchaos.detection._regimes._windows import BLOCKS, DITHER, WindowSampler
 
 # A measure is listed if it steps by this many standard errors.
 LISTED_STEP = 3.0

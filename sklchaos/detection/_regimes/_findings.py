@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices, is_flat
-from sklchaos.detection._evidence import CUTS
-from sklchaos.detection._measure_test import threshold
-from sklchaos.detection._prediction import forecast_across
-from sklchaos.detection._search import MIN_STRETCH, Change, Search, measure_factor
+from sklchaos.detection._regimes._evidence import CUTS
+from sklchaos.detection._regimes._measure_test import threshold
+from sklchaos.detection._regimes._prediction import forecast_across
+from sklchaos.detection._regimes._search import MIN_STRETCH, Change, Search, measure_factor
+from sklchaos.detection._regimes._what_changed import Channels, what_changed, what_drifts
+from sklchaos.detection._regimes._windows import BLOCKS, CHUNK, WindowSampler
 from sklchaos.detection._series import Series
-from sklchaos.detection._what_changed import Channels, what_changed, what_drifts
-from sklchaos.detection._windows import BLOCKS, CHUNK, WindowSampler
 
 # Chaos that lingers seldom scores above this, or gives more changes than this. Such a series is
 # taken to be stationary if one rule of motion holds across most of its strongest few.

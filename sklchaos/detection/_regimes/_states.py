@@ -12,13 +12,13 @@ import pandas as pd
 from scipy.cluster.hierarchy import linkage, to_tree
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._breaks import fit_break
-from sklchaos.detection._evidence import CUTS
-from sklchaos.detection._findings import Group
-from sklchaos.detection._measure_test import block_table, threshold
-from sklchaos.detection._measures import Measure, measure_at
-from sklchaos.detection._neighbor_test import neighbor_test
-from sklchaos.detection._windows import (
+from sklchaos.detection._regimes._breaks import fit_break
+from sklchaos.detection._regimes._evidence import CUTS
+from sklchaos.detection._regimes._findings import Group
+from sklchaos.detection._regimes._measure_test import block_table, threshold
+from sklchaos.detection._regimes._measures import Measure, measure_at
+from sklchaos.detection._regimes._neighbor_test import neighbor_test
+from sklchaos.detection._regimes._windows import (
     BLOCKS,
     MAX_VALUES,
     WindowSampler,

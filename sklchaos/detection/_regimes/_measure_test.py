@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._breaks import (
+from sklchaos.detection._regimes._breaks import (
     KINK,
     STEP,
     STEP_ON_DRIFT,
@@ -20,9 +20,9 @@ from sklchaos.detection._breaks import (
     fit_break,
     plain_scores,
 )
-from sklchaos.detection._evidence import Drifts, Evidence, is_shaken, refine
-from sklchaos.detection._measures import Measure, measure_at, measure_stretches
-from sklchaos.detection._windows import BLOCKS, MAX_PER_BLOCK, WindowSampler, draw_centres
+from sklchaos.detection._regimes._evidence import Drifts, Evidence, is_shaken, refine
+from sklchaos.detection._regimes._measures import Measure, measure_at, measure_stretches
+from sklchaos.detection._regimes._windows import BLOCKS, MAX_PER_BLOCK, WindowSampler, draw_centres
 
 # On the scale of a normal deviate, for one channel. They were set on series such as those of
 # examples/benchmarks/change_points.py.

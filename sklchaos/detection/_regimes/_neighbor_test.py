@@ -15,8 +15,8 @@ import numpy as np
 from scipy.fft import dctn
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._breaks import fit_break
-from sklchaos.detection._evidence import (
+from sklchaos.detection._regimes._breaks import fit_break
+from sklchaos.detection._regimes._evidence import (
     CUTS,
     MARGIN,
     Evidence,
@@ -25,7 +25,7 @@ from sklchaos.detection._evidence import (
     local_cuts,
     refine,
 )
-from sklchaos.detection._windows import (
+from sklchaos.detection._regimes._windows import (
     BLOCKS,
     WindowSampler,
     draw_centres,

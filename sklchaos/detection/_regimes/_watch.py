@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from sklchaos._core.series import Indices
-from sklchaos.detection._evidence import Evidence
-from sklchaos.detection._findings import LINGERING_SCORE, confidence_of
-from sklchaos.detection._measure_test import may_break, placed, scan
-from sklchaos.detection._neighbor_test import neighbor_test
-from sklchaos.detection._prediction import forecast_across
-from sklchaos.detection._search import MIN_STRETCH, SEED_WINDOWS, measure_factor
+from sklchaos.detection._regimes._evidence import Evidence
+from sklchaos.detection._regimes._findings import LINGERING_SCORE, confidence_of
+from sklchaos.detection._regimes._measure_test import may_break, placed, scan
+from sklchaos.detection._regimes._neighbor_test import neighbor_test
+from sklchaos.detection._regimes._prediction import forecast_across
+from sklchaos.detection._regimes._search import MIN_STRETCH, SEED_WINDOWS, measure_factor
+from sklchaos.detection._regimes._what_changed import Channels, what_changed
+from sklchaos.detection._regimes._windows import WindowSampler
 from sklchaos.detection._series import Series
-from sklchaos.detection._what_changed import Channels, what_changed
-from sklchaos.detection._windows import WindowSampler
 
 SHORTEST, N_LENGTHS = 384, 6
 # A stream gives ever more chances of a false alarm. The measures' threshold is that for one of so

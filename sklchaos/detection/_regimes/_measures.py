@@ -8,7 +8,7 @@ import numpy as np
 
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._windows import (
+from sklchaos.detection._regimes._windows import (
     BLOCKS,
     MAX_PER_BLOCK,
     MAX_VALUES,

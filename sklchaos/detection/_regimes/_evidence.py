@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._measures import Measure
-from sklchaos.detection._windows import BLOCKS
+from sklchaos.detection._regimes._measures import Measure
+from sklchaos.detection._regimes._windows import BLOCKS
 
 # A cut leaves at least this many blocks on each side.
 MARGIN = 5

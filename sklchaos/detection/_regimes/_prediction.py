@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats, Indices, standardize
-from sklchaos.detection._windows import MAX_VALUES, WindowSampler, draw_centres
+from sklchaos.detection._regimes._windows import MAX_VALUES, WindowSampler, draw_centres
 from sklchaos.measures._signal import lagged_products
 
 # The last quarter of a window is forecast from the rest.

@@ -12,7 +12,7 @@ import numpy as np
 
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices, standardize
-from sklchaos.detection._seasons import MAX_SEASONAL_LENGTH, without_seasons
+from sklchaos.detection._regimes._seasons import MAX_SEASONAL_LENGTH, without_seasons
 from sklchaos.detection._views import MAX_VALUES, running_sums
 
 BLOCKS = 96

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.detection._evidence import CUTS
-from sklchaos.detection._windows import BLOCKS
+from sklchaos.detection._regimes._evidence import CUTS
+from sklchaos.detection._regimes._windows import BLOCKS
 
 # A clean step beats a line by a quarter of its squared t, a curve by a tenth and the steepest ramp
 # by a ninth. It must beat them by these shares of the squared threshold.
