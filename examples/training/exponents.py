@@ -77,7 +77,7 @@ SOURCES = [
 ]
 # The penalties on standardised weights, and the degrees of freedom of the errors' t distribution.
 ODDS_PENALTY, VALUE_PENALTY, FREEDOM = 3.0, 6.0, 4
-COVERAGE = 0.94
+COVERAGE = 0.96
 
 
 def draw(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, bool, float]]:
@@ -101,6 +101,8 @@ def draw(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, bool, f
             level = rng.choice([0, log_uniform(rng, 0.01, 0.2)], p=[0.4, 0.6])
             x = add_noise(x, level, random_state=rng)
         yield x, label == "chaotic", exponent
+        if kind == "shaken" and len(x) % 8 == 0:  # Several channels get no fit through noise.
+            yield np.array([x[1:], x[:-1]]), label == "chaotic", exponent
 
 
 def _with_exponents(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, str, float]]:

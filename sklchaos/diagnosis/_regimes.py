@@ -16,7 +16,7 @@ from sklchaos.diagnosis._opinion import Doubt, Verdict
 # sign of one, and the second if it does. The scan of stretches serves beyond that.
 ROUTINE_SEARCH, LONGEST_SEARCH = 2**16, 2**20
 # Where the verdict gives no sign of a change, one must be this sure.
-CONFIDENCE = 0.99
+CONFIDENCE = 0.975
 MAX_REGIMES = 50
 # A little under the most that smooth noise can get.
 SURE_OF_REGIME = 0.84

@@ -20,8 +20,8 @@ from sklchaos.measures._lyapunov import (
     estimate_exponent,
     find_glitches,
     make_plan,
+    on_a_circle,
     prepare_series,
-    without_wraps,
 )
 from sklchaos.measures._signal import EXCERPT_LENGTH, excerpt
 
@@ -32,7 +32,7 @@ EVIDENCE_LENGTH = 32_768
 MAX_GLITCHES, EDGE = 20, 0.02
 # The exponent's log odds of chaos, up to this size, move the verdict's along this line, which
 # examples/training/exponents.py fits.
-MAX_ODDS, ODDS_SLOPE, ODDS_INTERCEPT = 4, 0.49, 0.45
+MAX_ODDS, ODDS_SLOPE, ODDS_INTERCEPT = 4, 0.42, 0.50
 # Below this probability of chaos no exponent could make a series chaotic, so none is sought.
 OPEN_TO_CHAOS = 0.02
 # Events span a series if no gap, also at its ends, is this many mean intervals long.
@@ -47,10 +47,11 @@ class Evidence:
     step: int  # the samples of the input for each of its samples
     n_glitches: int
     events: Events | None
+    circle: Floats | None = None  # the cosine and the sine, if the input is an angle
 
     @cached_property
     def estimate(self) -> Estimate:
-        z = prepare_series(self.series, None, None)
+        z = prepare_series(self.series if self.circle is None else self.circle, None, None)
         return estimate_exponent(z, make_plan(z, None, None, transverse=True))
 
 
@@ -67,7 +68,9 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         return unknown(Doubt.FLAT), None
 
     x, n_glitches = _without_glitches(x)
-    x, step = thin(without_wraps(x))
+    circle = on_a_circle(excerpt(x, EXCERPT_LENGTH))
+    is_angle = len(circle) > 1
+    x, step = thin(np.cos(2 * np.pi * (x - x.min()) / np.ptp(x) + 1) if is_angle else x)
     verdict = ask_model(x)
     z = standardize(excerpt(x, EXCERPT_LENGTH))
     train = find_train(z)
@@ -86,12 +89,14 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
             is_steady = gaps.max() < MAX_GAP * train.interval and (
                 len(x) <= PIECE_LENGTH or scan(x).max() <= FOREIGN
             )
-    evidence = Evidence(z, step, n_glitches, events)
+    evidence = Evidence(z, step, n_glitches, events, circle[:, ::step] if is_angle else None)
     is_open = verdict.probabilities[0] > OPEN_TO_CHAOS or (train and train.is_ordered)
     if is_steady and is_open and verdict.reason is not Doubt.STRANGE:
         if train:
             verdict = weigh_events(verdict, train, sequences, evidence.estimate.exponent > 0)
         verdict = weigh_exponent(verdict, evidence.estimate, len(x))
+        if is_angle and verdict.label == "chaotic" and not evidence.estimate.odds > 0:
+            verdict = verdict.withheld(Doubt.ANGLE)
     return admit_hidden_chaos(verdict, z, train), evidence
 
 
@@ -116,7 +121,7 @@ def weigh_exponent(verdict: Verdict, estimate: Estimate, length: int) -> Verdict
         return verdict.withheld(f"The series looks {verdict.label}, but has a positive exponent.")
     if verdict.label != "chaotic" or not estimate.reason:
         return verdict
-    if estimate.reason is Reason.NO_GROWTH:
+    if estimate.reason in (Reason.NO_GROWTH, Reason.DAMPED):
         return verdict.withheld(f"The series looks chaotic, but fails a test. {estimate.reason}")
     return capped(verdict, "quasiperiodic")
 

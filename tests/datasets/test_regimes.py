@@ -47,7 +47,12 @@ def test_signals_have_their_classes_and_only_regular_ones_an_exponent():
     data = load(*SIGNALS, target="class")
     labels = np.array(data.target_names)[data.y]
     assert dict(zip(data.groups, labels, strict=True)) == {k: v[1] for k, v in SIGNALS.items()}
-    assert set(load(*SIGNALS, target="exponent").groups) == {"waveform", "tones"}
+    assert set(load(*SIGNALS, target="exponent").groups) == {
+        "waveform",
+        "pulses",
+        "tones",
+        "modulated",
+    }
 
 
 def test_a_group_does_not_depend_on_the_others_or_the_workers():

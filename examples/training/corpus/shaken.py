@@ -28,6 +28,8 @@ class Shaken(NamedTuple):
     shocks: tuple[float, float]  # the range of their standard deviation
     ranges: tuple[tuple[float, float], ...]
     cycle: float | None = None
+    neutral: float = 0.0  # added to STABLE, for a map whose invariant circle has an exponent of 0
+    observe: Callable[[Floats], Floats] = np.positive
 
     def __call__(self, rng: Generator, lengths: Any) -> list[tuple[Floats, str, float]]:
         """A series, its label and its exponent per sample, for up to each of ``lengths``."""
@@ -44,14 +46,17 @@ class Shaken(NamedTuple):
                 gap = state[:, 1] - state[:, 0]
                 size = np.sqrt(np.sum(gap * gap, axis=0)) / GAP
                 state[:, 1] = state[:, 0] + np.where(size > 0, gap / size, GAP)
-                x[:, t], growth[:, t] = state[0, 0], np.log(size + 1e-9)
+                x[:, t], growth[:, t] = self.observe(state[0, 0]), np.log(size + 1e-9)
         kind = "flow" if self.cycle else "map"
         found: dict[str, list[Any]] = {"chaotic": [], "stochastic": []}
         for run in np.flatnonzero(np.abs(x).max(axis=1) < 1e3):
             part = run, slice(BURN_IN, BURN_IN + lengths[run % len(lengths)])
             exponent = growth[part].mean()
             rate = exponent * sampling[run]
-            if not STABLE[kind] < rate < CHAOTIC[kind] and x[part][-50:].std() > 1e-4:
+            if (
+                not STABLE[kind] + self.neutral < rate < CHAOTIC[kind]
+                and x[part][-50:].std() > 1e-4
+            ):
                 label = "chaotic" if rate >= CHAOTIC[kind] else "stochastic"
                 found[label].append((x[part], label, exponent))
         return [each for series in found.values() for each in series[: len(lengths) // 2]]
@@ -85,6 +90,15 @@ SHAKEN = {
     "neuron": Shaken(
         lambda x, y, z, e, a, b, c: [a * sin(x) + b * tanh(y) + c * z + e, x, y],
         (0.3, 0.2, 0.1), (0.03, 0.5), ((1.8, 3.6), (-1, 1), (-0.3, 0.3))),
+    "circle": Shaken(
+        lambda x, e, w, k: [x + w - k * sin(x) + e], (0.5,), (0.02, 0.4), ((0.5, 3), (0, 2.6)),
+        neutral=0.023, observe=lambda x: x % (2 * np.pi)),
+    "sine_of_circle": Shaken(
+        lambda x, e, w, k: [x + w - k * sin(x) + e], (0.5,), (0.02, 0.4), ((0.5, 3), (0, 2.6)),
+        neutral=0.023, observe=sin),
+    "delayed_logistic": Shaken(
+        lambda x, y, e, r: [r * x * np.abs(1 - y) * exp(e), x],
+        (0.5, 0.4), (0.002, 0.02), ((1.9, 2.27),), neutral=0.023),
     "rossler": Shaken(
         lambda x, y, z, e, a, c: [e - y - z, x + a * y, 0.2 + z * (x - c)],
         (4, 0, 0), (0.01, 0.3), ((0.12, 0.28), (2.2, 6)), cycle=6),

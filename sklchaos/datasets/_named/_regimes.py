@@ -55,6 +55,27 @@ def _waveform(rng: Generator, length: int, cycle: float) -> Floats:
     return sum(overtones, _tone(rng, length, cycle))
 
 
+def _pulses(rng: Generator, length: int, cycle: float) -> Floats:
+    """A square wave, a sawtooth or a train of pulses."""
+    phase, duty = (np.arange(length) / cycle + rng.random()) % 1, rng.uniform(0.2, 0.5)
+    shapes = 1.0 * (phase < duty), phase, np.exp(-((4 * (phase - 0.5) / duty) ** 2) / 2)
+    return shapes[rng.integers(len(shapes))]
+
+
+def _modulated(rng: Generator, length: int, cycle: float) -> Floats:
+    """A tone whose pitch or size follows a slower one."""
+    ratio = log_uniform(rng, 2.2, 10)
+    slow = _tone(rng, length, ratio * cycle)
+    swing, depth = rng.permutation([rng.uniform(0.2, 0.8), rng.choice([0, rng.random() / 2])])
+    phase = 2 * np.pi * (np.arange(length) / cycle + rng.random()) + swing * ratio * slow
+    return (1 + depth * slow) * np.sin(phase)
+
+
+def _chirp(rng: Generator, length: int, cycle: float) -> Floats:
+    pitches = np.linspace(1, rng.uniform(0, 0.8), length)[:: rng.choice([-1, 1])] / cycle
+    return np.sin(2 * np.pi * (pitches.cumsum() + rng.random()))
+
+
 def _tones(rng: Generator, length: int, cycle: float) -> Floats:
     cycles = cycle * log_uniform(rng, 1.15, 4, rng.choice([1, 1, 2]))
     others = (log_uniform(rng, 0.3, 3) * _tone(rng, length, each) for each in cycles)
@@ -83,6 +104,9 @@ def _resonant(rng: Generator, length: int, cycle: float) -> Floats:
 
 SIGNALS: dict[str, tuple[Callable[[Generator, int, float], Floats], str]] = {
     "waveform": (_waveform, "periodic"),
+    "pulses": (_pulses, "periodic"),
+    "modulated": (_modulated, "quasiperiodic"),
+    "chirp": (_chirp, "transient"),
     "tones": (_tones, "quasiperiodic"),
     "ringing": (_ringing, "transient"),
     "relaxation": (_relaxation, "transient"),
@@ -96,7 +120,7 @@ SIGNAL_WEIGHT = 3
 def load_regimes(
     *,
     length: int = 1000,
-    n_runs: int = 80,
+    n_runs: int = 120,
     noise: float = 0.0,
     exclude: str | Sequence[str] = (),
     target: str = "chaotic",
@@ -115,14 +139,14 @@ def load_regimes(
     ----------
     length : int, default=1000
         Samples in a series, from 50 to 20,000. Use that of the signals that you will judge.
-    n_runs : int, default=80
-        The most series from one system. One that lacks a regime gives fewer.
+    n_runs : int, default=120
+        About how many series a system gives. One that lacks a regime gives fewer.
     noise : float, default=0.0
         Added white noise, as a share of each series' standard deviation.
     exclude : str or list of str, optional
-        Groups to leave out: names from :func:`catalogue`, or ``"waveform"``, ``"tones"``,
-        ``"ringing"``, ``"relaxation"``, ``"colored_noise"`` and ``"resonant_noise"``. The other
-        groups' series stay the same.
+        Groups to leave out: names from :func:`catalogue`, or ``"waveform"``, ``"pulses"``,
+        ``"tones"``, ``"modulated"``, ``"chirp"``, ``"ringing"``, ``"relaxation"``,
+        ``"colored_noise"`` and ``"resonant_noise"``. The other groups' series stay the same.
     target : {"chaotic", "class", "exponent"}, default="chaotic"
         Whether ``y`` is 1 for chaos, is one of five classes, or is the largest exponent in nats per
         sample. Transients and noises have no exponent, and are then left out.
@@ -147,13 +171,15 @@ def load_regimes(
     """
     check_choice("target", target, ("chaotic", "class", "exponent"))
     check_integer("length", length, minimum=MIN_LENGTH, maximum=MAX_LENGTH)
-    names = _choose(exclude, target)
+    names = _choose(exclude)
     check_size(length, check_integer("n_runs", n_runs, minimum=4), len(names))
     add_noise(np.arange(2.0), noise)  # A bad level is refused before the long wait.
     seed = int(np.random.default_rng(random_state).integers(2**63))
     work = partial(_simulate, seed=seed, length=length, n_runs=n_runs, noise=noise)
     done = parallel_map(work, names, n_jobs, "threads")
     blocks = list(tqdm(done, total=len(names), unit="system", disable=not verbose))
+    if target == "exponent":
+        blocks = [[row for row in block if np.isfinite(row[2])] for block in blocks]
     groups = np.repeat(names, [len(block) for block in blocks])
     if not len(groups):
         raise ValueError("No series is left. Exclude fewer groups, or raise n_runs.")
@@ -168,19 +194,14 @@ def load_regimes(
     return Dataset(X, y, groups, target_names, 1.0, DESCRIPTION, has_rate=False)
 
 
-def _choose(exclude: str | Sequence[str], target: str) -> list[str]:
+def _choose(exclude: str | Sequence[str]) -> list[str]:
     excluded = [exclude] if isinstance(exclude, str) else list(exclude)
     for name in excluded:
         check_choice("exclude", name, [*SYSTEMS, *SIGNALS], "datasets.catalogue() lists systems.")
     skipped = {*UNSUITED, *TWINS, *(TWINS.get(name, name) for name in excluded)}
     # The catalogue's other systems are large or delayed, and would take most of the time.
     systems = [name for name, each in SYSTEMS.items() if len(each.start) < 4 and not each.delayed]
-    signals = [
-        name
-        for name, (_, label) in SIGNALS.items()
-        if target != "exponent" or label.endswith("periodic")
-    ]
-    return [name for name in systems + signals if name not in skipped]
+    return [name for name in (*systems, *SIGNALS) if name not in skipped]
 
 
 def _simulate(name: str, seed: int, length: int, n_runs: int, noise: float) -> list[Labelled]:
@@ -192,7 +213,7 @@ def _simulate(name: str, seed: int, length: int, n_runs: int, noise: float) -> l
         z = add_noise(standardize(x), noise, random_state=rng)
         offset = rng.choice([0, 1, 1]) * log_uniform(rng, 0.1, 10) * rng.normal()
         rows.append(
-            (rng.choice([-1, 1]) * log_uniform(rng, 1e-3, 1e2) * (z + offset), label, exponent)
+            (rng.choice([-1, 1]) * log_uniform(rng, 1e-4, 1e4) * (z + offset), label, exponent)
         )
     return rows
 
@@ -202,10 +223,13 @@ def _draw(name: str, rng: Generator, length: int, n_runs: int) -> Iterator[Label
     cycles = log_uniform(rng, SAMPLING[0], min(SAMPLING[1], length / MIN_CYCLES), count)
     if name in SIGNALS:
         make, label = SIGNALS[name]
-        yield from ((make(rng, length, cycle), label, 0.0) for cycle in cycles)
+        exponent = 0.0 if label.endswith("periodic") else np.nan
+        yield from ((make(rng, length, cycle), label, exponent) for cycle in cycles)
         return
     family = replace(varied(SYSTEMS[name]), shares=SHARES)
     recorded = max(8000, 6 * length)
     for x, label, exponent in family.with_exponents(rng, np.full(count, length), cycles, recorded):
         if np.isfinite(exponent) and (label != "chaotic" or exponent * length > VISIBLE_GROWTH):
             yield x, label, exponent
+    if family.system.kind == "flow" and not family.drives:
+        yield from ((x, "transient", np.nan) for x in family.transients(rng, length, count // 8))

@@ -87,6 +87,17 @@ class Family:
                 if np.isfinite(x).all() and x[len(x) // 2 :].std() > 1e-4:
                     yield x, label, again[run] * (step * dt if finer > 1 else 1)
 
+    def transients(self, rng: Generator, length: int, count: int) -> Iterator[Floats]:
+        """Yield up to ``count`` series of a flow that comes to rest, from starts far from rest."""
+        starts, parameters = self.draw(rng, 2 * RUNS_AT_ONCE)
+        starts = starts + np.abs(self.system.start).max() * rng.uniform(-1, 1, starts.shape)
+        dt = self.system.dt * log_uniform(rng, 0.15, 1, len(starts))
+        runs, _ = self._run((starts, parameters), 8 * (length // 2), dt=dt)
+        x = runs[np.arange(len(runs)), rng.integers(len(self.system.start), size=len(runs))]
+        sizes = x.reshape(len(x), 8, -1).std(axis=2)
+        is_fading = (sizes[:, 1] < 0.8 * sizes[:, 0]) & (sizes[:, -1] < 0.03 * sizes[:, 0])
+        yield from x[is_fading, :length][:count]
+
     def _time_unit(self, cycles: Floats) -> Any:
         """A cycle of each run's slowest variable, or one iteration of a map."""
         is_flow = self.system.kind == "flow"

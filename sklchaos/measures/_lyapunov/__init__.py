@@ -1,6 +1,6 @@
 """Lyapunov exponents of a series. It builds on ``_state_space`` and ``_cycles``."""
 
-from sklchaos.measures._lyapunov._artefacts import bridge, find_glitches, without_wraps
+from sklchaos.measures._lyapunov._artefacts import bridge, find_glitches, on_a_circle
 from sklchaos.measures._lyapunov._automatic import Estimate, estimate_exponent
 from sklchaos.measures._lyapunov._divergence_slopes import MIN_PAIRS, divergence_slopes
 from sklchaos.measures._lyapunov._largest import (
@@ -39,7 +39,7 @@ __all__ = [
     "largest_lyapunov",
     "lyapunov_spectrum",
     "make_plan",
+    "on_a_circle",
     "prepare_series",
     "to_result",
-    "without_wraps",
 ]

@@ -32,16 +32,15 @@ def bridge(x: Floats, glitches: NDArray[np.bool_]) -> Floats:
     return np.interp(np.arange(len(x)), kept, x[kept])
 
 
-def without_wraps(x: Floats) -> Floats:
-    """The cosine of ``x`` if it is an angle, which leaves its range at one end for the other.
+def on_a_circle(x: Floats) -> Floats:
+    """``x`` as one channel, or as a cosine and a sine if it is an angle that wraps.
 
-    Such a series fills its range and moves by small steps, but for some across nearly all of it.
+    An angle fills its range, and the successors of like values are alike or at its opposite ends.
     """
-    width = np.ptp(x)
-    steps = np.abs(np.diff(x))
-    small, middling, across = np.bincount(
-        np.digitize(steps, [width / 3, 2 * width / 3]), minlength=3
-    )
-    if across <= 3 * middling or small < 2 * across or np.diff(np.sort(x)).max() > width / 10:
-        return x
-    return np.cos(2 * np.pi * (x - x.min()) / width + 1)
+    width, order = np.ptp(x), np.argsort(x[:-1], kind="stable")
+    gaps = np.abs(np.diff(x[order + 1]))
+    _, middling, across = np.histogram(gaps, np.array([0, 0.25, 0.75, 1]) * width)[0]
+    if across <= 2 * middling or not width or np.diff(x[order]).max() > width / 8:
+        return x[None]
+    angle = 2 * np.pi * (x - x.min()) / width
+    return np.array([np.cos(angle), np.sin(angle)])

@@ -15,7 +15,7 @@ from sklchaos.measures._lyapunov._weighing import weigh
 from sklchaos.measures._signal import excerpt, standardize_on_grid
 
 # The log odds of chaos that a positive exponent needs, and the widest interval, as a log factor.
-NEEDED_ODDS, MAX_MARGIN = 1.7, 1.1
+NEEDED_ODDS, MAX_MARGIN = 2.0, 1.1
 # Events are only a section through the motion, which adds this log factor to the interval.
 SECTION_MARGIN = 0.2
 # Growth of this many nats from one pulse to the next would hide any order among them. It is the
@@ -26,7 +26,9 @@ MIN_PAUSE = 12
 # A negative exponent needs a rule in this many dimensions that beats a linear one by this many
 # nats, and leaves shocks below this size. Chaos that the model cannot follow fails that.
 STABLE_DIMENSION, STABLE_GAIN, MAX_SHOCKS = 2, 0.1, 0.6
-# Its interval allows for this share of bias: shocks seldom explore the flattest parts of a map.
+# A rule with this gain speaks against chaos even where its exponent is too rough to give.
+CLEAR_GAIN = 0.5
+# The interval allows for this share of bias: shocks seldom explore the flattest parts of a map.
 STABLE_BIAS = 0.45
 # No model is fitted to a series that the divergence of neighbours has found to be one of these.
 SETTLED = (Reason.FLAT, Reason.NO_PAIRS, Reason.TOO_SLOW, Reason.NO_GROWTH)
@@ -93,10 +95,11 @@ def _assess(
         return Estimate(curve, reason or Reason.LINEAR)
     estimate = Estimate(curve, growth=growth)
     if growth.along_series <= 0:
-        is_map = not (curve.plan.is_flow or (waves and waves.is_train))
-        interval = _stable_interval(growth) if is_map else None
+        is_train = bool(waves and waves.is_train)
+        interval = None if curve.plan.is_flow or is_train else _stable_interval(growth)
         if not interval:
-            return estimate.refused(reason or Reason.UNCONFIRMED)
+            is_sure = growth.gain > CLEAR_GAIN and growth.shocks < MAX_SHOCKS and not is_train
+            return estimate.refused(Reason.DAMPED if is_sure else reason or Reason.UNCONFIRMED)
         return estimate._replace(exponent=growth.along_series / growth.step, interval=interval)
     odds, exponent, margin = weigh(growth, find_signs(z, curve, waves))
     if waves and waves.is_train and waves.is_pulsed and waves.interval > MIN_PAUSE:

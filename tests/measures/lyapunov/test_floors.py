@@ -1,0 +1,122 @@
+"""Floors on fixed samples of families that the weights were not fitted to."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN, wrapped_angle
+from sklchaos import diagnose
+from sklchaos.datasets import add_noise, catalogue, simulate
+from sklchaos.diagnosis._verdict import judge
+from sklchaos.measures import largest_lyapunov
+from sklchaos.measures._lyapunov import on_a_circle
+from tests.signals import logistic, noise
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def ricker(length, seed, rate=2.4):
+    """A cycle of period 2 under shocks, and the exact exponent along its path."""
+    x = [0.5]
+    for shock in 0.15 * noise(length + 100, seed):
+        x.append(x[-1] * np.exp(rate * (1 - x[-1]) + shock))
+    x = np.array(x[-length:])
+    return x, np.log(np.abs((1 - rate * x[:-1]) * x[1:] / x[:-1])).mean()
+
+
+@cache
+def shaken_maps(label):
+    """The truth, the verdict and the estimate, for five series of each family."""
+    rng = np.random.default_rng(0)
+    families = [SHAKEN[name] for name in HELD_OUT_SHAKEN if not SHAKEN[name].cycle]
+    drawn = [each for family in families for each in family(rng, [500] * 10) if each[1] == label]
+    judged = [(truth, *judge(x)) for x, _, truth in drawn]
+    return [(truth, verdict.label, evidence.estimate) for truth, verdict, evidence in judged]
+
+
+def test_stable_maps_under_shocks_are_not_chaotic():
+    rows = shaken_maps("stochastic")
+    assert sum(label == "chaotic" for _, label, _ in rows) <= 1
+    assert not any(estimate.exponent > 0 for *_, estimate in rows)
+    assert np.mean([estimate.exponent < 0 for *_, estimate in rows]) > 0.5
+
+
+def test_chaotic_maps_under_shocks_are_recognised():
+    rows = shaken_maps("chaotic")
+    assert np.mean([label == "chaotic" for _, label, _ in rows]) >= 0.85
+    errors = [abs(estimate.exponent / truth - 1) for truth, _, estimate in rows]
+    assert np.median(np.nan_to_num(errors, nan=1)) < 0.15
+
+
+def test_intervals_cover_the_exponent_along_the_path():
+    rows = [row for row in shaken_maps("stochastic") + shaken_maps("chaotic") if not row[2].reason]
+    assert np.mean([each.interval[0] < truth < each.interval[1] for truth, _, each in rows]) >= 0.85
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shocks_that_grow_with_a_population_are_no_measurement_noise(seed):
+    x, truth = ricker(1000, seed)
+    result = largest_lyapunov(x)
+    assert result.exponent == pytest.approx(truth, abs=0.09)
+    assert result.dynamic_noise == pytest.approx(0.3, abs=0.05)
+
+
+def test_the_report_says_that_noise_drives_a_stable_system():
+    report = diagnose(ricker(1000, 0)[0])
+    assert report.label == "stochastic"
+    assert "Noise drives the system, and" in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize("method", ["transverse", "rosenstein", "kantz"])
+def test_the_slope_of_a_stable_system_is_no_exponent(method):
+    assert all(largest_lyapunov(ricker(1000, k)[0], method=method).reason for k in range(3))
+
+
+@pytest.mark.parametrize("level", [0.1, 0.2, 0.3, 0.5])
+def test_measurement_noise_does_not_make_chaos_stable(level):
+    for x in (logistic(3.7, 1000), simulate("henon", 1000)[0]):
+        assert not largest_lyapunov(add_noise(x, level, random_state=0)).exponent < 0
+
+
+@pytest.mark.parametrize(("level", "ceiling"), [(0, 0.05), (0.05, 0.08), (0.1, 0.12)])
+def test_the_median_error_of_unseen_systems(level, ceiling):
+    errors = []
+    for name in ("lozi", "ikeda", "tinkerbell", "chen", "rucklidge", "sprott_b", "sprott_h"):
+        system = catalogue()[name]
+        dt = system.dt * (1 if system.kind == "map" else 3)
+        x = simulate(name, 2000, dt=dt, noise=level, random_state=0)[0]
+        errors.append(abs(largest_lyapunov(x, dt).exponent / system.exponent - 1))
+    assert np.median(np.nan_to_num(errors, nan=1)) < ceiling
+
+
+def test_random_angles_get_no_positive_exponent():
+    rng = np.random.default_rng(0)
+    assert not any(largest_lyapunov(wrapped_angle(rng, 1000)).exponent > 0 for _ in range(10))
+
+
+@pytest.mark.parametrize(
+    ("turn", "pull", "shock"), [(0.4, 0, 0.03), (0.3, 0.9, 0.03), (0.3, 0, 0.06)]
+)
+def test_a_noisy_rotation_by_large_steps_is_not_chaotic(turn, pull, shock):
+    """With a pull below 1, the circle map is invertible and cannot be chaotic."""
+    x = [0.1]
+    for each in shock * noise(800):
+        x.append((x[-1] + turn - pull / (2 * np.pi) * np.sin(2 * np.pi * x[-1]) + each) % 1)
+    verdict, evidence = judge(np.array(x))
+    assert verdict.label != "chaotic"
+    assert not evidence.estimate.exponent > 0
+
+
+def test_a_chaotic_angle_keeps_its_exponent():
+    angle = simulate("damped_pendulum", 4000, dt=0.6, random_state=0)[0] % (2 * np.pi)
+    assert largest_lyapunov(angle, 0.6).exponent == pytest.approx(0.1385, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [logistic(4), logistic(3.6), noise(500), np.sin(np.arange(500) / 3), np.arange(500) % 50 == 0],
+)
+def test_what_does_not_wrap_is_left_alone(x):
+    x = x.astype(float)
+    assert len(on_a_circle(x)) == 1
