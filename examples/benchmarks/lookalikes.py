@@ -75,7 +75,7 @@ def verdicts(series, is_chaos, length=None):
             {
                 "Called chaotic": verdict.label == "chaotic",
                 "Inconclusive": verdict.label == "inconclusive",
-                "Positive exponent": bool(evidence and evidence.estimate.exponent > 0),
+                "Positive exponent": not length and evidence.estimate.exponent > 0,
                 "sure": verdict.label != "inconclusive" and verdict.probabilities.max() >= 0.9,
                 "wrong": is_wrong,
             }

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from sklchaos._core.descriptions.marks import clean_runs, longest
 from sklchaos._core.inputs import check_one
-from sklchaos._core.series import Floats, as_channels, dt_of, standardize
+from sklchaos._core.series import Floats, as_channels, dt_of, one_recording, standardize
 from sklchaos.diagnosis._channels import judge_channels
 from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._regimes import find_regimes, weigh_regimes
@@ -54,7 +55,10 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     >>> diagnose(x, dt=0.05).label
     'chaotic'
     """
-    dt, values = dt_of(x, dt), as_channels(x, whole=True)
+    dt, values = dt_of(x, dt), as_channels(x)
+    recording, start = one_recording(x), 0
+    if values.shape[1] < recording.signal.shape[1]:
+        start = longest(clean_runs(np.asarray(recording.signal)))[0]
     verdict, judged = judge_channels(values)
     has_evidence = any(evidence for _, evidence in judged)
     regimes = find_regimes(values, verdict) if has_evidence else []
@@ -67,10 +71,13 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
         series=standardize(excerpt(values[0], EVIDENCE_LENGTH)),
         dt=dt,
         input_dt=dt,
-        regimes=regimes,
+        regimes=[
+            each._replace(start=start + each.start, stop=start + each.stop) for each in regimes
+        ],
     )
     if len(values) > 1:
-        names = check_one(x)[1].channel_names or range(len(values))
+        names = check_one(x, allow_nan=True)[1].channel_names or range(len(values))
+        names = [name for name in names if name not in recording.bad_channels]
         labels = {name: each.label for name, (each, _) in zip(names, judged, strict=True)}
         report = replace(report, channels=labels)
     if not has_evidence:
@@ -84,10 +91,10 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     alike = (row for row in ranked if not row[0] and verdict.label == "chaotic")
     _, index, evidence = next((row for row in alike if not row[2].estimate.reason), ranked[0])
     channel = list(report.channels)[index] if report.channels else None
-    return _with_evidence(replace(report, evidence_channel=channel), evidence, dt)
+    return _with_evidence(replace(report, evidence_channel=channel), evidence, dt, start)
 
 
-def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float) -> Diagnosis:
+def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float, start: int) -> Diagnosis:
     z: Floats = excerpt(evidence.series, EVIDENCE_LENGTH)
     short, events = excerpt(z, SURROGATE_LENGTH), evidence.events
     return replace(
@@ -100,6 +107,6 @@ def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float) -> Diagnosi
             null: surrogate_test(short, method=null, n_surrogates=N_SURROGATES).pvalue
             for null in NULLS
         },
-        events=events and replace(events, times=events.times * dt),
+        events=events and replace(events, times=(start + events.times) * dt),
         n_glitches=evidence.n_glitches,
     )

@@ -12,10 +12,11 @@ from sklchaos.diagnosis._events import Events, find_train, judge_sequences, weig
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH, remove_drift
 from sklchaos.diagnosis._long_series import FOREIGN, scan, thin
 from sklchaos.diagnosis._model import LABELS
-from sklchaos.diagnosis._opinion import Doubt, Verdict, ask_model, decide, unknown
+from sklchaos.diagnosis._opinion import SHORT, Doubt, Verdict, ask_model, decide, unknown
 from sklchaos.measures._lyapunov import (
     Estimate,
     Reason,
+    angle_channels,
     bridge,
     estimate_exponent,
     find_glitches,
@@ -35,6 +36,10 @@ MAX_GLITCHES, EDGE = 20, 0.02
 MAX_ODDS, ODDS_SLOPE, ODDS_INTERCEPT = 4, 0.42, 0.50
 # Below this probability of chaos no exponent could make a series chaotic, so none is sought.
 OPEN_TO_CHAOS = 0.02
+# Above this noise level, or if it is short, even chaos may repeat as well as its neighbours agree.
+HIDING_NOISE = 0.07
+# A series that repeats or is driven may follow a clock, and needs this probability to be chaotic.
+BEYOND_A_CLOCK = 0.95
 # Events span a series if no gap, also at its ends, is this many mean intervals long.
 MAX_GAP = 6
 
@@ -47,7 +52,9 @@ class Evidence:
     step: int  # the samples of the input for each of its samples
     n_glitches: int
     events: Events | None
-    circle: Floats | None = None  # the cosine and the sine, if the input is an angle
+    circle: Floats | None = (
+        None  # the cosine and the sine, if the input is an angle that takes large steps
+    )
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -68,9 +75,9 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         return unknown(Doubt.FLAT), None
 
     x, n_glitches = _without_glitches(x)
-    circle = on_a_circle(excerpt(x, EXCERPT_LENGTH))
+    circle = on_a_circle(x, angle_channels(excerpt(x, EXCERPT_LENGTH)))
     is_angle = len(circle) > 1
-    x, step = thin(np.cos(2 * np.pi * (x - x.min()) / np.ptp(x) + 1) if is_angle else x)
+    x, step = thin(circle[0])
     verdict = ask_model(x)
     z = standardize(excerpt(x, EXCERPT_LENGTH))
     train = find_train(z)
@@ -89,7 +96,9 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
             is_steady = gaps.max() < MAX_GAP * train.interval and (
                 len(x) <= PIECE_LENGTH or scan(x).max() <= FOREIGN
             )
-    evidence = Evidence(z, step, n_glitches, events, circle[:, ::step] if is_angle else None)
+    evidence = Evidence(
+        z, step, n_glitches, events, excerpt(circle[:, ::step]) if is_angle else None
+    )
     is_open = verdict.probabilities[0] > OPEN_TO_CHAOS or (train and train.is_ordered)
     if is_steady and is_open and verdict.reason is not Doubt.STRANGE:
         if train:
@@ -115,13 +124,18 @@ def weigh_exponent(verdict: Verdict, estimate: Estimate, length: int) -> Verdict
         probabilities[0] *= doubt
     elif not np.isnan(estimate.odds):
         odds = np.clip(estimate.odds, -MAX_ODDS, MAX_ODDS)
-        probabilities[0] *= np.exp(ODDS_SLOPE * odds + ODDS_INTERCEPT)
+        factor = np.exp(ODDS_SLOPE * odds + ODDS_INTERCEPT)
+        # Signs that fall short of an exponent only ever count against chaos.
+        probabilities[0] *= factor if estimate.exponent > 0 else min(factor, 1)
     verdict = decide(probabilities / probabilities.sum(), verdict.noise, length)
     if estimate.exponent > 0 and verdict.label not in ("chaotic", "inconclusive"):
         return verdict.withheld(f"The series looks {verdict.label}, but has a positive exponent.")
     if verdict.label != "chaotic" or not estimate.reason:
         return verdict
-    if estimate.reason in (Reason.NO_GROWTH, Reason.DAMPED):
+    is_doubtful = verdict.probabilities[0] < BEYOND_A_CLOCK and length >= SHORT
+    is_clean = verdict.noise < HIDING_NOISE and length >= SHORT
+    against = {Reason.REPEATS: is_doubtful or is_clean, Reason.DRIVEN: is_doubtful}
+    if against.get(estimate.reason, estimate.reason in (Reason.NO_GROWTH, Reason.DAMPED)):
         return verdict.withheld(f"The series looks chaotic, but fails a test. {estimate.reason}")
     return capped(verdict, "quasiperiodic")
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sklchaos._core.series import one_recording
 from sklchaos.measures import LyapunovResult, largest_lyapunov
 from sklchaos.plotting._base import (
     BLUE,
@@ -71,6 +72,8 @@ class DivergenceDisplay(Display):
         **options
             Passed to :func:`~sklchaos.measures.largest_lyapunov`.
         """
+        if unit is None and dt is None and one_recording(x).dt:
+            unit = "s"
         return cls(largest_lyapunov(x, dt, **options), unit=unit).plot(ax)
 
     def _draw(self, ax: Any) -> None:

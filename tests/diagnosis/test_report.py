@@ -103,6 +103,21 @@ def test_a_few_beats_are_counted_and_not_judged():
     assert "it takes 101" in " ".join(str(report).split())
 
 
+def test_times_after_a_bad_span_are_those_of_the_recording():
+    intervals = 100 + 10 * noise(30)
+    x = beats(intervals, np.random.default_rng(0))
+    marks = pd.DataFrame({"onset": [0.0], "duration": [2.5], "label": ["bad"]})
+    recording = Recording(
+        np.array([x, x, x]), 0.01, list("abc"), annotations=marks, bad_channels=["a"]
+    )
+    with pytest.warns(UserWarning, match="longest clean stretch"):
+        report = diagnose(recording)
+    assert list(report.channels) == ["b", "c"]
+    np.testing.assert_allclose(
+        report.events.times[-20:], 0.01 * intervals.cumsum()[-20:], atol=0.01
+    )
+
+
 def test_beats_are_chaotic_if_their_timing_is():
     intervals, rng = 60 + 25 * logistic(4, 250), np.random.default_rng(0)
     report = diagnose(beats(intervals, rng))

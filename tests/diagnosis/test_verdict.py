@@ -99,6 +99,15 @@ def test_inconclusive_series(make, reason):
     assert reason in verdict.reason
 
 
+@pytest.mark.parametrize(
+    ("size", "pitch"), [(1, 1.5), (0.2, 1)], ids=["another pitch", "another size"]
+)
+def test_a_long_cycle_that_changes_between_its_pieces(size, pitch):
+    steps = np.arange(16_384) / 3
+    x = np.r_[np.sin(steps), size * np.sin(pitch * steps), np.sin(steps)]
+    assert judge(x).reason == _opinion.Doubt.CHANGES
+
+
 def test_a_series_far_from_all_training_data_is_inconclusive(monkeypatch):
     arrays = shipped_model().arrays
     moved = Model(arrays | {"prototypes": arrays["prototypes"] + 6})

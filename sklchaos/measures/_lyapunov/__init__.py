@@ -1,6 +1,11 @@
 """Lyapunov exponents of a series. It builds on ``_state_space`` and ``_cycles``."""
 
-from sklchaos.measures._lyapunov._artefacts import bridge, find_glitches, on_a_circle
+from sklchaos.measures._lyapunov._artefacts import (
+    angle_channels,
+    bridge,
+    find_glitches,
+    on_a_circle,
+)
 from sklchaos.measures._lyapunov._automatic import Estimate, estimate_exponent
 from sklchaos.measures._lyapunov._divergence_slopes import MIN_PAIRS, divergence_slopes
 from sklchaos.measures._lyapunov._largest import (
@@ -28,6 +33,7 @@ __all__ = [
     "LyapunovSpectrumResult",
     "Reason",
     "Waves",
+    "angle_channels",
     "best_repeat",
     "bridge",
     "divergence_slopes",

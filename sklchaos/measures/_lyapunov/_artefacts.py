@@ -32,15 +32,29 @@ def bridge(x: Floats, glitches: NDArray[np.bool_]) -> Floats:
     return np.interp(np.arange(len(x)), kept, x[kept])
 
 
-def on_a_circle(x: Floats) -> Floats:
-    """``x`` as one channel, or as a cosine and a sine if it is an angle that wraps.
+def angle_channels(x: Floats) -> int:
+    """0 if ``x`` is no angle that wraps, or else how many of its cosine and sine it takes.
 
-    An angle fills its range, and the successors of like values are alike or at its opposite ends.
+    An angle fills its range. Its successive values, or the successors of like values, are either
+    close or at opposite ends of that range. If it moves by small steps, the course of the cosine
+    shows on which half of the circle it is.
     """
     width, order = np.ptp(x), np.argsort(x[:-1], kind="stable")
-    gaps = np.abs(np.diff(x[order + 1]))
-    _, middling, across = np.histogram(gaps, np.array([0, 0.25, 0.75, 1]) * width)[0]
-    if across <= 2 * middling or not width or np.diff(x[order]).max() > width / 8:
+    if not width or np.diff(x[order]).max() > width / 8:
+        return 0
+    steps, gaps = (
+        np.histogram(np.abs(np.diff(each)), np.array([0, edge, 1 - edge, 1]) * width)[0]
+        for each, edge in ((x, 1 / 3), (x[order + 1], 1 / 4))
+    )
+    if steps[2] > 3 * steps[1] and steps[0] > 5 * steps[2]:
+        return 1
+    return 2 if gaps[2] > 2 * gaps[1] else 0
+
+
+def on_a_circle(x: Floats, channels: int) -> Floats:
+    """``x`` as ``(channels, time)`` without its wraps, given its ``angle_channels``."""
+    if not channels:
         return x[None]
-    angle = 2 * np.pi * (x - x.min()) / width
-    return np.array([np.cos(angle), np.sin(angle)])
+    # The offset keeps the fold of the cosine off the symmetry of a pendulum.
+    angle = 2 * np.pi * (x - x.min()) / np.ptp(x) + 1
+    return np.cos(angle - np.pi / 2 * np.arange(channels)[:, None])

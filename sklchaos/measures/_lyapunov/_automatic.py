@@ -9,7 +9,7 @@ from sklchaos.measures._lyapunov._fit import T_QUANTILE, Curve, fit_divergence
 from sklchaos.measures._lyapunov._model import Growth, model_growth
 from sklchaos.measures._lyapunov._plan import Plan, make_plan
 from sklchaos.measures._lyapunov._reasons import Reason
-from sklchaos.measures._lyapunov._signs import find_signs
+from sklchaos.measures._lyapunov._signs import find_signs, follows_a_clock
 from sklchaos.measures._lyapunov._waves import MIN_EVENTS, Waves, find_waves
 from sklchaos.measures._lyapunov._weighing import weigh
 from sklchaos.measures._signal import excerpt, standardize_on_grid
@@ -73,7 +73,7 @@ def estimate_exponent(
     waveform = _assess(z, curve, waves, model_embedding)
     if not (use_events and waves and waves.is_train and len(waves.times) >= MIN_EVENTS):
         return waveform
-    if not waves.is_ordered or curve.fit.reason is Reason.NO_GROWTH:
+    if not waves.is_ordered or waveform.reason in (Reason.NO_GROWTH, Reason.REPEATS):
         return waveform
     sequence = standardize_on_grid(waves.sequences[waves.order.sequence][None])
     events = estimate_exponent(
@@ -101,13 +101,16 @@ def _assess(
             is_sure = growth.gain > CLEAR_GAIN and growth.shocks < MAX_SHOCKS and not is_train
             return estimate.refused(Reason.DAMPED if is_sure else reason or Reason.UNCONFIRMED)
         return estimate._replace(exponent=growth.along_series / growth.step, interval=interval)
-    odds, exponent, margin = weigh(growth, find_signs(z, curve, waves))
+    signs = find_signs(z, curve, waves)
+    odds, exponent, margin = weigh(growth, signs)
     if waves and waves.is_train and waves.is_pulsed and waves.interval > MIN_PAUSE:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
         gap = np.log(curve.fit.slope * growth.step / exponent)
         is_timing = exponent / growth.step * waves.interval > MAX_GROWTH_PER_EVENT
         margin = np.inf if reason or is_timing else float(np.hypot(margin, gap))
     estimate = estimate._replace(odds=odds).around(exponent / growth.step, margin)
+    if not reason and (clock := follows_a_clock(signs, curve)):
+        return estimate.refused(clock)
     if odds < NEEDED_ODDS:
         return estimate.refused(reason or Reason.UNCONFIRMED)
     return estimate if margin < MAX_MARGIN else estimate.refused(Reason.UNCERTAIN)

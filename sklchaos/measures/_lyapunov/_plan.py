@@ -8,7 +8,12 @@ from scipy import fft
 
 from sklchaos._core.checks import check_length
 from sklchaos._core.series import Floats, as_channels, embedding_span, rounding_floor
-from sklchaos.measures._lyapunov._artefacts import bridge, find_glitches, on_a_circle
+from sklchaos.measures._lyapunov._artefacts import (
+    angle_channels,
+    bridge,
+    find_glitches,
+    on_a_circle,
+)
 from sklchaos.measures._lyapunov._divergence import Track, smooth_track
 from sklchaos.measures._signal import (
     EXCERPT_LENGTH,
@@ -72,7 +77,8 @@ def prepare_series(
     named = ", ".join(f"{name}={value}" for name, value in settings.items() if value)
     check_length(values.shape[1], needed, named or "a Lyapunov exponent")
     if bridged:
-        values = np.vstack([on_a_circle(bridge(each, find_glitches(each))) for each in values])
+        channels = (bridge(each, find_glitches(each)) for each in values)
+        values = np.vstack([on_a_circle(each, angle_channels(each)) for each in channels])
     return standardize_on_grid(values)
 
 

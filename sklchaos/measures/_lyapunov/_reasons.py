@@ -26,6 +26,14 @@ class Reason(StrEnum):
         "Neighbouring trajectories part, but the signs of a chaotic rule are too weak: the signal "
         "may repeat itself, follow a drive, or have random timing."
     )
+    REPEATS = (
+        "The series repeats itself as closely as its neighbours agree: it may be periodic, or "
+        "strange but not chaotic."
+    )
+    DRIVEN = (
+        "A steady rhythm out of step with the samples drives the series, which makes the exponent "
+        "too high. Sample it once in each period of the drive, or ten times or more."
+    )
     DAMPED = "A model that forecasts the series well shows no growth of errors."
     UNCERTAIN = (
         "The series shows signs of chaos, but the estimates of its exponent are too rough or "

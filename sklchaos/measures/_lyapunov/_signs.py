@@ -15,6 +15,7 @@ from sklchaos.measures._lyapunov._divergence import Track, follow_pairs
 from sklchaos.measures._lyapunov._fit import Curve
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import TURNS_PER_CYCLE, Plan
+from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._lyapunov._scaling_region import Divergence, crossing
 from sklchaos.measures._lyapunov._waves import Waves
 from sklchaos.measures._signal import excerpt, periodogram, repeat_mismatch, spread_indices
@@ -26,6 +27,13 @@ SHIFT_RANKS, BEST_SHIFTS = np.r_[0:6, 6:60:6], 6
 LINE_HEIGHT, LINE_REACH = 100, 2.5
 # Chaos that visits bands in turn has lines of its own, with periods of up to this many steps.
 LONGEST_BAND_CYCLE = 16
+# The share of the power in other lines that shows a drive.
+DRIVE_SHARE = 0.02
+# A repeat counts below this mean log distance, and within this many nats of the neighbours. A shift
+# that beats the next best ones widens that margin by this share of its lead.
+CLOSE_REPEAT, REPEAT_MARGIN, CLOCK_WEIGHT = -1.4, 0.05, 0.5
+# In a series with fewer steps, or less growth in nats, chaos can shadow itself by chance.
+LONG_SERIES, LONG_GROWTH = 600, 30
 
 
 class Signs(NamedTuple):
@@ -69,6 +77,17 @@ def find_signs(z: Floats, curve: Curve, waves: Waves | None) -> Signs:
         drive=_share_of_a_drive(excerpt(z[0])) if is_map else 0.0,
         order=order_gain(z[0]) if is_map else waves.order.gain if waves else -np.inf,
     )
+
+
+def follows_a_clock(signs: Signs, curve: Curve) -> Reason | None:
+    """Whether the series is bound to a rhythm. The models then fail just as the neighbours do."""
+    track, fit = curve.plan.track, curve.fit
+    steps = track.values.shape[1]
+    is_long = steps > LONG_SERIES and fit.slope * steps * track.down / track.up > LONG_GROWTH
+    margin = max(REPEAT_MARGIN, is_long * CLOCK_WEIGHT * signs.clock - 2 * REPEAT_MARGIN)
+    if signs.repeat < min(CLOSE_REPEAT - fit.level, margin):
+        return Reason.REPEATS
+    return Reason.DRIVEN if signs.drive > DRIVE_SHARE else None
 
 
 def _share_of_a_drive(z: Floats) -> float:
