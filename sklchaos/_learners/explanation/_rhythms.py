@@ -8,7 +8,7 @@ import numpy as np
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos._inference import Contrast, estimate
-from sklchaos._learners.explanation._vocabulary import RHYTHM, Property
+from sklchaos._learners.explanation._vocabulary import PLAIN, RHYTHM, Property
 
 # Column names round the edges of their bands, by up to this share.
 ROUNDING = 0.03
@@ -18,6 +18,7 @@ def joined_bands(described: list[Property], channels: Indices) -> tuple[Indices,
     """The columns whose band adjoins that of the next, and the two as one band.
 
     A rhythm's frequency differs between people, so no single band may hold it for all of them.
+    A wide band also shows a mere tilt of the spectrum, so it is not preferred as a narrow one is.
     """
     firsts, joined = [], []
     for column in np.flatnonzero(channels[:-1] == channels[1:]).tolist():
@@ -26,7 +27,8 @@ def joined_bands(described: list[Property], channels: Indices) -> tuple[Indices,
             is_longer = second.periods[0] > first.periods[0]
             if is_longer and abs(second.periods[0] / first.periods[1] - 1) < ROUNDING:
                 firsts.append(column)
-                joined.append(first._replace(periods=(first.periods[0], second.periods[1])))
+                periods = first.periods[0], second.periods[1]
+                joined.append(first._replace(periods=periods, plainness=PLAIN))
     return np.array(firsts, np.intp), joined
 
 
