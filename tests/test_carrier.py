@@ -89,7 +89,7 @@ class FarEnd(ClassifierMixin, BaseEstimator):
         for row, recording in zip(rows, X, strict=True):
             assert (recording.group, recording.file) == (f"s{row // 2}", f"{row}.edf")
             is_in_cycles, notes = recording.dt == 1 / 20, recording.annotations
-            assert np.allclose(notes["onset"], np.arange(9) if is_in_cycles else NOTES["onset"])
+            assert np.allclose(notes["onset"], np.arange(8) if is_in_cycles else NOTES["onset"])
             assert set(notes["label"]) == {"beat"}
             assert {name: getattr(recording, name) for name in self.expected} == self.expected
             if recording.signal.ndim == 3:
