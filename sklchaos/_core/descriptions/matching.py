@@ -106,7 +106,7 @@ def _padded(recording: Recording, units: dict[str, str | None]) -> Recording:
         signal = each_window(recording.signal, spread, (len(names), recording.signal.shape[2]))
     in_order = recording.units and [units[name] for name in names]
     bad = [name for name in names if name in recording.bad_channels or name not in own]
-    changes = {"channel_names": names, "units": in_order, "bad_channels": bad}
+    changes: dict[str, Any] = {"channel_names": names, "units": in_order, "bad_channels": bad}
     return replace(recording, signal=signal, missing_channels=(), **changes)
 
 
