@@ -21,20 +21,18 @@ N_STATIONARY = 20
 
 def archive(folder):
     series, truth = np.load(folder / "series.npz"), pd.read_csv(folder / "truth.csv")
-    for name, is_told in ("find_anomalies", True), ("find_anomalies, without normal", False):
-        hits, flags, start = [], [], time.process_time()
-        for row in truth.itertuples():
-            normal = slice(0, row.train_end) if is_told else None
-            best = find_anomalies(series[row.key], normal).table.iloc[0]
-            middle = (best["start"] + best["end"]) / 2
-            hits.append(row.anomaly_start - SLACK <= middle <= row.anomaly_end + SLACK)
-            flags.append(hits[-1] and best["anomaly"])
-        yield {
-            "method": name,
-            "hits": f"{np.mean(hits):.2f}",
-            "hit and flagged": f"{np.mean(flags):.2f}",
-            "seconds a series": f"{(time.process_time() - start) / len(truth):.2f}",
-        }
+    hits, flags, start = [], [], time.process_time()
+    for row in truth.itertuples():
+        best = find_anomalies(series[row.key], slice(0, row.train_end)).table.iloc[0]
+        middle = (best["start"] + best["end"]) / 2
+        hits.append(row.anomaly_start - SLACK <= middle <= row.anomaly_end + SLACK)
+        flags.append(hits[-1] and best["anomaly"])
+    yield {
+        "method": "find_anomalies",
+        "hits": f"{np.mean(hits):.2f}",
+        "hit and flagged": f"{np.mean(flags):.2f}",
+        "seconds a series": f"{(time.process_time() - start) / len(truth):.2f}",
+    }
     yield {
         "method": "Matrix profile, as published",
         "hits": f"{truth['hit_discord_ACF'].mean():.2f}",

@@ -143,10 +143,12 @@ class Reader:
                 votes = pd.DataFrame(values).where(pd.Series(familiar), axis=0).groupby(owners)
                 combine = getattr(model, "_vote", lambda rows: rows.mean(axis=0))
                 familiar = 2 * votes[0].count().to_numpy() > counts
-                values = [
-                    combine(v.dropna().to_numpy()) if f else values[0]
-                    for (_, v), f in zip(votes, familiar, strict=True)
-                ]
+                values = np.array(
+                    [
+                        combine(v.dropna().to_numpy()) if f else values[0]
+                        for (_, v), f in zip(votes, familiar, strict=True)
+                    ]
+                )
             return values, familiar
         return self._ask(model, X)
 
