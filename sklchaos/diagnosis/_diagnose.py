@@ -76,8 +76,8 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
         ],
     )
     if len(values) > 1:
-        names = check_one(x, allow_nan=True)[1].channel_names or range(len(values))
-        names = [name for name in names if name not in recording.bad_channels]
+        known = check_one(x, allow_nan=True)[1].channel_names or range(len(values))
+        names = [name for name in known if name not in recording.bad_channels]
         labels = {name: each.label for name, (each, _) in zip(names, judged, strict=True)}
         report = replace(report, channels=labels)
     if not has_evidence:

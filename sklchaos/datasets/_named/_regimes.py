@@ -50,7 +50,7 @@ def _tone(rng: Generator, length: int, cycle: float) -> Floats:
 
 
 def _waveform(rng: Generator, length: int, cycle: float) -> Floats:
-    harmonics = range(2, 1 + min(rng.integers(1, 6), int(cycle / 3)))
+    harmonics = range(2, 1 + min(int(rng.integers(1, 6)), int(cycle / 3)))
     overtones = (rng.random() / k * _tone(rng, length, cycle / k) for k in harmonics)
     return sum(overtones, _tone(rng, length, cycle))
 
@@ -59,7 +59,7 @@ def _pulses(rng: Generator, length: int, cycle: float) -> Floats:
     """A square wave, a sawtooth or a train of pulses."""
     phase, duty = (np.arange(length) / cycle + rng.random()) % 1, rng.uniform(0.2, 0.5)
     shapes = 1.0 * (phase < duty), phase, np.exp(-((4 * (phase - 0.5) / duty) ** 2) / 2)
-    return shapes[rng.integers(len(shapes))]
+    return np.array(shapes, dtype=float)[rng.integers(len(shapes))]
 
 
 def _modulated(rng: Generator, length: int, cycle: float) -> Floats:
