@@ -1,8 +1,9 @@
 """False alarms of the measures of coupling, and how often they find the direction.
 
-Run: python examples/benchmarks/coupling_accuracy.py {DATA,direction} [--save]
+Run: python examples/benchmarks/coupling_accuracy.py {DATA,direction} [--auto] [--save]
 
-DATA is a folder with ``bonn_eeg/bonn.npz`` and ``rr_intervals/nsr_vs_chf.npz``.
+DATA is a folder with ``bonn_eeg/bonn.npz`` and ``rr_intervals/nsr_vs_chf.npz``. The directed
+measures use the time shifts alone, or with ``--auto`` their default pair of tests.
 """
 
 import sys
@@ -17,10 +18,11 @@ from scipy.signal import lfilter
 from sklchaos import measures
 from sklchaos.datasets import simulate
 
-N_INDEPENDENT, N_COUPLED, LENGTH, LEVEL = 200, 20, 600, 0.05
+N_INDEPENDENT, N_COUPLED, LENGTH, LEVEL = 200, 50, 600, 0.05
+LAG = "auto" if "--auto" in sys.argv else "near"
 MEASURES = {
-    "Cross mapping": partial(measures.cross_mapping, library_sizes=[]),
-    "Transfer entropy": measures.transfer_entropy,
+    "Cross mapping": partial(measures.cross_mapping, library_sizes=[], lag=LAG),
+    "Transfer entropy": partial(measures.transfer_entropy, lag=LAG),
     "Mutual information": measures.mutual_information,
     "Phase synchrony": measures.phase_synchrony,
 }
