@@ -15,7 +15,7 @@ from scipy.stats import zscore
 
 from sklchaos import ChaosClassifier
 
-N_FAULTY, N_SPLITS = 40, 2
+N_FAULTY = 40
 PROBLEMS = "ACSF1", "ECG200", "PigCVP", "Worms"
 
 
@@ -47,11 +47,11 @@ def faults(X, others, rng):
 
 def run(task, others, rng):
     refused, caught = [], {}
-    for train, test in task.splits[:N_SPLITS]:
+    for train, test in task.splits:
         groups = None if task.groups is None else task.groups[train]
         model = ChaosClassifier().fit(task.X[train], task.y[train], groups=groups)
         refused += list(~model.is_familiar(task.X[test]))
-        some = task.X[rng.choice(test, N_FAULTY // len(task.splits[:N_SPLITS]))]
+        some = task.X[rng.choice(test, N_FAULTY // len(task.splits))]
         for name, X in faults(some, others, rng).items():
             caught.setdefault(name, []).extend(~model.is_familiar(X))
     row = {"Task": task.name, "New, refused": f"{np.mean(refused):.1%}"}
