@@ -190,7 +190,8 @@ class NonlinearDynamics:
             is_better = gains.mean() > -LEAST_GAIN * to_beat.mean()
         self.beats_linear = is_better and not _ends_outside(left.values)
         if self.local is not None:
-            distances = [self.local.nearest(left.values, at, reach)[1] for at in origins]
+            hidden = self.local.setting.window
+            distances = [self.local.nearest(left.values, at, hidden)[1] for at in origins]
             self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
 
     def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:

@@ -6,10 +6,10 @@ in their weights, so the weights without any stretch of rows follow from the one
 thus runs a model that has never seen what it forecasts.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -39,7 +39,7 @@ RIDGE_PER_NOISE = 5.0
 # Of polynomials with smaller errors than this, the simplest wins.
 ROUNDING = 1e-10
 # A rehearsal hides the rows of this many leads at most, and of this share of the series.
-MAX_HIDDEN, HIDDEN_SHARE = 160, 1 / 8
+MAX_HIDDEN, HIDDEN_SHARE = 120, 1 / 8
 
 
 class GlobalSetting(NamedTuple):
@@ -81,7 +81,7 @@ class Monomials:
 class GlobalForecaster:
     """A fit to standardised runs. Only a rehearsal needs ``leave_out``, which ``forget`` drops."""
 
-    basis: Callable[[Floats], Floats]
+    basis: Any  # from states to their terms
 
     def __init__(self, runs: Runs, setting: GlobalSetting, max_rows: int = MAX_ROWS) -> None:
         self.setting, self.bounds = setting, bounds_of(runs.values, OVERSHOOT)[..., None]
