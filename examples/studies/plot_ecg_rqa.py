@@ -65,7 +65,7 @@ def load(folder):
         recording = read_recording(Path(folder, record).with_suffix(".hea"), channels="MLII")
         (ecg,) = make_pipeline(*steps).fit_transform([recording])
         peaks = np.rint(onsets.to_numpy() / DT).astype(int)
-        beats.append(ecg.take(peaks[:, None] + around, mode="clip"))
+        beats.append(ecg.signal[0].take(peaks[:, None] + around, mode="clip"))
     return data, np.vstack(beats)
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from scipy.fft import rfft
-from scipy.signal.windows import tukey
 
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices, standardize
@@ -72,6 +71,8 @@ class BandCovariances(WindowFeatures):
         edges = length / 2 ** (1 + np.arange(_count_bands(top) + 1) / BANDS_PER_OCTAVE)
         # The last band takes all that is slower.
         edges = np.append(edges, 0) if top == self.max_scale else edges
+        from scipy.signal.windows import tukey  # loading it would slow every import
+
         spectra = rfft(standard * tukey(length, TAPERED_SHARE)) / length
         matrices = np.empty((len(windows), len(edges) - 1, n_channels, n_channels))
         for band in range(len(edges) - 1):

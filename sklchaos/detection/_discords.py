@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.signal import find_peaks
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.detection._nearest import References
@@ -115,6 +114,8 @@ def _peak_heights(starts: Indices, distances: Floats, floor: float, window: int)
     apart = max(1, max(2 * window, MIN_APART) / step)
     raised = np.pad(np.log(distances / floor), 1)
     # The ripples on one long anomaly are no peaks of their own.
+    from scipy.signal import find_peaks  # loading it would slow every import
+
     peaks, _ = find_peaks(raised, distance=apart, prominence=raised * PROMINENCE)
     heights = np.r_[np.sort(raised[peaks])[::-1], 0]
     return np.log(floor) + heights[np.minimum(ORDINARY_RANKS, len(heights)) - 1]

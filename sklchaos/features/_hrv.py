@@ -281,7 +281,8 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
 
 UPGRADES_OF_2["HRVFeatures"] = lambda state: state.update(dither=False)
 CHANGED_SINCE_2["HRVFeatures"] = lambda state: (
-    "the indices of an irregular rhythm, and the spectrum where beats are missing or ectopic"
+    "the indices of an irregular rhythm, the spectrum where beats are missing or ectopic, and "
+    "which series pass for intervals"
 )
 
 

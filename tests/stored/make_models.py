@@ -86,7 +86,10 @@ def described(X, names=("Fz", "Cz"), dt=0.01):
 
 def since_format_2():
     """Descriptions, and the estimators that came with them."""
-    pandas, intervals = {"transform": "pandas"}, 0.8 + 0.02 * ONE[:, 0]
+    pandas, intervals = (
+        {"transform": "pandas"},
+        0.8 + 0.02 * ONE[:, 0] + rng.normal(0, 0.01, (24, 400)),
+    )
     named = make_pipeline(sc.DelayEmbedding(2, 1), sc.EntropyFeatures(), StandardScaler(), forest)
     steps = sc.BandpassFilter(low=1, high=20), sc.Resampler(new_dt=0.02), sc.Segmenter(50)
     events = [sc.Recording(x, 0.8, times=x.cumsum()) for x in intervals]
