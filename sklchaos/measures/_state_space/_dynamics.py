@@ -143,7 +143,7 @@ def _whiten(
     return float(surprise), factor, innovations
 
 
-@kernel(fastmath={"reassoc"})
+@kernel
 def banded_factor(band: Floats, share: float, profile: Floats, stride: int) -> Floats:
     """The Cholesky factor of ``(1 - share) G G' + share diag(profile)``.
 

@@ -95,7 +95,7 @@ def _run(
         _evaluate(centres, scale, weights, states, values[step], jacobians[step], remoteness[step])
 
 
-@kernel(fastmath={"reassoc", "contract"})
+@kernel
 def _evaluate(
     centres: Floats,
     scale: Floats,
