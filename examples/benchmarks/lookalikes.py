@@ -114,7 +114,7 @@ def exponent_row(name, series, estimate):
     exponent, low, high = ratios.T.to_numpy()
     return row | {
         "Median error": f"{np.median(np.abs(exponent - 1)):.1%}",
-        "Off by a factor of 2": f"{np.mean(np.abs(np.log2(exponent)) > 1):.1%}",
+        "Off by a factor of 2": f"{np.mean((exponent < 0.5) | (exponent > 2)):.1%}",
         "Interval covers": f"{np.mean((low <= 1) & (high >= 1)):.0%}",
     }
 
