@@ -23,7 +23,7 @@ from sklchaos._core.descriptions.sources import (
 from sklchaos._core.descriptions.time_index import as_times, on_grid, with_time_index
 from sklchaos._core.finite import Marks, require_finite
 from sklchaos._core.lazy import LazySignal
-from sklchaos._core.series import Floats, channels_first
+from sklchaos._core.series import Floats, channels_first, sole_recording
 from sklchaos._core.subjects import subjects_and_files
 from sklchaos._core.windows import LazyWindows, as_one_view, as_one_window
 
@@ -64,7 +64,7 @@ def check_one(
     x: Any, description: Description | None = None, allow_nan: bool = False
 ) -> tuple[Floats, Description]:
     """One recording as ``(channels, time)``, brought to ``description``. Never write to it."""
-    x = x[0] if isinstance(x, list) and len(x) == 1 and is_described(x[0]) else x
+    x = sole_recording(x)
     if not (is_described(x) or hasattr(x, "columns") or with_time_index(x) is not None):
         x = channels_first(_numbers(x))
     recordings = check_batch([x], allow_nan, description)

@@ -68,7 +68,7 @@ def channels_first(x: Any, way_out: str = "time is the last axis") -> Any:
 
 
 def _as_floats(x: Any, whole: bool) -> Floats:
-    x = _single(x)
+    x = sole_recording(x)
     values, _ = unpack(x)
     if isinstance(x, Recording) and x.is_marked:
         values = _clean_part(x, values, whole)
@@ -98,7 +98,7 @@ def _clean_part(x: Recording, values: Any, whole: bool) -> Any:
     return values[:, start:stop][channels]
 
 
-def _single(x: Any) -> Any:
+def sole_recording(x: Any) -> Any:
     """The Recording in a list of one, as a step returns it."""
     return as_recording(x[0] if isinstance(x, list) and len(x) == 1 and is_described(x[0]) else x)
 
@@ -115,7 +115,7 @@ def as_series(x: ArrayLike, whole: bool = False) -> Floats:
 
 def one_recording(x: Any) -> Recording:
     """Any one recording as a Recording, with its gaps as NaN. Samples on disk stay there."""
-    x = _single(x)
+    x = sole_recording(x)
     if isinstance(x, Recording):
         return with_gaps(x)
     values, known = unpack(x)
@@ -130,7 +130,7 @@ def dt_of(x: Any, dt: float | None) -> float:
     stated = None
     if is_from_mne(x):
         stated = 1 / x.info["sfreq"]
-    elif isinstance(x := _single(x), Recording):
+    elif isinstance(x := sole_recording(x), Recording):
         stated = describe(x).dt
     elif (timed := with_time_index(x)) is not None:
         stated = on_grid(timed).dt

@@ -13,7 +13,7 @@ def channel_moments(recordings: Any) -> tuple[Floats, Floats]:
     """Each channel's mean and standard deviation, skipping NaN. A flat channel gets 1."""
 
     def channels() -> Iterator[Floats]:
-        for _, block in blocks(recordings):
+        for block in blocks(recordings):
             yield block.swapaxes(0, 1).reshape(block.shape[1], -1)
 
     count = np.maximum(1, sum(np.isfinite(values).sum(axis=1) for values in channels()))

@@ -12,30 +12,22 @@ from sklchaos._core.series import Floats
 MAX_TRAINING_VALUES = 2**28
 
 
-def blocks(
-    recordings: Iterable[Iterable[NDArray[Any]]], values: int = PIECE_VALUES
-) -> Iterator[tuple[list[int], Floats]]:
-    """Yield each window's row in ``recordings``, and about ``values`` values of equal windows."""
-    rows: list[int] = []
+def blocks(recordings: Iterable[Iterable[NDArray[Any]]]) -> Iterator[Floats]:
+    """Yield the windows of ``recordings`` in order, as stacks of about ``PIECE_VALUES`` values."""
     pending: list[NDArray[Any]] = []
-    for row, windows in enumerate(recordings):
+    for windows in recordings:
         for window in windows:
-            full = len(pending) * window.size >= values
+            full = len(pending) * window.size >= PIECE_VALUES
             if pending and (full or window.shape != pending[0].shape):
-                yield rows, np.array(pending, dtype=np.float64)
-                rows, pending = [], []
-            rows.append(row)
+                yield np.array(pending, dtype=np.float64)
+                pending = []
             pending.append(window)
-    yield rows, np.array(pending, dtype=np.float64)
+    yield np.array(pending, dtype=np.float64)
 
 
-def window_outputs(
-    recordings: Sequence[Any],
-    predict: Callable[[list[int], Floats], Any],
-    values: int = PIECE_VALUES,
-) -> list[Floats]:
-    """For each recording, what ``predict(rows, windows)`` gives for each of its windows."""
-    outputs = [predict(rows, block) for rows, block in blocks(recordings, values)]
+def window_outputs(recordings: Sequence[Any], predict: Callable[[Floats], Any]) -> list[Floats]:
+    """For each recording, what ``predict`` gives for each of its windows."""
+    outputs = [predict(block) for block in blocks(recordings)]
     ends = np.cumsum([len(windows) for windows in recordings])
     return np.split(np.concatenate(outputs, dtype=np.float64), ends[:-1])
 

@@ -126,7 +126,7 @@ class NetworkClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
         weights = compute_sample_weight(self.class_weight, self.classes_[targets]) / counts
 
         self.mean_, self.scale_ = channel_moments(recordings)
-        inputs = np.concatenate([self._scale(b).astype(np.float32) for _, b in blocks(recordings)])
+        inputs = np.concatenate([self._scale(b).astype(np.float32) for b in blocks(recordings)])
         self.input_shape_ = inputs.shape[1:]
         weights = np.repeat(weights, counts)
         parts = inputs, np.repeat(targets, counts), (weights / weights.mean()).astype(np.float32)
@@ -171,7 +171,7 @@ class NetworkClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
 
         recordings, _ = self._examples(X, reset=False)
         forward = predictor(self._skeleton(), self.weights_)
-        logits = window_outputs(recordings, lambda _, block: forward(self._scale(block)))
+        logits = window_outputs(recordings, lambda block: forward(self._scale(block)))
         return np.array([softmax(windows, axis=1).mean(axis=0) for windows in logits])
 
     def predict(self, X: Any) -> NDArray[Any]:

@@ -152,7 +152,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         self._model, self._held_out = self._fit_folds(table, folds, resolutions)
         if self._waveforms:
             self._held_out = self._waveforms.fit(
-                lambda rows: (b for _, b in blocks([windows.read(kept[rows], self._history)])),
+                lambda rows: blocks([windows.read(kept[rows], self._history)]),
                 windows.ends()[kept],
                 folds,
                 self._held_out,
@@ -347,7 +347,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
             own = np.nan_to_num(block[:, None, :, -self.window_ :], posinf=0, neginf=0)
             return block, self.features_._pooled_table(Batch(own, 3))[0]
 
-        first, parts = 0, (block for _, block in blocks([windows]))
+        first, parts = 0, blocks([windows])
         bar = tqdm(total=count, desc=type(self).__name__, unit="window", disable=not self.verbose)
         with bar:
             for block, table in parallel_map(with_features, parts, self.n_jobs):

@@ -112,9 +112,10 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
             lengths = recordings.shapes[:, 2]
             typical = np.flatnonzero(lengths >= np.median(lengths) / 2)
             recordings, y = recordings.take(typical), y if y is None else np.asarray(y)[typical]
-        self.max_windows_, self.max_length_ = self._choose_limits(recordings, y)
+        clean = recordings.clean_parts()
+        self.max_windows_, self.max_length_ = self._choose_limits(clean, y)
         self._warn_if_bad_channels_tell(recordings, y)
-        self._learn(recordings.clean_parts(), y)
+        self._learn(clean, y)
         # With a target, a model follows, which knows only such lengths as these.
         shortest = int(recordings.shapes[:, 2].min())
         self._shortest_trained = 0 if y is None else min(shortest, self.max_length_ or shortest)
@@ -254,7 +255,7 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
 
     def _choose_limits(self, recordings: Batch, y: Any) -> tuple[int | None, int | None]:
         """The most windows and samples to measure, so that their numbers do not give ``y`` away."""
-        windows, _, samples = (recordings if y is None else recordings.longest_clean()).shapes.T
+        windows, _, samples = recordings.shapes.T
         if not (np.ptp(samples) or np.ptp(windows)) or np.asarray(y).shape != samples.shape:
             return None, None
         strata = strata_of(np.asarray(y))
