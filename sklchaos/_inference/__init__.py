@@ -15,19 +15,3 @@ from sklchaos._inference._correction import Corrected, correct
 from sklchaos._inference._effects import detectable_effect, effect_sizes
 from sklchaos._inference._outliers import far_out
 from sklchaos._inference._regression import Estimates, estimate, is_testable
-
-__all__ = [
-    "FEWEST_SUBJECTS",
-    "Cells",
-    "Contrast",
-    "Corrected",
-    "Estimates",
-    "compare_classes",
-    "correct",
-    "detectable_effect",
-    "effect_sizes",
-    "estimate",
-    "far_out",
-    "follow_number",
-    "is_testable",
-]

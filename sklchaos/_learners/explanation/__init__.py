@@ -3,5 +3,3 @@
 from sklchaos._learners.explanation._explanation import Explanation, explain
 from sklchaos._learners.explanation._naming import name_columns
 from sklchaos._learners.explanation._search import Evidence, gather_evidence
-
-__all__ = ["Evidence", "Explanation", "explain", "gather_evidence", "name_columns"]

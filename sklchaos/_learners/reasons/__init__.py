@@ -2,5 +2,3 @@
 
 from sklchaos._learners.reasons._inquiry import Question, find_reasons, typical_rows
 from sklchaos._learners.reasons._reasons import Reasons
-
-__all__ = ["Question", "Reasons", "find_reasons", "typical_rows"]

@@ -9,21 +9,3 @@ from sklchaos._learners.table._kernel_ridge import KernelRidge
 from sklchaos._learners.table._problem import Problem, Table, Target, cell_means
 from sklchaos._learners.table._training_range import TrainingRange
 from sklchaos._learners.table._views import channel_views
-
-__all__ = [
-    "Calibration",
-    "ColumnScaler",
-    "Ensemble",
-    "Familiarity",
-    "Forest",
-    "HeldOut",
-    "Intervals",
-    "KernelRidge",
-    "Problem",
-    "Table",
-    "Target",
-    "TrainingRange",
-    "cell_means",
-    "channel_views",
-    "clip_outliers",
-]

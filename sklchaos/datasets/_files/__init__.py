@@ -3,13 +3,3 @@
 from sklchaos.datasets._files._folders import Classes, class_of, load_epochs, load_files, scan_files
 from sklchaos.datasets._files._read import read_recording
 from sklchaos.datasets._files._reading import listed
-
-__all__ = [
-    "Classes",
-    "class_of",
-    "listed",
-    "load_epochs",
-    "load_files",
-    "read_recording",
-    "scan_files",
-]

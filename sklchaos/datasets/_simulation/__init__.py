@@ -18,29 +18,3 @@ from sklchaos.datasets._simulation._simulate import (
     simulate,
 )
 from sklchaos.datasets._simulation._system import System, integrate
-
-__all__ = [
-    "SYSTEMS",
-    "Draws",
-    "Family",
-    "Seed",
-    "System",
-    "add_drift",
-    "add_noise",
-    "arma",
-    "catalogue",
-    "check_size",
-    "colored_noise",
-    "fractional_brownian_motion",
-    "fractional_gaussian_noise",
-    "garch",
-    "integrate",
-    "log_uniform",
-    "lyapunov_spectrum",
-    "quantize",
-    "random_walk",
-    "resonant_ar",
-    "run_in_parallel",
-    "simulate",
-    "varied",
-]

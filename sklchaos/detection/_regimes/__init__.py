@@ -4,5 +4,3 @@ from sklchaos.detection._regimes._findings import groups_of, merge
 from sklchaos.detection._regimes._search import MIN_STRETCH
 from sklchaos.detection._regimes._states import label_states
 from sklchaos.detection._regimes._watch import SHORTEST, Watch
-
-__all__ = ["MIN_STRETCH", "SHORTEST", "Watch", "groups_of", "label_states", "merge"]

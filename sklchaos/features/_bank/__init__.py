@@ -3,15 +3,3 @@
 from sklchaos.features._bank._families import FAMILIES, MAX_SCALE, Bank, format_1_names, shared_bank
 from sklchaos.features._bank._multiscale import SAMPLES_PER_SCALE, largest_scale, mean_of_defined
 from sklchaos.features._bank._summaries import RESOLUTION
-
-__all__ = [
-    "FAMILIES",
-    "MAX_SCALE",
-    "RESOLUTION",
-    "SAMPLES_PER_SCALE",
-    "Bank",
-    "format_1_names",
-    "largest_scale",
-    "mean_of_defined",
-    "shared_bank",
-]

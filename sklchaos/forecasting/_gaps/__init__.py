@@ -8,12 +8,3 @@ from sklchaos.forecasting._gaps._fill import (
     fill_channels,
     fill_gaps,
 )
-
-__all__ = [
-    "LONGEST_GAP",
-    "MaxGap",
-    "check_max_gap",
-    "fill_channels",
-    "fill_gaps",
-    "interpolate_linearly",
-]

@@ -15,21 +15,3 @@ from sklchaos.measures._coupling._transfer_entropy import (
     TransferEntropyResult,
     transfer_entropy,
 )
-
-__all__ = [
-    "LONGEST_LAG",
-    "MAX_SURROGATES",
-    "CouplingNetwork",
-    "CouplingResult",
-    "CrossMappingResult",
-    "SynchronyWarning",
-    "TransferEntropyResult",
-    "coupling_length",
-    "coupling_network",
-    "cross_mapping",
-    "delay_and_theiler",
-    "longest_delay",
-    "mutual_information",
-    "phase_synchrony",
-    "transfer_entropy",
-]

@@ -27,38 +27,3 @@ from sklchaos.measures._cycles._polarity import check_ecg_dt, polarity
 from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE
 from sklchaos.measures._cycles._result import Cycles
 from sklchaos.measures._cycles._waves import between
-
-__all__ = [
-    "BETWEEN_UNITS",
-    "DOUBTFUL_SHARE",
-    "ECTOPIC",
-    "EXTRA",
-    "GAP",
-    "KINDS",
-    "LOCAL_INTERVALS",
-    "MAX_INTERVALS",
-    "MIN_INTERVALS",
-    "MIN_PULSE_RATE",
-    "MISSED",
-    "NORMAL",
-    "Cycles",
-    "Kinds",
-    "are_whole",
-    "band_powers",
-    "beat_context",
-    "between",
-    "channel_number",
-    "check_ecg_dt",
-    "check_heart_dt",
-    "check_tolerance",
-    "cycle_grid",
-    "find_beats",
-    "find_cycles",
-    "is_arrhythmic",
-    "join_extra",
-    "peaks",
-    "polarity",
-    "sort_intervals",
-    "turning_points",
-    "with_holes",
-]

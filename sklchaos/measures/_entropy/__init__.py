@@ -25,35 +25,3 @@ from sklchaos.measures._entropy._shannon import (
 from sklchaos.measures._entropy._spectral_entropy import spectral_entropies, spectral_entropy
 from sklchaos.measures._entropy._template_matches import count_matches
 from sklchaos.measures._entropy._weighted_permutation import weighted_permutation_entropy
-
-__all__ = [
-    "MAX_PATTERN",
-    "MAX_POWER",
-    "TIES",
-    "Entropy",
-    "approximate_entropy",
-    "block_sizes",
-    "complexities",
-    "complexity_bounds",
-    "complexity_of",
-    "count_matches",
-    "count_words",
-    "dispersion_entropy",
-    "dither_for_radius",
-    "dithered",
-    "entropies",
-    "fuzzy_entropy",
-    "lempel_ziv_complexities",
-    "lempel_ziv_complexity",
-    "multiscale_entropy",
-    "ordinal_distribution",
-    "ordinal_shares",
-    "pattern_shares",
-    "permutation_entropy",
-    "sample_entropy",
-    "shannon_entropy",
-    "spectral_entropies",
-    "spectral_entropy",
-    "statistical_complexity",
-    "weighted_permutation_entropy",
-]

@@ -26,25 +26,3 @@ from sklchaos.measures._fractal._higuchi import (
     higuchi_length_needed,
 )
 from sklchaos.measures._fractal._rescaled_range import rescaled_range
-
-__all__ = [
-    "MAX_DEGREE",
-    "MIN_BOX_LENGTH",
-    "MIN_CORRELATION_STATES",
-    "BoxSpectrum",
-    "CorrelationDimensionResult",
-    "DFAResult",
-    "MultifractalResult",
-    "box_counting_spectrum",
-    "check_moments",
-    "correlation_dimension",
-    "dfa",
-    "dfa_exponents",
-    "higuchi_dimension",
-    "higuchi_dimensions",
-    "higuchi_length_needed",
-    "log_moments",
-    "multifractal_dfa",
-    "rescaled_range",
-    "segment_variances",
-]

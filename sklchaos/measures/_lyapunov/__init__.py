@@ -23,29 +23,3 @@ from sklchaos.measures._lyapunov._spectrum import (
     lyapunov_spectrum,
 )
 from sklchaos.measures._lyapunov._waves import Waves, find_waves
-
-__all__ = [
-    "METHODS",
-    "MIN_PAIRS",
-    "MIN_STATES",
-    "Estimate",
-    "LyapunovResult",
-    "LyapunovSpectrumResult",
-    "Reason",
-    "Waves",
-    "angle_channels",
-    "best_repeat",
-    "bridge",
-    "divergence_slopes",
-    "estimate_exponent",
-    "find_glitches",
-    "find_waves",
-    "fold",
-    "kaplan_yorke_dimension",
-    "largest_lyapunov",
-    "lyapunov_spectrum",
-    "make_plan",
-    "on_a_circle",
-    "prepare_series",
-    "to_result",
-]

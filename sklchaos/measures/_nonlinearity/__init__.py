@@ -13,16 +13,3 @@ from sklchaos.measures._nonlinearity._surrogates import (
 )
 from sklchaos.measures._nonlinearity._time_reversal import time_reversal_asymmetry
 from sklchaos.measures._nonlinearity._zero_one import MIN_ZERO_ONE_LENGTH, zero_one_test
-
-__all__ = [
-    "MIN_ZERO_ONE_LENGTH",
-    "SurrogateTestResult",
-    "draw_surrogates",
-    "matching_ends",
-    "rank_pvalue",
-    "rotate_phases",
-    "surrogate_test",
-    "surrogates",
-    "time_reversal_asymmetry",
-    "zero_one_test",
-]

@@ -2,5 +2,3 @@
 
 from sklchaos.datasets._files._folders._labels import Classes, class_of
 from sklchaos.datasets._files._folders._load import load_epochs, load_files, scan_files
-
-__all__ = ["Classes", "class_of", "load_epochs", "load_files", "scan_files"]

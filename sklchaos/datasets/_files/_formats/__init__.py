@@ -10,17 +10,3 @@ from sklchaos.datasets._files._formats._content import (
 )
 from sklchaos.datasets._files._formats._dispatch import SUFFIXES, read_source
 from sklchaos.datasets._files._formats._words import Words, read_words
-
-__all__ = [
-    "SUFFIXES",
-    "Words",
-    "check_unpacked_size",
-    "check_zip",
-    "format_of",
-    "parsing",
-    "read_edf",
-    "read_source",
-    "read_words",
-    "wfdb_parts",
-    "without_format",
-]

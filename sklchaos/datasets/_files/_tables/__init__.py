@@ -4,14 +4,3 @@ from sklchaos.datasets._files._tables._convert import table_readings
 from sklchaos.datasets._files._tables._dates import is_moment, iso_moments, parse_moments
 from sklchaos.datasets._files._tables._ramps import MIN_ROWS
 from sklchaos.datasets._files._tables._table import Column, Table, number_text
-
-__all__ = [
-    "MIN_ROWS",
-    "Column",
-    "Table",
-    "is_moment",
-    "iso_moments",
-    "number_text",
-    "parse_moments",
-    "table_readings",
-]

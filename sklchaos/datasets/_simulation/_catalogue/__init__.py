@@ -4,7 +4,7 @@ To add one, decorate its equations with ``catalogued`` in a file here, and list 
 ``_attractors``.
 """
 
-from sklchaos.datasets._simulation._catalogue import (  # noqa: F401
+from sklchaos.datasets._simulation._catalogue import (
     _driven,
     _flows,
     _hyperchaos,
@@ -12,5 +12,3 @@ from sklchaos.datasets._simulation._catalogue import (  # noqa: F401
     _sprott,
 )
 from sklchaos.datasets._simulation._catalogue._registry import SYSTEMS
-
-__all__ = ["SYSTEMS"]
