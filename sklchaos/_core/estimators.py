@@ -3,9 +3,9 @@
 import warnings
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,18 @@ from sklchaos._core.windows import as_one_window, each_window, is_on_disk, windo
 _UNWRAPPED: dict[str, Any] = {"auto_wrap_output_keys": None}
 # Short epochs of dense EEG or MEG have more channels than samples, but not this many times more.
 MAX_CHANNELS_PER_SAMPLE = 2
+
+Kind = TypeVar("Kind", bound=type)
+
+
+@dataclass_transform(eq_default=False)
+def with_constructor(kind: Kind) -> Kind:
+    """Give an estimator a constructor that stores the parameters which its body declares."""
+    dataclass(repr=False, eq=False, match_args=False)(kind)
+    # Dask and pandas take a dataclass for its fields alone, and would drop what fit has learnt.
+    for marker in ("__dataclass_fields__", "__dataclass_params__"):
+        delattr(kind, marker)
+    return kind
 
 
 class RecordingsMixin(StoredMixin):

@@ -1,9 +1,11 @@
 """Convolutional networks for raw recordings and for images of them."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 from sklchaos._core.checks import check_choice, check_integer
+from sklchaos._core.estimators import with_constructor
 from sklchaos.classifiers._network import check_widths
 from sklchaos.classifiers._series_network import SeriesNetwork
 
@@ -29,6 +31,7 @@ class Convolutional(SeriesNetwork):
         return [*layers, *self._head(torch_layers, width)]
 
 
+@with_constructor
 class CNNClassifier(Convolutional):
     """A one-dimensional convolutional network for raw recordings.
 
@@ -71,46 +74,27 @@ class CNNClassifier(Convolutional):
     True
     """
 
-    def __init__(
-        self,
-        filters: Sequence[int] = (32, 32, 64, 64),
-        *,
-        kernel_size: int = 5,
-        stride: int = 2,
-        batch_norm: bool = True,
-        readout: str = "mean",
-        dense: Sequence[int] = (),
-        dropout: float = 0.1,
-        scaling: str | None = "both",
-        epochs: int = 100,
-        batch_size: int | str = "auto",
-        learning_rate: float = 0.003,
-        validation_fraction: float = 0.1,
-        patience: int | None = 12,
-        class_weight: Any = None,
-        device: str = "cpu",
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.filters = filters
-        self.kernel_size = kernel_size
-        self.stride = stride
-        self.batch_norm = batch_norm
-        self.readout = readout
-        self.dense = dense
-        self.dropout = dropout
-        self.scaling = scaling
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.class_weight = class_weight
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    filters: Sequence[int] = (32, 32, 64, 64)
+    _: KW_ONLY
+    kernel_size: int = 5
+    stride: int = 2
+    batch_norm: bool = True
+    readout: str = "mean"
+    dense: Sequence[int] = ()
+    dropout: float = 0.1
+    scaling: str | None = "both"
+    epochs: int = 100
+    batch_size: int | str = "auto"
+    learning_rate: float = 0.003
+    validation_fraction: float = 0.1
+    patience: int | None = 12
+    class_weight: Any = None
+    device: str = "cpu"
+    random_state: Any = None
+    verbose: bool = False
 
 
+@with_constructor
 class CNN2DClassifier(Convolutional):
     """A two-dimensional convolutional network for the images of :class:`~sklchaos.RecurrencePlot`.
 
@@ -150,46 +134,26 @@ class CNN2DClassifier(Convolutional):
     True
     """
 
-    _time_is_last = False
+    filters: Sequence[int] = (16, 32, 64)
+    _: KW_ONLY
+    kernel_size: int = 3
+    stride: int = 2
+    batch_norm: bool = True
+    readout: str = "mean"
+    dense: Sequence[int] = ()
+    dropout: float = 0.1
+    scaling: str | None = "global"
+    epochs: int = 100
+    batch_size: int | str = "auto"
+    learning_rate: float = 0.003
+    validation_fraction: float = 0.1
+    patience: int | None = 12
+    class_weight: Any = None
+    device: str = "cpu"
+    random_state: Any = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        filters: Sequence[int] = (16, 32, 64),
-        *,
-        kernel_size: int = 3,
-        stride: int = 2,
-        batch_norm: bool = True,
-        readout: str = "mean",
-        dense: Sequence[int] = (),
-        dropout: float = 0.1,
-        scaling: str | None = "global",
-        epochs: int = 100,
-        batch_size: int | str = "auto",
-        learning_rate: float = 0.003,
-        validation_fraction: float = 0.1,
-        patience: int | None = 12,
-        class_weight: Any = None,
-        device: str = "cpu",
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.filters = filters
-        self.kernel_size = kernel_size
-        self.stride = stride
-        self.batch_norm = batch_norm
-        self.readout = readout
-        self.dense = dense
-        self.dropout = dropout
-        self.scaling = scaling
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.class_weight = class_weight
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    _time_is_last = False
 
     def _examples(self, X: Any, reset: bool) -> tuple[Sequence[Any], Any]:
         recordings = self._check(X, reset=reset)

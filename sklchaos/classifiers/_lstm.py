@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 from sklchaos._core.checks import check_choice, check_integer
+from sklchaos._core.estimators import with_constructor
 from sklchaos.classifiers._series_network import SeriesNetwork
 
 AUTO_STEPS = 25
 
 
+@with_constructor
 class LSTMClassifier(SeriesNetwork):
     """A long short-term memory network for raw recordings.
 
@@ -51,42 +54,23 @@ class LSTMClassifier(SeriesNetwork):
     True
     """
 
-    def __init__(
-        self,
-        units: int = 64,
-        *,
-        n_layers: int = 1,
-        stride: int | str = "auto",
-        readout: str = "mean",
-        dense: Sequence[int] = (),
-        dropout: float = 0.1,
-        scaling: str | None = "both",
-        epochs: int = 100,
-        batch_size: int | str = "auto",
-        learning_rate: float = 0.003,
-        validation_fraction: float = 0.1,
-        patience: int | None = 12,
-        class_weight: Any = None,
-        device: str = "cpu",
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.units = units
-        self.n_layers = n_layers
-        self.stride = stride
-        self.readout = readout
-        self.dense = dense
-        self.dropout = dropout
-        self.scaling = scaling
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.class_weight = class_weight
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    units: int = 64
+    _: KW_ONLY
+    n_layers: int = 1
+    stride: int | str = "auto"
+    readout: str = "mean"
+    dense: Sequence[int] = ()
+    dropout: float = 0.1
+    scaling: str | None = "both"
+    epochs: int = 100
+    batch_size: int | str = "auto"
+    learning_rate: float = 0.003
+    validation_fraction: float = 0.1
+    patience: int | None = 12
+    class_weight: Any = None
+    device: str = "cpu"
+    random_state: Any = None
+    verbose: bool = False
 
     def _layers(self, torch_layers: Any, shape: tuple[int, ...]) -> list[Any]:
         channels, length = shape

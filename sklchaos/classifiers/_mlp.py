@@ -1,6 +1,7 @@
 """A multilayer perceptron for feature tables."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from sklchaos._core.checks import check_choice
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.subjects import subjects_and_files
 from sklchaos.classifiers._network import NetworkClassifier, check_widths
 
 
+@with_constructor
 class MLPClassifier(NetworkClassifier):
     """A multilayer perceptron for a table of features, one row per recording.
 
@@ -41,38 +44,22 @@ class MLPClassifier(NetworkClassifier):
     True
     """
 
-    _scalings = ("global", None)
+    hidden: Sequence[int] = (256, 128)
+    _: KW_ONLY
+    activation: str | Sequence[str] = "relu"
+    dropout: float = 0.1
+    scaling: str | None = "global"
+    epochs: int = 100
+    batch_size: int | str = "auto"
+    learning_rate: float = 0.003
+    validation_fraction: float = 0.1
+    patience: int | None = 12
+    class_weight: Any = None
+    device: str = "cpu"
+    random_state: Any = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        hidden: Sequence[int] = (256, 128),
-        *,
-        activation: str | Sequence[str] = "relu",
-        dropout: float = 0.1,
-        scaling: str | None = "global",
-        epochs: int = 100,
-        batch_size: int | str = "auto",
-        learning_rate: float = 0.003,
-        validation_fraction: float = 0.1,
-        patience: int | None = 12,
-        class_weight: Any = None,
-        device: str = "cpu",
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.hidden = hidden
-        self.activation = activation
-        self.dropout = dropout
-        self.scaling = scaling
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.class_weight = class_weight
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    _scalings = ("global", None)
 
     def _examples(self, X: Any, reset: bool) -> Any:
         table = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clo
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import StoredMixin
 from sklchaos._learners.subjects import fit_by_subject
@@ -46,6 +47,7 @@ class OrdinalReport:
     scores: Floats = field(repr=False, compare=False)
 
 
+@with_constructor
 class OrdinalClassifier(StoredMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """Classify into ordered classes with any regressor, fitted on the class number.
 
@@ -82,11 +84,10 @@ class OrdinalClassifier(StoredMixin, MetaEstimatorMixin, ClassifierMixin, BaseEs
     OrdinalReport(right=1, too_high=1, too_low=0)
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    estimator: Any
+    order: Any = None
 
-    def __init__(self, estimator: Any, order: Any = None) -> None:
-        self.estimator = estimator
-        self.order = order
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, **fit_params: Any) -> Self:
         """Fit the regressor on the class numbers.

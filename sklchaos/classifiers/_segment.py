@@ -1,5 +1,6 @@
 """Training on windows and voting per recording."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.checks import check_choice
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._learners.segments import SegmentModel
 from sklchaos._learners.targets import encode_labels
@@ -18,6 +20,7 @@ from sklchaos._learners.wrapped import known_labels
 TIE_BREAK = 1e-12
 
 
+@with_constructor
 class SegmentClassifier(ClassifierMixin, SegmentModel):
     """Train a classifier on windows, and let the windows of a recording vote.
 
@@ -64,18 +67,11 @@ class SegmentClassifier(ClassifierMixin, SegmentModel):
     12.45  1.0   0.0
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        segmenter: Any = None,
-        *,
-        voting: str = "soft",
-        equal_weight: str = "recordings",
-    ) -> None:
-        self.estimator = estimator
-        self.segmenter = segmenter
-        self.voting = voting
-        self.equal_weight = equal_weight
+    estimator: Any
+    segmenter: Any = None
+    _: KW_ONLY
+    voting: str = "soft"
+    equal_weight: str = "recordings"
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the estimator on all windows, each with its recording's label.

@@ -1,6 +1,7 @@
 """The box-counting multifractal spectrum as a table of features."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ from sklearn.utils import Tags
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integers
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._fractal import MIN_BOX_LENGTH, box_counting_spectrum, check_moments
 
 
+@with_constructor
 class BoxCountingFeatures(WindowFeatures):
     """The :func:`~sklchaos.measures.box_counting_spectrum` of each channel of amounts.
 
@@ -39,26 +42,16 @@ class BoxCountingFeatures(WindowFeatures):
     1            0.57         0.47
     """
 
-    _prefer = "processes"
+    _: KW_ONLY
+    q: Sequence[float] = (-2, -1, 0, 1, 2)
+    scales: Sequence[int] | None = None
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        *,
-        q: Sequence[float] = (-2, -1, 0, 1, 2),
-        scales: Sequence[int] | None = None,
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.q = q
-        self.scales = scales
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    _prefer = "processes"
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.q_ = list(dict.fromkeys(check_moments(self.q).tolist()))

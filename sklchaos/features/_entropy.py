@@ -1,6 +1,7 @@
 """Entropies as a table."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from itertools import permutations
 from math import factorial
 from typing import Any
@@ -15,6 +16,7 @@ from sklchaos._core.checks import (
     check_positive,
     select,
 )
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, embedding_span
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._entropy import (
@@ -45,6 +47,7 @@ MAX_PATTERN_IN_COLUMNS = 7
 SHARES_AT_ONCE = 2**22
 
 
+@with_constructor
 class EntropyFeatures(WindowFeatures):
     """Entropies and complexities of each channel. See :doc:`/guide/entropy` for the columns.
 
@@ -91,42 +94,23 @@ class EntropyFeatures(WindowFeatures):
     1             2.2                         1.0
     """
 
-    def __init__(
-        self,
-        *,
-        measures: str | Sequence[str] = "default",
-        dimension: int = 2,
-        template_delay: int = 1,
-        radius: float = 0.2,
-        power: int = 2,
-        n_classes: int = 6,
-        scales: int | Sequence[int] = (2, 3, 4),
-        pattern_dimension: int = 3,
-        delay: int | Sequence[int] = (1, 2, 4),
-        ties: str = "estimate",
-        dither: bool | str = "auto",
-        pooling: str | Sequence[str] = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.measures = measures
-        self.dimension = dimension
-        self.template_delay = template_delay
-        self.radius = radius
-        self.power = power
-        self.n_classes = n_classes
-        self.scales = scales
-        self.pattern_dimension = pattern_dimension
-        self.delay = delay
-        self.ties = ties
-        self.dither = dither
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    _: KW_ONLY
+    measures: str | Sequence[str] = "default"
+    dimension: int = 2
+    template_delay: int = 1
+    radius: float = 0.2
+    power: int = 2
+    n_classes: int = 6
+    scales: int | Sequence[int] = (2, 3, 4)
+    pattern_dimension: int = 3
+    delay: int | Sequence[int] = (1, 2, 4)
+    ties: str = "estimate"
+    dither: bool | str = "auto"
+    pooling: str | Sequence[str] = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         is_default = isinstance(self.measures, str) and self.measures == "default"

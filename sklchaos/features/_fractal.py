@@ -1,6 +1,7 @@
 """Scaling exponents and fractal dimensions as a table."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_integers, integer_or_auto, select
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, embedding_span
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._fractal import (
@@ -26,6 +28,7 @@ from sklchaos.measures._signal import MIN_SCALING_LENGTH
 MEASURES = ("dfa", "multifractal", "rescaled_range", "higuchi", "correlation")
 
 
+@with_constructor
 class FractalFeatures(WindowFeatures):
     """Scaling exponents of each channel. See :doc:`/guide/fractals` for the columns.
 
@@ -63,36 +66,20 @@ class FractalFeatures(WindowFeatures):
     1        1.5                1.5
     """
 
-    def __init__(
-        self,
-        *,
-        measures: str | Sequence[str] = "all",
-        q: Sequence[float] = (-5, -3, -1, 0, 1, 3, 5),
-        scales: Sequence[int] | None = None,
-        degree: int = 1,
-        max_delay: int = 10,
-        dimension: int | str = 3,
-        delay: int | str = "auto",
-        theiler: int | str = "auto",
-        pooling: str | Sequence[str] = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.measures = measures
-        self.q = q
-        self.scales = scales
-        self.degree = degree
-        self.max_delay = max_delay
-        self.dimension = dimension
-        self.delay = delay
-        self.theiler = theiler
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    _: KW_ONLY
+    measures: str | Sequence[str] = "all"
+    q: Sequence[float] = (-5, -3, -1, 0, 1, 3, 5)
+    scales: Sequence[int] | None = None
+    degree: int = 1
+    max_delay: int = 10
+    dimension: int | str = 3
+    delay: int | str = "auto"
+    theiler: int | str = "auto"
+    pooling: str | Sequence[str] = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.measures_ = select("measures", self.measures, MEASURES)

@@ -1,10 +1,12 @@
 """Recurrence networks and visibility graphs as tables of features."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import select
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.features._base import WindowFeatures
 from sklchaos.features._recurrence import RecurrenceFeatures
@@ -29,6 +31,7 @@ NETWORK_COLUMNS = (
 )
 
 
+@with_constructor
 class RecurrenceNetworkFeatures(RecurrenceFeatures):
     """The measures of :func:`~sklchaos.measures.recurrence_network`, pooled over windows.
 
@@ -61,36 +64,20 @@ class RecurrenceNetworkFeatures(RecurrenceFeatures):
     [1.0, 2.0]
     """
 
-    def __init__(
-        self,
-        dimension: int | str = "auto",
-        delay: int | str = "auto",
-        *,
-        radius: float | None = None,
-        recurrence_rate: float = 0.05,
-        metric: str = "chebyshev",
-        normalize: bool = True,
-        dither: bool | str = "auto",
-        channels: str = "joint",
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.dimension = dimension
-        self.delay = delay
-        self.radius = radius
-        self.recurrence_rate = recurrence_rate
-        self.metric = metric
-        self.normalize = normalize
-        self.dither = dither
-        self.channels = channels
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    dimension: int | str = "auto"
+    delay: int | str = "auto"
+    _: KW_ONLY
+    radius: float | None = None
+    recurrence_rate: float = 0.05
+    metric: str = "chebyshev"
+    normalize: bool = True
+    dither: bool | str = "auto"
+    channels: str = "joint"
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _columns(self) -> list[str]:
         return list(NETWORK_COLUMNS)
@@ -104,6 +91,7 @@ class RecurrenceNetworkFeatures(RecurrenceFeatures):
         return [getattr(result, name) for name in NETWORK_COLUMNS]
 
 
+@with_constructor
 class VisibilityFeatures(WindowFeatures):
     """The measures of each channel's :func:`~sklchaos.measures.visibility_graph`.
 
@@ -127,22 +115,13 @@ class VisibilityFeatures(WindowFeatures):
     [4.0, 4.0]
     """
 
-    def __init__(
-        self,
-        kind: str | Sequence[str] = "all",
-        *,
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.kind = kind
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    kind: str | Sequence[str] = "all"
+    _: KW_ONLY
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.kinds_ = select("kind", self.kind, VISIBILITY_KINDS)

@@ -1,16 +1,19 @@
 """Recurrence microstates as a table of features."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sklchaos._core.batch import Batch
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, embedding_span
 from sklchaos.features._recurrence import RecurrenceFeatures
 from sklchaos.measures._recurrence import count_states, microstates
 
 
+@with_constructor
 class MicrostateFeatures(RecurrenceFeatures):
     """The result of :func:`~sklchaos.measures.microstates`, pooled over each recording's windows.
 
@@ -42,44 +45,24 @@ class MicrostateFeatures(RecurrenceFeatures):
     (4, 514)
     """
 
-    def __init__(
-        self,
-        size: int = 3,
-        *,
-        shape: str = "square",
-        dimension: int | str = 1,
-        delay: int | str = 1,
-        radius: float | None = None,
-        recurrence_rate: float | None = None,
-        metric: str = "euclidean",
-        normalize: bool = True,
-        dither: bool | str = "auto",
-        sample: float | None = None,
-        random_state: Any = 0,
-        channels: str = "joint",
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.size = size
-        self.shape = shape
-        self.dimension = dimension
-        self.delay = delay
-        self.radius = radius
-        self.recurrence_rate = recurrence_rate
-        self.metric = metric
-        self.normalize = normalize
-        self.dither = dither
-        self.sample = sample
-        self.random_state = random_state
-        self.channels = channels
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    size: int = 3
+    _: KW_ONLY
+    shape: str = "square"
+    dimension: int | str = 1
+    delay: int | str = 1
+    radius: float | None = None
+    recurrence_rate: float | None = None
+    metric: str = "euclidean"
+    normalize: bool = True
+    dither: bool | str = "auto"
+    sample: float | None = None
+    random_state: Any = 0
+    channels: str = "joint"
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         count_states(self.shape, self.size)

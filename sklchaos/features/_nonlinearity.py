@@ -1,9 +1,11 @@
 """Tests for chaos and nonlinearity, as features."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import MAX_DIMENSION, Floats
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._nonlinearity import (
@@ -17,6 +19,7 @@ from sklchaos.measures._state_space import MIN_FORECAST_STATES, Forecaster
 DELAYS_AHEAD = (1, 2, 4, 8)
 
 
+@with_constructor
 class NonlinearityFeatures(WindowFeatures):
     """The 0-1 test, nonlinear prediction errors and time reversal asymmetries of each channel.
 
@@ -43,24 +46,14 @@ class NonlinearityFeatures(WindowFeatures):
     [0.0, 1.1]
     """
 
-    def __init__(
-        self,
-        dimension: int = 3,
-        delay: int | str = "auto",
-        *,
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.dimension = dimension
-        self.delay = delay
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    dimension: int = 3
+    delay: int | str = "auto"
+    _: KW_ONLY
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_integer("dimension", self.dimension, maximum=MAX_DIMENSION)

@@ -1,5 +1,6 @@
 """The singular spectrum of the delay vectors as a table of features."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._state_space import singular_length_needed, singular_spectra
@@ -15,6 +17,7 @@ from sklchaos.measures._state_space import singular_length_needed, singular_spec
 FLOOR = 1e-4
 
 
+@with_constructor
 class SingularSpectrumFeatures(WindowFeatures):
     """How many directions the delay vectors of each channel fill [Broomhead1986]_.
 
@@ -40,24 +43,14 @@ class SingularSpectrumFeatures(WindowFeatures):
            [ 0,  0,  0]])
     """
 
-    def __init__(
-        self,
-        dimension: int = 10,
-        delay: int = 1,
-        *,
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.dimension = dimension
-        self.delay = delay
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    dimension: int = 10
+    delay: int = 1
+    _: KW_ONLY
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_integer("dimension", self.dimension, minimum=2)

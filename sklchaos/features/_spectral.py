@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from itertools import pairwise
 from numbers import Real
 from typing import Any
@@ -12,6 +13,7 @@ from scipy.special import chdtri
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_positive, select
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices, agreed_dt, is_flat, standardize
 from sklchaos._core.windows import window_of
@@ -51,6 +53,7 @@ VALUES_AT_ONCE = 2**20
 Bands = dict[str, tuple[float, float]]
 
 
+@with_constructor
 class SpectralFeatures(WindowFeatures):
     """Band powers, peak frequency and background slope. See :doc:`/guide/spectra` for the columns.
 
@@ -96,30 +99,17 @@ class SpectralFeatures(WindowFeatures):
     0          2.0                   1.0            10.0
     """
 
-    def __init__(
-        self,
-        bands: str | Mapping[str, Sequence[float]] | Sequence[Sequence[float]] = "auto",
-        *,
-        measures: str | Sequence[str] = "all",
-        dt: float | None = None,
-        resolution: float | str = "auto",
-        decibels: bool = False,
-        pooling: str | Sequence[str] = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.bands = bands
-        self.measures = measures
-        self.dt = dt
-        self.resolution = resolution
-        self.decibels = decibels
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    bands: str | Mapping[str, Sequence[float]] | Sequence[Sequence[float]] = "auto"
+    _: KW_ONLY
+    measures: str | Sequence[str] = "all"
+    dt: float | None = None
+    resolution: float | str = "auto"
+    decibels: bool = False
+    pooling: str | Sequence[str] = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.measures_ = select("measures", self.measures, MEASURES)

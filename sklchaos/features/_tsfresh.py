@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.utils.multiclass import type_of_target
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_positive
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.optional import require
 from sklchaos._core.series import Floats, Indices
 from sklchaos.features._base import WindowFeatures
@@ -29,6 +31,7 @@ NEVER_DEFINED = {"query_similarity_count", "linear_trend_timewise"}
 QUADRATIC, MAX_QUADRATIC_LENGTH = {"approximate_entropy", "sample_entropy"}, 5000
 
 
+@with_constructor
 class TSFreshFeatures(WindowFeatures):
     """The features of tsfresh for each channel, optionally only the relevant ones.
 
@@ -66,27 +69,17 @@ class TSFreshFeatures(WindowFeatures):
     1      9.0              6.0
     """
 
+    _: KW_ONLY
+    measures: str | Mapping[Any, Any] = "efficient"
+    fdr_level: float | None = None
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
+
     _prefer = "processes"
     __metadata_request__fit: ClassVar = {"groups": True}
-
-    def __init__(
-        self,
-        *,
-        measures: str | Mapping[Any, Any] = "efficient",
-        fdr_level: float | None = None,
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.measures = measures
-        self.fdr_level = fdr_level
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Settle the columns.

@@ -1,5 +1,6 @@
 """Training on windows and averaging per recording."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -7,11 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._learners.segments import SegmentModel
 from sklchaos._learners.targets import check_numbers
 
 
+@with_constructor
 class SegmentRegressor(RegressorMixin, SegmentModel):
     """Train a regressor on windows, and average its answers over the windows of a recording.
 
@@ -44,12 +47,10 @@ class SegmentRegressor(RegressorMixin, SegmentModel):
     array([7.5])
     """
 
-    def __init__(
-        self, estimator: Any, segmenter: Any = None, *, equal_weight: str = "recordings"
-    ) -> None:
-        self.estimator = estimator
-        self.segmenter = segmenter
-        self.equal_weight = equal_weight
+    estimator: Any
+    segmenter: Any = None
+    _: KW_ONLY
+    equal_weight: str = "recordings"
 
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the estimator on all windows, each with its recording's target.
