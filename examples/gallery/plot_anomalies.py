@@ -1,46 +1,41 @@
 """
-A machine that runs well until it does not
-==========================================
+Find anomalies
+==============
 
-A detector learns from one recording of a healthy machine, and then watches another. There a
-bearing starts to knock after 40 seconds, too faintly to see. The vibration is made up. See
-:doc:`/guide/anomalies`.
+Real recordings hold surprises. The first here is a minute and a half of ECG from the MIT-BIH
+Arrhythmia Database [Moody2001]_, which comes with sleepecg. See :doc:`/guide/anomalies`.
 """
-
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy.signal import iirpeak, lfilter
+from sktime.datasets import load_basic_motions
+from sleepecg import get_toy_ecg
 
-from sklchaos import ChaosAnomalyDetector, read_recording
-
-rng, rate = np.random.default_rng(0), 1000
-t = np.arange(60 * rate) / rate
-knocks = lfilter(*iirpeak(320, 15, fs=rate), np.arange(len(t)) % 37 == 0)
-
-with TemporaryDirectory() as folder:
-    for name, wear in ("healthy", 0), ("new", np.maximum(t - 40, 0)):
-        vibration = np.sin(2 * np.pi * 25 * t) + 0.5 * rng.normal(size=len(t)) + 0.4 * wear * knocks
-        np.savetxt(Path(folder, f"{name}.txt"), vibration)
-    healthy, new = (
-        read_recording(Path(folder, f), dt=1 / rate) for f in ("healthy.txt", "new.txt")
-    )
+from sklchaos import ChaosAnomalyDetector, Recording, find_anomalies
 
 # %%
-# Learn what is normal, and score each half second
-# ------------------------------------------------
+# In one series
+# -------------
 
-detector = ChaosAnomalyDetector(false_alarm_rate=0.01, window=500).fit([healthy])
-windows = detector.score_windows([new])
-print(detector.explain([new]).round(2).to_string())
+ecg, rate = get_toy_ecg()
+anomalies = find_anomalies(Recording(ecg[: 90 * rate], 1 / rate, "ECG", units="mV"))
+print(anomalies.table.head(3).round(2))
+anomalies.plot()
+plt.show()
 
-_, (top, bottom) = plt.subplots(2, figsize=(9, 4), sharex=True, layout="constrained")
-top.plot(t, new.signal[0], color="#0072B2", linewidth=0.3)
-top.set(ylabel="Vibration")
-colors = np.where(windows["anomaly"], "#D55E00", "#0072B2")
-bottom.scatter((windows["start"] + windows["end"]) / 2, windows["score"], 12, colors)
-bottom.axhline(detector.offset_, color="gray", linestyle="--")
-bottom.set(xlabel="Time (s)", ylabel="Score (log p)")
+# %%
+# Against many normal recordings
+# ------------------------------
+# A detector learns only walking, from the smart watch of sktime's BasicMotions [Bagnall2018]_, and
+# then scores other recordings. Those below the line are flagged.
+
+X, y = load_basic_motions(split="train", return_type="numpy3D")
+detector = ChaosAnomalyDetector(false_alarm_rate=0.1).fit(X[y == "walking"])
+
+X, y = load_basic_motions(split="test", return_type="numpy3D")
+colors = np.where(detector.predict(X) == 1, "#0072B2", "#D55E00")
+_, ax = plt.subplots(figsize=(6, 3.5), layout="constrained")
+ax.scatter(y, detector.score_samples(X), c=colors, alpha=0.6)
+ax.axhline(detector.offset_, color="gray", linestyle="--")
+ax.set(ylabel="Score (lower is stranger)", xmargin=0.15)
 plt.show()

@@ -16,7 +16,7 @@ from sklchaos.plotting import BifurcationDisplay
 
 display = BifurcationDisplay.from_system("logistic", "r", np.linspace(3.4, 4, 600))
 
-values = np.linspace(3.41, 3.99, 30)
+values = np.linspace(3.41, 3.99, 15)
 runs = simulate("logistic", 2000, parameters={"r": values}, n_runs=len(values), random_state=0)
 estimates = [largest_lyapunov(run).exponent for run in runs]
 display.exponent_ax_.plot(values, estimates, "k.", label="Estimated from the series")

@@ -1,46 +1,49 @@
 """
-Heart-rate variability, with and without cleaning
-=================================================
+Find heartbeats and their variability
+=====================================
 
-A made-up series of beat intervals has a missed beat, an extra one and two ectopic ones. They are
-under 2% of it, and change most indices. See :doc:`/guide/hrv`.
+Five minutes of ECG from record 208 of the MIT-BIH Arrhythmia Database [Moody2001]_ come with
+sleepecg. The baseline wanders, and many beats are ventricular. See :doc:`/guide/cycles` and
+:doc:`/guide/hrv`.
 """
-
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 import numpy as np
+from sleepecg import get_toy_ecg
 
-from sklchaos import HRVFeatures, read_recording
-from sklchaos.preprocessing import IntervalCleaner
+from sklchaos import HRVFeatures, Recording, find_cycles
 
-beat, rng = np.arange(400), np.random.default_rng(0)
-times = np.cumsum(rng.normal(850 + 25 * np.sin(1.3 * beat) + 40 * np.sin(0.4 * beat), 10))
-times[[150, 320]] -= 280
-times = np.sort(np.r_[np.delete(times, 60), times[240] + 300])
+signal, rate = get_toy_ecg()
+ecg = Recording(signal, 1 / rate, "ECG", units="mV")
 
-with TemporaryDirectory() as folder:
-    np.savetxt(Path(folder, "rr.txt"), np.diff(times))
-    X = [read_recording(Path(folder, "rr.txt"))]
+cycles = find_cycles(ecg)
+print(cycles)
+cycles.plot(start=128, end=143)
+plt.show()
 
 # %%
-# What the cleaner changes
-# ------------------------
+# Only normal beats count
+# -----------------------
+# Heart-rate variability is about the intervals between normal beats. A ventricular beat comes early
+# and is followed by a pause, which would swamp every index.
 
-cleaner = IntervalCleaner().fit(X)
-_, ax = plt.subplots(figsize=(9, 3), layout="constrained")
-ax.plot(X[0].signal[0], color="gray", linewidth=0.8)
-for kind, faults in cleaner.faults(X).groupby("kind"):
-    ax.plot(faults["position"], faults["interval"], "o", label=kind)
-ax.set(xlabel="Beat", ylabel="Interval (ms)")
-ax.legend()
+intervals, times = 1000 * cycles.intervals, cycles.times[1:]
+is_normal = cycles.typical[1:] & cycles.typical[:-1]
+
+_, (left, right) = plt.subplots(1, 2, figsize=(10, 3.5), width_ratios=[2, 1], layout="constrained")
+for shown, color, name in (~is_normal, "#D55E00", "Other"), (is_normal, "#0072B2", "Typical"):
+    left.plot(times[shown], intervals[shown], ".", color=color, label=name)
+both = is_normal[:-1] & is_normal[1:]
+right.scatter(intervals[:-1], intervals[1:], 10, np.where(both, "#0072B2", "#D55E00"))
+left.set(xlabel="Time (s)", ylabel="Interval (ms)")
+left.legend(ncols=2)
+right.set(xlabel="Interval (ms)", ylabel="Next interval (ms)")
 plt.show()
 
 # %%
 # The indices
 # -----------
+# With so many beats left out, the spectrum and the entropies are NaN, and a warning says why.
 
-for clean in (False, True):
-    table = HRVFeatures(clean=clean).set_output(transform="pandas").fit_transform(X)
-    print(table[["sdnn", "rmssd", "lf_hf", "dfa_alpha1", "sample_entropy"]].round(2))
+table = HRVFeatures().set_output(transform="pandas").fit_transform([ecg])
+print(table[["mean_nn", "sdnn", "rmssd", "sd1", "sd2", "lf_hf"]].round(1))

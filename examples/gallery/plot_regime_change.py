@@ -1,57 +1,45 @@
 """
-Finding a change of regime
-==========================
+Find changes, and name each regime
+==================================
 
-A noisy Rössler oscillator is periodic, turns chaotic, and settles again. Its amplitude hardly
-changes. :func:`~sklchaos.find_changes` finds when, without any training, and a classifier run along
-the recording names each regime. See :doc:`/guide/changes` and :doc:`/guide/timelines`.
+We join smart-watch recordings of sktime's BasicMotions [Bagnall2018]_ into one, in which the wearer
+walks, runs, walks again and plays badminton. See :doc:`/guide/changes` and :doc:`/guide/timelines`.
 """
-
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 import numpy as np
+from sktime.datasets import load_basic_motions
 
-from sklchaos import ChaosClassifier, Recording, classify_along, find_changes, read_recording
-from sklchaos.datasets import simulate
-from sklchaos.plotting import TimelineDisplay
+from sklchaos import ChaosClassifier, Recording, classify_along, find_changes
 
-dt, regimes = 0.4, {"periodic": 3.5, "chaotic": 5.7}  # the parameter c
-
-
-def run(regime, length, seed):
-    options = {"dt": dt, "parameters": {"c": regimes[regime]}, "noise": 0.03}
-    x = simulate("rossler", length, random_state=seed, **options)[0]
-    return x / x.std()
-
-
-x = np.concatenate([run(r, 2500, i) for i, r in enumerate(["periodic", "chaotic", "periodic"])])
-with TemporaryDirectory() as folder:
-    np.savetxt(Path(folder, "rig.txt"), x)
-    recording = read_recording(Path(folder, "rig.txt"), dt=dt)
+X, y = load_basic_motions(split="test", return_type="numpy3D")
+parts = [("walking", 0), ("running", 0), ("walking", 5), ("badminton", 0)]
+signal = np.hstack([x[:3] for name, first in parts for x in X[y == name][first : first + 5]])
+outing = Recording(signal, 0.1, ["x", "y", "z"])
 
 # %%
 # Without training
 # ----------------
+# The activity changes at 50, 100 and 150 seconds. A new recording begins every ten seconds, and
+# such a join can show as a weak change. Regimes of one state share a colour.
 
-changes = find_changes(recording)
+changes = find_changes(outing)
 print(changes)
 changes.plot()
+plt.show()
 
 # %%
 # With training
 # -------------
-# The classifier learns from other runs of both regimes, 100 seconds each. Above its verdict are two
-# RQA measures over a sliding window: the lengths of diagonal (``l``) and white (``w``) lines.
+# A classifier learns the activities from other recordings, and labels every ten seconds.
 
-labels = list(regimes) * 8
-X = [Recording(run(regime, 250, seed), dt) for seed, regime in enumerate(labels, 10)]
-timeline = classify_along(ChaosClassifier().fit(X, labels), recording, epoch=100, smoothing=3)
+X, y = load_basic_motions(split="train", return_type="numpy3D")
+model = ChaosClassifier().fit([Recording(x[:3], 0.1, ["x", "y", "z"]) for x in X], y)
+timeline = classify_along(model, outing, epoch=10)
 print(timeline)
 
 _, (top, bottom) = plt.subplots(2, figsize=(9, 4), sharex=True, layout="constrained")
-TimelineDisplay.from_rqa(recording, 500, measures=["l", "w"], ax=top)
-top.set(xlabel="", ylabel="Mean line length\n(samples)")
+top.plot(np.arange(signal.shape[1]) * outing.dt, signal[0], color="#0072B2", linewidth=0.7)
+top.set(ylabel="Acceleration, x")
 timeline.plot(bottom)
 plt.show()

@@ -1,9 +1,10 @@
 """
-Beside MiniRocket, catch22 and tsfresh in sktime's benchmark
-============================================================
+Compare models in sktime's benchmark
+====================================
 
-Is a series chaotic? Each classifier is tested on systems that it has not seen. The data set is
-tiny so that the page builds quickly: it shows the recipe, and is no ranking.
+Is a series chaotic? Two models of this library run beside tsfresh, catch22 and MiniRocket, and each
+is tested on systems that it has not seen. The data set is tiny so that the page builds quickly: it
+shows the recipe, and is no ranking.
 """
 
 from tempfile import TemporaryDirectory
@@ -11,14 +12,22 @@ from tempfile import TemporaryDirectory
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import RidgeClassifierCV
 from sklearn.metrics import accuracy_score
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 from sktime.benchmarking.classification import ClassificationBenchmark
 from sktime.transformations.catch22wrapper import Catch22Wrapper
 from sktime.transformations.rocket import MiniRocket
 from xgboost import XGBClassifier
 
-from sklchaos import ChaosClassifier, ChaosDatasetLoader, RQAFeatures, TSFreshFeatures
+from sklchaos import (
+    ChaosClassifier,
+    ChaosDatasetLoader,
+    DelayEmbedding,
+    LyapunovFeatures,
+    RQAFeatures,
+    Segmenter,
+    TSFreshFeatures,
+)
 from sklchaos.plotting import ScoreDisplay
 from sklchaos.sktime import SktimeClassifier, grouped_folds
 
@@ -28,9 +37,11 @@ from sklchaos.sktime import SktimeClassifier, grouped_folds
 cache = TemporaryDirectory()
 tsfresh = TSFreshFeatures(memory=cache.name)
 forest = RandomForestClassifier(50, random_state=0)
+features = make_union(RQAFeatures(), LyapunovFeatures(method=None))
+pipeline = make_pipeline(Segmenter(150), DelayEmbedding(3, 5), features, forest)
 classifiers = {
     "ChaosClassifier": SktimeClassifier(ChaosClassifier(random_state=0)),
-    "RQA + forest": SktimeClassifier(make_pipeline(RQAFeatures(dimension=3, delay=5), forest)),
+    "RQA, Lyapunov + forest": SktimeClassifier(pipeline),
     "tsfresh + XGBoost": SktimeClassifier(make_pipeline(tsfresh, XGBClassifier())),
     "catch22 + forest": Catch22Wrapper() * forest,
     "MiniRocket + ridge": MiniRocket(random_state=0)
