@@ -75,9 +75,15 @@ def wait_after_ctrl_c(setup: str, code: str, after: float) -> float:
     return time.perf_counter() - start
 
 
-def report(name: str, rows: list[dict[str, object]]) -> None:
-    """Print the rows as a table. With ``--save`` on the command line, write it for the docs too."""
+def report(name: str, rows: list[dict[str, object]], blind: bool | None = None) -> None:
+    """Print the rows as a table. With ``--save`` on the command line, write it for the docs too.
+
+    ``blind`` says whether the data played no part in design or tuning. Where rows differ in that,
+    each has its own ``"Blind"`` of ``"yes"`` or ``"no"``. Tables of speed have neither.
+    """
     table = pd.DataFrame(rows).fillna("")
+    if blind is not None:
+        table["Blind"] = "yes" if blind else "no"
     print(f"\n{table.to_string(index=False)}", flush=True)
     if "--save" in sys.argv:
         table.to_csv(RESULTS / f"{name}.csv", index=False)
