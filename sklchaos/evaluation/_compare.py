@@ -14,7 +14,7 @@ from sklearn.metrics import get_scorer
 from tqdm.auto import tqdm
 
 from sklchaos._core.parallel import parallel_map
-from sklchaos._core.storage.digest import digest
+from sklchaos._core.storage.digest import NO_DIGEST, digest
 from sklchaos._core.storage.disk import store_folder
 from sklchaos.evaluation._comparison import Comparison
 from sklchaos.evaluation._folds import make_folds
@@ -87,7 +87,8 @@ def compare(
         Number of joblib workers. Each takes one estimator and fold at a time.
     memory : str, Path or joblib.Memory, optional
         Folder that keeps each finished fold. A later call repeats only the folds that failed,
-        are missing, or whose estimator, data or scoring may have changed.
+        are missing, or whose estimator, data or scoring may have changed. Code of your own is
+        kept only if it states a ``cache_version``: see :doc:`/guide/scaling`.
     verbose : bool, default=True
         Show a progress bar.
 
@@ -167,6 +168,8 @@ def _journal_paths(
         key: digests[key[0]] and outcome_path(folder, digests[key[0]], clone(model), fold, scorers)
         for key, (model, *_, fold, scorers) in trials.items()
     }
+    if lost := sorted({key[1] for key, path in paths.items() if not path}):
+        warnings.warn(f"The folds of {lost} are not kept in memory: {NO_DIGEST}.", stacklevel=3)
     return {key: path for key, path in paths.items() if path}
 
 

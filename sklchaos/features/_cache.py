@@ -14,7 +14,7 @@ import numpy as np
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.series import Floats
-from sklchaos._core.storage.digest import digest
+from sklchaos._core.storage.digest import NO_DIGEST, digest
 from sklchaos._core.storage.disk import read_entry, store_folder, write_entry
 
 # These change how a row is computed, checked or returned, never its value.
@@ -33,12 +33,7 @@ def cache_folder(transformer: Any) -> Path | None:
     key = digest(type(transformer), state)
     name = type(transformer).__name__
     if key is None:
-        warnings.warn(
-            f"{name} keeps no rows in its memory: its code or a parameter may read from outside, "
-            "such as a file or the clock, so a stored row could be stale. Read such things "
-            "beforehand, and pass them as values.",
-            stacklevel=5,
-        )
+        warnings.warn(f"{name} keeps no rows in its memory: {NO_DIGEST}.", stacklevel=5)
         return None
     return store_folder(transformer.memory, f"{name}-{key[:32]}")
 

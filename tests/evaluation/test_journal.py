@@ -65,7 +65,7 @@ def test_parameters_data_folds_and_scoring_all_count(run):
     assert [computed for _, computed in runs] == [2, 0, 2, 2, 2, 2]
 
 
-# Each picks column {k}. The first ones can be resumed; the others read what no digest can see.
+# Each picks column {k}. An edit of the first ones shows; the others read what no digest can see.
 RESUMABLE = {
     "constant": "def pick(X): return X[:, [{k}]]",
     "lambda": "pick = lambda X: X[:, [{k}]]",
@@ -75,15 +75,15 @@ RESUMABLE = {
     "class": "class C: columns = [{k}]\ndef pick(X): return X[:, C.columns]",
     "property": "class C:\n k = property(lambda s: {k})\ndef pick(X): return X[:, [C().k]]",
     "module": "import settings\nsettings.k = {k}\ndef pick(X): return X[:, [settings.k]]",
-    "inner import": "import settings as s\ns.k = {k}\ndef pick(X):\n from settings import k\n return X[:, [k]]",
     "helper": "def which(): return {k}\ndef pick(X): return X[:, [which()]]",
     "cached": "from functools import cache\n@cache\ndef k(): return {k}\npick = lambda X: X[:, [k()]]",
-    "partial": "import functools, numpy\npick = functools.partial(numpy.take, indices=[{k}], axis=1)",
+    "partial": "import functools, numpy\ntake = functools.partial(numpy.take, indices=[{k}], axis=1)\npick = lambda X: take(X)",
     "closure": "def make(k): return lambda X: X[:, [k]]\npick = make({k})",
     "attribute": "def pick(X): return X[:, [pick.k]]\npick.k = {k}",
     "flag": "B = bool({k})\nN = None\ndef pick(X): return X[:, [int(B)], N][..., 0]",
 }
 OUTSIDE = {
+    "inner import": "import settings as s\ns.k = {k}\ndef pick(X):\n from settings import k\n return X[:, [k]]",
     "file": "PATH.write_text('{k}')\ndef pick(X): return X[:, [int(PATH.read_text())]]",
     "alias": "from numpy import loadtxt as get\nPATH.write_text('{k}')\npick = lambda X: X[:, [int(get(PATH))]]",
     "environment": "import os\nos.environ['K'] = '{k}'\npick = lambda X: X[:, [int(os.getenv('K'))]]",
@@ -91,19 +91,44 @@ OUTSIDE = {
 }
 
 
-@pytest.mark.parametrize("how", [*RESUMABLE, *OUTSIDE])
-def test_an_edit_of_the_users_code_is_noticed(run, how, tmp_path, monkeypatch):
+@pytest.fixture
+def script(run, tmp_path, monkeypatch):
+    """Run a user's script, whose function states the given version or none."""
     monkeypatch.setitem(sys.modules, "settings", ModuleType("settings"))
     monkeypatch.setenv("K", "")
 
-    def script(k):
+    def script(how, k, version=None):
         main = ModuleType("script")
         monkeypatch.setitem(sys.modules, "script", main)
         main.PATH = tmp_path / "k.txt"
         source = (RESUMABLE | OUTSIDE)[how].format(k=k)
         exec("from argparse import Namespace\n" + source, vars(main))
+        if version is not None:
+            main.pick.cache_version = version
         return run(make_pipeline(FunctionTransformer(main.pick), LogisticRegression()))
 
-    assert script(0)[0] < 0.8
-    assert script(1) == (1, 2)
-    assert script(1) == (1, 0 if how in RESUMABLE else 2)
+    return script
+
+
+@pytest.mark.parametrize("how", [*RESUMABLE, *OUTSIDE])
+def test_the_users_code_is_run_again_if_it_states_no_version(script, how):
+    with pytest.warns(UserWarning, match="cache_version = 1"):
+        assert script(how, 0)[0] < 0.8
+        assert [script(how, 1), script(how, 1)] == [(1, 2), (1, 2)]
+
+
+@pytest.mark.parametrize("how", [*RESUMABLE, *OUTSIDE])
+def test_an_edit_or_a_new_version_is_noticed(script, how):
+    later = 1 if how in RESUMABLE else 2
+    assert script(how, 0, version=1)[0] < 0.8
+    assert [script(how, 1, later), script(how, 1, later)] == [(1, 2), (1, 0)]
+
+
+def test_one_functions_version_does_not_speak_for_another(run):
+    def first(X):
+        return X
+
+    first.cache_version = 1
+    steps = FunctionTransformer(first), FunctionTransformer(lambda X: X), LogisticRegression()
+    with pytest.warns(UserWarning, match="cache_version"):
+        assert [run(make_pipeline(*steps))[1] for _ in range(2)] == [2, 2]

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from sklchaos import DelayEmbedding, Recording, RQAFeatures, Segmenter, WindowFeatures
 from sklchaos.features import UndefinedMeasureWarning
-from sklchaos.measures import diagonal_profile, rqa
+from sklchaos.measures import rqa
 
 
 def walks(*shape):
@@ -117,6 +117,8 @@ def test_a_file_cut_short_is_computed_again(kept, tmp_path):
 
 
 class Level(WindowFeatures):
+    cache_version = 1
+
     def __init__(self, *, too_short="raise", memory=None):
         self.too_short, self.memory = too_short, memory
 
@@ -135,6 +137,15 @@ def test_the_cache_follows_an_edit_of_a_subclass(tmp_path, monkeypatch):
     assert len(list(tmp_path.rglob("*.npy"))) == 1
     monkeypatch.setattr(Level, "_measure", lambda self, window: [window.max()])
     assert Level(memory=tmp_path).fit_transform([[1, 2, 6]]) == 6
+
+
+def test_a_subclass_without_a_version_of_its_own_is_not_cached(tmp_path):
+    class Unversioned(Level):
+        pass
+
+    with pytest.warns(UserWarning, match="cache_version"):
+        assert Unversioned(memory=tmp_path).fit_transform([[1, 2, 6]]) == 3
+    assert not list(tmp_path.rglob("*.npy"))
 
 
 def test_a_row_of_zeros_on_disk_is_computed_again(tmp_path):
@@ -198,23 +209,3 @@ def test_pooling_the_windows_gives_the_row():
     np.testing.assert_allclose(
         pooled[features.get_feature_names_out()], features.transform(windows)
     )
-
-
-class Spread(Level):
-    def _measure(self, window):
-        return [self.spread(window) + len(diagonal_profile.__name__)]
-
-    def spread(self, window):
-        return np.ptp(window)
-
-
-class Reading(Level):
-    def _measure(self, window):
-        return np.loadtxt(["1"])[None]
-
-
-def test_only_code_that_reads_turns_the_cache_off(tmp_path):
-    Spread(memory=tmp_path).fit_transform([[1, 2, 6]])
-    with pytest.warns(UserWarning, match="Reading keeps no rows"):
-        Reading(memory=tmp_path).fit_transform([[1, 2, 6]])
-    assert [path.parent.name[:7] for path in tmp_path.rglob("*.npy")] == ["Spread-"]

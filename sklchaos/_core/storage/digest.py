@@ -1,11 +1,11 @@
 """A digest of values and of the code in them, by which stored results are found again.
 
 Plain pickle knows code by name only, so it misses edits. Here an installed package is known by its
-version, and the user's own code by its content and by every value that it reads. Code that could
-read anything else, such as a file or the clock, gets no digest, and its results are not kept.
+version. No digest can tell whether the user's own code reads a file or the clock, so that code gets
+one only if it states a ``cache_version``. It is then known by that, by its content and by the
+variables that it names.
 """
 
-import dis
 import hashlib
 import pickle
 import re
@@ -20,21 +20,15 @@ import numba
 import numpy as np
 import scipy
 
-# The modules of the standard library whose results depend on their arguments alone.
-PURE_MODULES = {
-    "abc", "bisect", "builtins", "cmath", "collections", "copy", "dataclasses", "enum", "fractions",
-    "functools", "itertools", "math", "numbers", "operator", "re", "statistics", "typing",
-    "warnings",
-}  # fmt: skip
-# The words of a library's functions and methods that read files or find variables at run time.
-OUTSIDE_WORDS = re.compile(
-    r"(im|wav|sf|h5)?(load|read|open)(s|er|txt|mat|line|lines|into)?|(from|wav|zip)?file|rd[a-z]+|"
-    r"memmap|genfromtxt|fromregex|store|import|environ|eval|exec|globals|input"
-)
 # What Python itself keeps in a class or a module.
 BOOKKEEPING = re.compile(
     r"_abc_impl|__(dict|weakref|slotnames|firstlineno|annotat\w+|builtins|spec|loader|warning\w+|"
     r"orig_bases|parameters|dataclass_\w+)__"
+)
+NO_DIGEST = (
+    "your own code may read a file or the clock, so a stored result could be stale. To allow it, "
+    "give each of your classes and functions an attribute cache_version = 1, and raise that "
+    "whenever something changes that they read from outside"
 )
 
 
@@ -42,7 +36,7 @@ def digest(*values: Any) -> str | None:
     """A digest that changes with ``values`` and with the library, or None if that is unsure."""
     hashed = hashlib.sha256(_library_digest().encode())
     try:
-        _CodePickler(hashed).dump(values)
+        _CodePickler(hashed, False, {}).dump(values)
     except Exception:  # whatever cannot be pickled cannot be compared
         return None
     return hashed.hexdigest()
@@ -59,10 +53,10 @@ def _library_digest() -> str:
 
 
 class _CodePickler(pickle.Pickler):
-    def __init__(self, hashed: Any) -> None:
+    def __init__(self, hashed: Any, is_vouched: bool, seen: dict[int, tuple[int, Any]]) -> None:
         super().__init__(SimpleNamespace(write=hashed.update), protocol=4)
         self.fast = True  # equal values give equal bytes, whether or not they are one object
-        self.seen: dict[int, tuple[int, Any]] = {}
+        self.is_vouched, self.seen = is_vouched, seen
 
     def persistent_id(self, value: Any) -> Any:
         """What stands for ``value`` in the digest, or None to pickle it as usual."""
@@ -91,61 +85,39 @@ class _CodePickler(pickle.Pickler):
             return name
         if id(value) in self.seen:
             return name, self.seen[id(value)][0]
+        is_own = not (name[2] and _installed_version(home))
+        if is_own and not self.is_vouched and "cache_version" not in vars(value):
+            raise pickle.PicklingError(f"{value!r} states no cache_version")
         self.seen[id(value)] = len(self.seen), value
-        members = [item for item in vars(value).items() if not BOOKKEEPING.fullmatch(item[0])]
+        parts: list[Any] = [m for m in vars(value).items() if not BOOKKEEPING.fullmatch(m[0])]
         if isinstance(value, FunctionType):
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             defaults = value.__defaults__, value.__kwdefaults__
-            return name, members, value.__code__, defaults, _pure(cells), _globals_read(value)
-        _pure([member for _, member in members])
-        return name, members, getattr(value, "__bases__", ())
+            parts += [value.__code__, defaults, cells, _globals_named(value)]
+        # The version speaks for all that this code uses, and for nothing beside it.
+        hashed = hashlib.sha256()
+        inner = _CodePickler(hashed, self.is_vouched or is_own, self.seen)
+        inner.dump((parts, getattr(value, "__bases__", ())))
+        return name, hashed.digest()
 
 
 def _is_wrapper(value: Any) -> bool:
     return (callable(value) or isinstance(value, classmethod)) and hasattr(value, "__wrapped__")
 
 
-def _globals_read(function: FunctionType) -> list[tuple[str, Any]]:
-    """The global variables that a user's function reads, also in its comprehensions."""
+def _globals_named(function: FunctionType) -> list[tuple[str, Any]]:
+    """The global variables that a user's function names, also in its comprehensions."""
     if _installed_version(str(function.__globals__.get("__name__"))) is not None:
         return []
-    read = {}
-    for step in _instructions(function.__code__):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
-            read[step.argval] = function.__globals__[step.argval]
-        elif step.opname == "IMPORT_NAME":
-            read[f"import {step.argval}"] = sys.modules[step.argval]
-        # The user's own variables are followed by their values, whatever they are called.
-        if step.opcode in dis.hasname and step.argval not in read and _reads(step.argval):
-            raise pickle.PicklingError(f"{function.__name__} may read from {step.argval}")
-    _pure(list(read.values()))
-    return sorted(read.items())
+    named = set(_names(function.__code__)) & function.__globals__.keys()
+    return [(name, function.__globals__[name]) for name in sorted(named)]
 
 
-def _reads(name: str) -> bool:
-    """Whether a whole word of the name speaks of reading: ``read_csv`` does, ``spread`` not."""
-    words = re.findall(r"[A-Z]?[a-z0-9]+", name)
-    return any(OUTSIDE_WORDS.fullmatch(word.lower()) for word in words)
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _instructions(constant)
-
-
-def _pure(values: list[Any]) -> list[Any]:
-    """Refuse the likes of ``os``, ``time`` and ``np.load``, under whatever name they go."""
-    for value in values:
-        is_module = isinstance(value, ModuleType)
-        if is_module or (callable(value) and hasattr(value, "__name__")):
-            module = value.__name__ if is_module else str(getattr(value, "__module__", ""))
-            package = module.partition(".")[0].lstrip("_")
-            is_impure = package in sys.stdlib_module_names and package not in PURE_MODULES
-            if is_impure or (_installed_version(module) and _reads(value.__name__)):
-                raise pickle.PicklingError(f"{value!r} may read from outside")
-    return values
+            yield from _names(constant)
 
 
 @cache
