@@ -225,3 +225,23 @@ def test_the_advice_for_uneven_times_works():
         measures.sample_entropy(x)
     advice = str(refusal.value).partition("grid: ")[2].partition(", and then")[0]
     assert measures.sample_entropy(sc.fill_gaps(eval(advice))) < 0.5
+
+
+@pytest.mark.parametrize(
+    "index", [pd.Index(np.arange(300) / 250), pd.Index(range(1700, 2000), name="year")]
+)
+def test_an_index_of_numbers_that_skips_or_is_out_of_order_is_refused(index):
+    x = pd.Series(np.random.default_rng(0).normal(size=300), index)
+    assert measures.sample_entropy(x) == measures.sample_entropy(x.to_numpy())
+    for broken in x.drop(index[100:110]), x[::-1], x.sample(frac=1, random_state=0):
+        with pytest.raises(ValueError, match="skips some or is out of order"):
+            measures.sample_entropy(broken)
+        as_they_stand = measures.sample_entropy(broken.reset_index(drop=True))
+        assert as_they_stand == measures.sample_entropy(broken.to_numpy())
+
+
+def test_row_numbers_and_the_times_of_events_may_skip():
+    intervals = np.random.default_rng(0).normal(0.8, 0.1, size=300)
+    kept = intervals < 0.95
+    for x in pd.Series(intervals), pd.Series(intervals, intervals.cumsum()):
+        assert measures.sample_entropy(x[kept]) == measures.sample_entropy(intervals[kept])

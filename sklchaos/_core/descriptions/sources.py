@@ -9,7 +9,7 @@ import pandas as pd
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.marks import with_gaps
 from sklchaos._core.descriptions.recording import Recording, default_names
-from sklchaos._core.descriptions.time_index import on_grid, with_time_index
+from sklchaos._core.descriptions.time_index import on_grid, refuse_broken_count, with_time_index
 from sklchaos._core.descriptions.units import split_unit
 
 # The codes of the FIFF format for the units in which MNE holds its samples.
@@ -88,6 +88,8 @@ def unpack(item: Any) -> tuple[Any, Description]:
     dt = None
     if (timed := with_time_index(item)) is not None:
         item, dt = on_grid(timed)
+    elif isinstance(item, pd.Series | pd.DataFrame):
+        refuse_broken_count(item.index)
     if isinstance(item, pd.Series):
         return _samples(item), Description(dt=dt)
     if not hasattr(item, "columns"):

@@ -106,11 +106,40 @@ def on_grid(x: Any) -> OnGrid:
         )
     if len(x) < 2:
         return OnGrid(x, None)
+    if dt := _even_step(x.index):
+        return OnGrid(x, dt)
     slots, dt, holes = _grid_of(x.index)
     if slots[-1] + 1 == len(x):
         return OnGrid(x, dt)
     absent = np.setdiff1d(np.arange(slots[-1]), slots)
     return OnGrid(x.reindex(x.index.append(holes(absent)).sort_values().rename(x.index.name)), dt)
+
+
+def _even_step(index: Any) -> float | None:
+    """The step of an even clock that no calendar affects, which is the usual case and quick."""
+    if isinstance(index, pd.PeriodIndex) or np.ptp(np.diff(index.asi8)):
+        return None
+    step = (index[-1] - index[0]) / pd.Timedelta(seconds=1) / (len(index) - 1)
+    return float(f"{step:.12g}") if step < DAY / 2 else None
+
+
+def refuse_broken_count(index: pd.Index) -> None:
+    """Refuse an index of numbers that may be times, if it is out of order or skips some.
+
+    Whole numbers without a name only count the rows, and uneven ones may be the times of events.
+    """
+    is_meant = index.dtype.kind == "f" or (index.dtype.kind in "iu" and index.name is not None)
+    if not is_meant or len(index) < 3 or index.hasnans or not index.is_unique:
+        return
+    slots = fit_grid(np.sort(index.to_numpy(np.float64))).slots
+    if slots is None or (slots[-1] + 1 == len(index) and index.is_monotonic_increasing):
+        return
+    raise ValueError(
+        f"The index runs from {index.min()} to {index.max()} in even steps, but it skips some or "
+        "is out of order. If it is time, make it a time index, as pd.to_timedelta(index, "
+        'unit="s") or pd.PeriodIndex(index, freq="Y") does, so that the rows are sorted and the '
+        "holes are gaps. To take the rows as they stand, pass x.reset_index(drop=True)."
+    )
 
 
 def times_after(index: Any, count: int) -> Any:
