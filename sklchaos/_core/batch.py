@@ -101,16 +101,6 @@ class Batch:
         items = self.items[rows] if is_cheap else [self.items[row] for row in rows]
         return Batch(items, self.rank, self.context.take(rows))
 
-    def middle_windows(self, most: int | None) -> "Batch":
-        """At most so many windows of each recording, none of them copied. None keeps all."""
-        if most is None:
-            return self
-        items = []
-        for item in self:
-            start = max(0, (len(item) - most) // 2)
-            items.append(some_windows(item, slice(start, start + most)))
-        return Batch(items, self.rank, replace(self.context, spans=None))
-
     def as_rows(self, chosen: Sequence[Any] | None = None) -> "Batch":
         """Each window, or the ``chosen`` ones of each recording, as a row. None is copied."""
         chosen = chosen or [range(len(item)) for item in self]

@@ -4,10 +4,14 @@ Nearly every measure depends on the length, through its bias or its variance, so
 the length from the table. Only measuring equally many samples removes that.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.special import chdtrc
 
+from sklchaos._core.batch import Batch
 from sklchaos._core.series import Indices
+from sklchaos._core.windows import some_windows
 
 # Lengths are cut where the first p-value is reached, until the second is.
 TELLING, HARMLESS = 0.01, 0.1
@@ -17,6 +21,40 @@ N_CANDIDATES = 20
 # Below this share of the shortest training recording, measures are too far off for a model's
 # answer to mean anything.
 LEAST_SHARE_OF_TRAINING = 1 / 8
+
+
+class Limits(NamedTuple):
+    """The most windows and samples that are measured. None stands for all."""
+
+    windows: int | None = None
+    samples: int | None = None
+
+    @classmethod
+    def harmless(cls, recordings: Batch, strata: Indices) -> Self:
+        """The widest limits that hide the ``strata``. Marked spans do not count as length."""
+        counts = recordings.longest_clean().shapes[:, ::2].T
+        most = ((harmless_length(each, strata), each.max()) for each in counts)
+        return cls(*(limit if limit < longest else None for limit, longest in most))
+
+    def cut(self, recordings: Batch) -> Batch:
+        """The middle of each recording. No sample is copied."""
+        if self.windows is None and self.samples is None:
+            return recordings
+        items = [
+            some_windows(item, *map(_middle, item.shape[::2], self))
+            for item in (recordings.longest_clean() if self.samples else recordings)
+        ]
+        return Batch(items, recordings.rank, recordings.with_context(spans=None).context)
+
+
+def _middle(count: int, most: int | None) -> slice:
+    start = 0 if most is None else max(0, (count - most) // 2)
+    return slice(start, start + (most or count))
+
+
+def tells_apart(is_marked: np.ndarray, strata: Indices) -> bool:
+    """Whether a mark, such as that of a bad channel, goes with the ``strata``."""
+    return _p_value(is_marked.astype(np.intp), strata) <= TELLING
 
 
 def least_length(shortest_in_fit: int) -> tuple[int, str]:

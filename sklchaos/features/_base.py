@@ -20,9 +20,9 @@ from sklchaos._core.batch import Batch, Piece
 from sklchaos._core.checks import check_choice
 from sklchaos._core.descriptions.description import DescriptionWarning, is_named
 from sklchaos._core.estimators import RecordingsMixin
-from sklchaos._core.lengths import harmless_length, least_length, strata_of
+from sklchaos._core.lengths import Limits, least_length, strata_of, tells_apart
 from sklchaos._core.parallel import parallel_map
-from sklchaos._core.series import Floats, Indices
+from sklchaos._core.series import Floats
 from sklchaos._core.subjects import row_index
 from sklchaos._core.window_times import window_times
 from sklchaos.features._cache import cache_folder, load_row, row_path, store_row
@@ -65,6 +65,7 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
 
     It gets one channel at a time, unless it has a ``channels`` parameter that is ``"joint"``. Its
     constructor may take any of the :ref:`options of every feature transformer <feature-options>`.
+    With ``memory``, it also states a ``cache_version``: see :doc:`/guide/scaling`.
 
     Examples
     --------
@@ -146,7 +147,7 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
 
     def _pooled_table(self, recordings: Batch) -> tuple[Floats, int]:
         """A row for each of the checked recordings, and how many windows have a NaN."""
-        recordings = recordings.middle_windows(vars(self).get("max_windows_"))
+        recordings = Limits(vars(self).get("max_windows_")).cut(recordings)
         recordings = recordings.longest_clean() if vars(self).get("max_length_") else recordings
         kept = self._long_enough(recordings)
         # In order of length, recordings share the calls that measure them.
@@ -253,26 +254,21 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
         """Values of ``(windows, channels, time)``, one row each. Never write to ``windows``."""
         return np.array([self._measure(window) for window in windows])
 
-    def _choose_limits(self, recordings: Batch, y: Any) -> tuple[int | None, int | None]:
+    def _choose_limits(self, recordings: Batch, y: Any) -> Limits:
         """The most windows and samples to measure, so that their numbers do not give ``y`` away."""
-        windows, _, samples = recordings.shapes.T
-        if not (np.ptp(samples) or np.ptp(windows)) or np.asarray(y).shape != samples.shape:
-            return None, None
-        strata = strata_of(np.asarray(y))
-
-        def limit(counts: Indices, unit: str) -> int | None:
-            if (most := harmless_length(counts, strata)) == counts.max():
-                return None
-            warnings.warn(
-                f"The lengths of the recordings tell their labels apart, so {type(self).__name__} "
-                f"measures only the middle {most:,} {unit} of each. Spans that are marked bad "
-                "do not count as length. SegmentClassifier and SegmentRegressor learn from every "
-                "window.",
-                stacklevel=4,
-            )
-            return most
-
-        return limit(windows, "windows"), limit(samples, "samples")
+        if not np.ptp(recordings.shapes, axis=0).any() or np.asarray(y).shape != (len(recordings),):
+            return Limits()
+        limits = Limits.harmless(recordings, strata_of(np.asarray(y)))
+        for unit, most in limits._asdict().items():
+            if most is not None:
+                warnings.warn(
+                    "The lengths of the recordings tell their labels apart, so "
+                    f"{type(self).__name__} measures only the middle {most:,} {unit} of each. "
+                    "Spans that are marked bad do not count as length. SegmentClassifier and "
+                    "SegmentRegressor learn from every window.",
+                    stacklevel=3,
+                )
+        return limits
 
     def _warn_if_bad_channels_tell(self, recordings: Batch, y: Any) -> None:
         sources = recordings.context.sources
@@ -280,9 +276,7 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
             return
         marks, strata = [source.bad_channels for source in sources], strata_of(np.asarray(y))
         is_bad = {name: np.array([name in own for own in marks]) for name in set().union(*marks)}
-        if telling := sorted(
-            n for n, bad in is_bad.items() if harmless_length(1 + bad, strata) == 1
-        ):
+        if telling := sorted(name for name, bad in is_bad.items() if tells_apart(bad, strata)):
             warnings.warn(
                 f"Whether {telling} are marked bad goes with the labels, so the NaN in their "
                 "columns gives the labels away. Leave those channels out of all recordings.",

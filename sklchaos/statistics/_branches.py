@@ -19,14 +19,13 @@ from sklchaos._core.descriptions.description import is_named
 from sklchaos._core.descriptions.recording import default_names
 from sklchaos._core.estimators import RecordingsMixin, SeriesTransformer
 from sklchaos._core.inputs import check_batch
+from sklchaos._core.lengths import Limits
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.wrapped import steps_of
 from sklchaos.features import HRVFeatures, WindowFeatures
 from sklchaos.statistics._catalogue import frozen
 from sklchaos.statistics._parts import (
-    Limits,
     cut,
-    harmless_limits,
     pick_channels,
     scaled_limits,
     with_items,
@@ -73,7 +72,7 @@ class Branch:
         """No step sees the labels. Lengths that would tell the ``strata`` apart are cut."""
         steps = [(name, clone(step)) for name, step in steps]
         series = _prepare(steps, source)
-        limits = Limits() if strata is None else harmless_limits(series, strata)
+        limits = Limits() if strata is None else Limits.harmless(series, strata)
         series = cut(series, limits)
         return cls(steps, source, series, limits, *_fit_and_measure(steps[-1][1], series))
 

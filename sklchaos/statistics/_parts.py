@@ -1,26 +1,12 @@
 """Parts of a batch: the lengths that hide no label, and some of the channels."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.lengths import harmless_length
+from sklchaos._core.lengths import Limits
 from sklchaos._core.series import Indices
-from sklchaos._core.windows import each_window, some_windows
-
-
-class Limits(NamedTuple):
-    """The most windows and samples that are measured. None stands for all."""
-
-    windows: int | None = None
-    samples: int | None = None
-
-
-def harmless_limits(series: Batch, strata: Indices) -> Limits:
-    """Nearly every measure depends on the length, so a difference in length would be found."""
-    counts = series.shapes[:, 0], clean_lengths(series)
-    most = (harmless_length(each, strata) for each in counts)
-    return Limits(*(m if m < each.max() else None for m, each in zip(most, counts, strict=True)))
+from sklchaos._core.windows import each_window
 
 
 def clean_lengths(series: Batch) -> Indices:
@@ -29,14 +15,8 @@ def clean_lengths(series: Batch) -> Indices:
 
 
 def cut(series: Batch, limits: Limits) -> Batch:
-    series = series.middle_windows(limits.windows)
-    if (most := limits.samples) is None:
-        return series
-    items = []
-    for item in series.longest_clean():
-        start = max(item.shape[2] - most, 0) // 2
-        items.append(some_windows(item, slice(None), slice(start, start + most)))
-    return with_items(series, items)
+    series = limits.cut(series)
+    return series if limits.samples is None else with_items(series, series.items)
 
 
 def with_items(series: Batch, items: list[Any], **changes: Any) -> Batch:
