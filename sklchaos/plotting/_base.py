@@ -25,9 +25,7 @@ class Display:
             Where to draw. The default is a new figure.
         """
         if ax is None:
-            pyplot = require("matplotlib.pyplot", "plot")
-            figure = pyplot.figure(figsize=self._figure_size, layout="constrained")
-            ax = figure.add_subplot(projection=self._projection())
+            ax = _new_figure(self._figure_size).add_subplot(projection=self._projection())
         self._draw(ax)
         self.ax_, self.figure_ = ax, ax.figure
         return self
@@ -37,6 +35,31 @@ class Display:
 
     def _draw(self, ax: Any) -> None:
         raise NotImplementedError
+
+
+class PanelDisplay:
+    """Base of the displays that fill a figure. A subclass's ``_draw`` returns its axes by name."""
+
+    _figure_size = (9.0, 4.0)
+
+    def plot(self, figure: Any = None) -> Self:
+        """Draw, and keep the figure as ``figure_`` and its axes as ``axes_``.
+
+        Parameters
+        ----------
+        figure : matplotlib Figure or SubFigure, optional
+            An empty figure to draw in. The default is a new one.
+        """
+        self.figure_ = _new_figure(self._figure_size) if figure is None else figure
+        self.axes_ = self._draw(self.figure_)
+        return self
+
+    def _draw(self, figure: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+def _new_figure(size: tuple[float, float]) -> Any:
+    return require("matplotlib.pyplot", "plot").figure(figsize=size, layout="constrained")
 
 
 def time_unit(dt: float, unit: str | None) -> str:

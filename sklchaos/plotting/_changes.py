@@ -1,12 +1,11 @@
 """A series with its changes of dynamics, or with its anomalies."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from sklchaos._core.optional import require
 from sklchaos._core.series import Floats
-from sklchaos.plotting._base import BLUE, COLORS, GREY, ORANGE, label_axes
+from sklchaos.plotting._base import BLUE, COLORS, GREY, ORANGE, PanelDisplay, label_axes
 
 # A longer series is drawn as the extremes of this many stretches, which looks the same.
 MAX_STRETCHES = 20_000
@@ -16,7 +15,7 @@ SPACING = 6
 TINY = np.finfo(float).tiny
 
 
-class ChangeDisplay:
+class ChangeDisplay(PanelDisplay):
     """A series with a line at each change and a shade for each state, above the evidence.
 
     Parameters
@@ -29,8 +28,6 @@ class ChangeDisplay:
 
     Attributes
     ----------
-    figure_ : matplotlib Figure
-        Where it was drawn.
     axes_ : dict of str to matplotlib Axes
         ``"series"`` and ``"scores"``.
 
@@ -46,17 +43,10 @@ class ChangeDisplay:
     def __init__(self, changes: Any, *, unit: str | None = None) -> None:
         self.changes, self.unit = changes, unit
 
-    def plot(self, figure: Any = None) -> Self:
-        """Draw.
-
-        Parameters
-        ----------
-        figure : matplotlib Figure or SubFigure, optional
-            An empty figure to draw in. The default is a new one.
-        """
+    def _draw(self, figure: Any) -> dict[str, Any]:
         changes = self.changes
-        self.figure_, self.axes_ = _draw_series(figure, changes._series, self.unit)
-        series, scores = self.axes_.values()
+        axes = _draw_series(figure, changes._series, self.unit)
+        series, scores = axes.values()
         scores.plot(*_outline(changes.scores, changes._series), color=BLUE)
         scores.axhline(1, color=GREY, linestyle="--", linewidth=1)
         scores.set_ylim(bottom=0)
@@ -66,10 +56,10 @@ class ChangeDisplay:
             series.axvspan(start, end, color=COLORS[state % len(COLORS)], alpha=0.15, linewidth=0)
         for ax in series, scores:
             ax.vlines(changes.times, 0, 1, color=ORANGE, transform=ax.get_xaxis_transform())
-        return self
+        return axes
 
 
-class AnomalyDisplay:
+class AnomalyDisplay(PanelDisplay):
     """A series with its anomalies shaded, above the score of each of its strangest stretches.
 
     Parameters
@@ -82,8 +72,6 @@ class AnomalyDisplay:
 
     Attributes
     ----------
-    figure_ : matplotlib Figure
-        Where it was drawn.
     axes_ : dict of str to matplotlib Axes
         ``"series"`` and ``"scores"``.
 
@@ -98,16 +86,9 @@ class AnomalyDisplay:
     def __init__(self, anomalies: Any, *, unit: str | None = None) -> None:
         self.anomalies, self.unit = anomalies, unit
 
-    def plot(self, figure: Any = None) -> Self:
-        """Draw.
-
-        Parameters
-        ----------
-        figure : matplotlib Figure or SubFigure, optional
-            An empty figure to draw in. The default is a new one.
-        """
-        self.figure_, self.axes_ = _draw_series(figure, self.anomalies._series, self.unit)
-        series, scores = self.axes_.values()
+    def _draw(self, figure: Any) -> dict[str, Any]:
+        axes = _draw_series(figure, self.anomalies._series, self.unit)
+        series, scores = axes.values()
         for row in self.anomalies.table.itertuples():
             # The edge keeps a stretch in sight that is narrower than a pixel.
             color = ORANGE if row.anomaly else GREY
@@ -116,13 +97,11 @@ class AnomalyDisplay:
             )
             if row.anomaly:
                 series.axvspan(row.start, row.end, color=ORANGE, alpha=0.3)
-        return self
+        return axes
 
 
-def _draw_series(figure: Any, series: Any, unit: str | None) -> tuple[Any, dict[str, Any]]:
+def _draw_series(figure: Any, series: Any, unit: str | None) -> dict[str, Any]:
     """Draw the channels above an empty pair of axes for scores."""
-    if figure is None:
-        figure = require("matplotlib.pyplot", "plot").figure(figsize=(9, 4), layout="constrained")
     axes = figure.subplot_mosaic([["series"], ["scores"]], height_ratios=[2, 1], sharex=True)
     signal = series.signal[:MAX_CHANNELS_DRAWN]
     if len(signal) > 1:
@@ -138,7 +117,7 @@ def _draw_series(figure: Any, series: Any, unit: str | None) -> tuple[Any, dict[
     label_axes(axes["scores"], f"Time ({unit or series.unit})", "Score")
     for ax in axes.values():
         ax.margins(x=0)
-    return figure, axes
+    return axes
 
 
 def _outline(values: Floats, series: Any) -> tuple[Floats, Floats]:

@@ -32,11 +32,6 @@ class ComplexityEntropyDisplay(Display):
     labels : array-like of shape (series,), optional
         A name or a class for each series. Those of one label share a colour.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> import numpy as np

@@ -23,11 +23,6 @@ class CrossMappingDisplay(Display):
     names : (str, str), default=("x", "y")
         What the legend calls the two series.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> import numpy as np

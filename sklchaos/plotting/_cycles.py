@@ -23,11 +23,6 @@ class CyclesDisplay(Display):
     start, end : float, optional
         The part to draw, in the unit of the cycles' times. By default it ends after 40 cycles.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> import numpy as np

@@ -1,12 +1,11 @@
 """The four pictures behind a diagnosis."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from sklchaos._core.optional import require
 from sklchaos.measures._signal import excerpt
-from sklchaos.plotting._base import BLUE, label_axes, time_unit
+from sklchaos.plotting._base import BLUE, PanelDisplay, label_axes, time_unit
 from sklchaos.plotting._divergence import DivergenceDisplay
 from sklchaos.plotting._state_space import AttractorDisplay, RecurrenceDisplay
 
@@ -15,7 +14,7 @@ RECURRENCE_DELAYS = 200
 DELAYS_PER_EVENT = 12
 
 
-class DiagnosisDisplay:
+class DiagnosisDisplay(PanelDisplay):
     """The series, its attractor, its recurrence plot and its divergence curve, under the verdict.
 
     Parameters
@@ -27,8 +26,6 @@ class DiagnosisDisplay:
 
     Attributes
     ----------
-    figure_ : matplotlib Figure
-        Where it was drawn.
     axes_ : dict of str to matplotlib Axes
         ``"series"``, ``"attractor"``, ``"recurrence"`` and ``"divergence"``. A constant or very
         short series has only the first.
@@ -42,25 +39,15 @@ class DiagnosisDisplay:
     ['series', 'attractor', 'recurrence', 'divergence']
     """
 
+    _figure_size = (11.0, 6.0)
+
     def __init__(self, diagnosis: Any, *, unit: str | None = None) -> None:
         self.diagnosis, self.unit = diagnosis, unit
 
-    def plot(self, figure: Any = None) -> Self:
-        """Draw.
-
-        Parameters
-        ----------
-        figure : matplotlib Figure or SubFigure, optional
-            An empty figure to draw in. The default is a new one.
-        """
+    def _draw(self, figure: Any) -> dict[str, Any]:
         z, dt, fit = self.diagnosis.series, self.diagnosis.dt, self.diagnosis.lyapunov
-        if figure is None:
-            figure = require("matplotlib.pyplot", "plot").figure(
-                figsize=(11, 6), layout="constrained"
-            )
         panels = [["series"] * 3, ["attractor", "recurrence", "divergence"]][: 2 if fit else 1]
         axes = figure.subplot_mosaic(panels, height_ratios=[1, 2][: len(panels)])
-        self.figure_, self.axes_ = figure, axes
         figure.suptitle(self.diagnosis.headline)
 
         unit = time_unit(dt, self.unit)
@@ -77,4 +64,4 @@ class DiagnosisDisplay:
                 part, dt=dt, unit=unit, size=2000, ax=axes["recurrence"], **embedding
             )
             DivergenceDisplay(fit, unit=self.unit).plot(axes["divergence"])
-        return self
+        return axes

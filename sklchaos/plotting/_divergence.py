@@ -30,11 +30,6 @@ class DivergenceDisplay(Display):
     unit : str, optional
         The unit of its ``dt``.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> from sklchaos.datasets import simulate

@@ -25,11 +25,6 @@ class EmbeddingDisplay(Display):
     curve : EmbeddingCurve
         From :func:`~sklchaos.measures.delay_curve` or :func:`~sklchaos.measures.dimension_curve`.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> from sklchaos.datasets import simulate

@@ -11,6 +11,9 @@ from sklchaos._core.optional import require
 from sklchaos._core.series import Floats
 from sklchaos.plotting._base import BLUE, COLORS, add_note, label_axes
 
+# So many letters of class names fit side by side under a panel.
+LETTERS_ACROSS = 24
+
 
 class ExplanationDisplay:
     """A panel for each finding, with a dot for each subject and a bar for each class's median.
@@ -92,7 +95,8 @@ def _draw_classes(ax: Any, values: pd.Series) -> Floats:
         ax.plot(places[codes == place], own, ".", color=COLORS[place % len(COLORS)], alpha=0.6)
         ax.hlines(own.median(), place - 0.3, place + 0.3, color="black")
     words = [str(label) for label in labels]
-    ax.set_xticks(range(len(words)), words, parse_math=False, rotation=90 * (len(words) > 4))
+    is_crowded = len(words) * max(map(len, words)) > LETTERS_ACROSS
+    ax.set_xticks(range(len(words)), words, parse_math=False, rotation=90 * is_crowded)
     return places
 
 

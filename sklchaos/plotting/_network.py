@@ -22,11 +22,6 @@ class NetworkDisplay(Display):
     network : CouplingNetwork
         From :func:`~sklchaos.measures.coupling_network`.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> import numpy as np

@@ -27,11 +27,6 @@ class FluctuationDisplay(Display):
         From :func:`~sklchaos.measures.dfa`, or from :func:`~sklchaos.measures.multifractal_dfa`
         for one line per moment.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> import numpy as np
@@ -87,11 +82,6 @@ class MultifractalDisplay(Display):
     result : MultifractalResult
         From :func:`~sklchaos.measures.multifractal_dfa`.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> import numpy as np
@@ -141,11 +131,6 @@ class CorrelationSumDisplay(Display):
     ----------
     result : CorrelationDimensionResult
         From :func:`~sklchaos.measures.correlation_dimension`.
-
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
 
     Examples
     --------

@@ -22,11 +22,6 @@ class SectionDisplay(Display):
         From :func:`~sklchaos.measures.poincare_section` or :func:`~sklchaos.measures.return_map`.
         Its first 50,000 points are drawn.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> from sklchaos.datasets import simulate

@@ -29,11 +29,6 @@ class AttractorDisplay(Display):
     labels : sequence of str, optional
         The name of each coordinate.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> from sklchaos.datasets import simulate
@@ -106,11 +101,6 @@ class RecurrenceDisplay(Display):
         The time that the columns span. The default is their number.
     unit : str, default="samples"
         The unit of time.
-
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
 
     Examples
     --------

@@ -31,11 +31,6 @@ class TimelineDisplay(Display):
     unit : str, default="samples"
         The unit of the index.
 
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
-
     Examples
     --------
     >>> from sklchaos.datasets import simulate
@@ -171,11 +166,6 @@ class EpisodeDisplay(Display):
         The rows, from the top. By default the labels in the order in which they occur.
     unit : str, default="samples"
         The unit of the times.
-
-    Attributes
-    ----------
-    ax_, figure_ : matplotlib Axes and Figure
-        Where it was drawn.
 
     Examples
     --------
