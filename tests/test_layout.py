@@ -1,6 +1,8 @@
 """What the import rules cannot say: a package is entered through its face, and stays small."""
 
 import ast
+import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -44,3 +46,13 @@ def test_the_rule_tells_a_face_from_a_file(module, expected):
 def test_no_folder_is_crowded():
     sizes = {face.parent: len(list(face.parent.glob("*.py"))) for face in ROOT.rglob("__init__.py")}
     assert max(sizes.values()) <= MAX_FILES, sizes
+
+
+def test_every_extra_that_a_message_names_exists():
+    project = tomllib.loads((ROOT.parent / "pyproject.toml").read_text())["project"]
+    code = "".join(source.read_text(encoding="utf-8") for source in ROOT.rglob("*.py"))
+    named = re.findall(r'\brequire\([^,()]+, "(\w+)"\)', code) + re.findall(
+        r"sklchaos\[(\w+)\]", code
+    )
+    assert len(named) > 10
+    assert set(named) <= project["optional-dependencies"].keys()

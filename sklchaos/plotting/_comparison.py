@@ -2,18 +2,17 @@
 
 from collections.abc import Collection
 from itertools import combinations
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sklchaos._core.checks import check_positive
 from sklchaos._core.optional import require
+from sklchaos.plotting._base import BLUE, GREY, Display
 
-BLUE, GREY = "#0072B2", "0.35"
 
-
-class ScoreDisplay:
+class ScoreDisplay(Display):
     """Box plots of the scores of several estimators, the best on top.
 
     :meth:`sklchaos.evaluation.Comparison.plot` makes one.
@@ -26,13 +25,6 @@ class ScoreDisplay:
         What the scores are.
     failed : collection of str, default=()
         The estimators to mark as having failed.
-
-    Attributes
-    ----------
-    ax_ : matplotlib.axes.Axes
-        The axes drawn on.
-    figure_ : matplotlib.figure.Figure
-        Their figure.
 
     Examples
     --------
@@ -47,18 +39,11 @@ class ScoreDisplay:
         self, scores: pd.DataFrame, *, label: str = "Score", failed: Collection[str] = ()
     ) -> None:
         self.scores, self.label, self.failed = scores, label, failed
+        self._figure_size = (7.0, 1 + 0.45 * len(scores.columns))
 
-    def plot(self, ax: Any = None) -> Self:
-        """Draw the boxes, with each score as a dot.
-
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw. The default is a new figure.
-        """
+    def _draw(self, ax: Any) -> None:
         names = self.scores.mean().sort_values(na_position="first", kind="stable").index
         columns = [self.scores[name].dropna() for name in names]
-        ax = _axes(ax, height=1 + 0.45 * len(names))
         # Matplotlib 3.10 renamed the option, and warns of the old name.
         renamed = require("matplotlib", "plot").__version_info__ >= (3, 10)
         sideways = {"orientation": "horizontal"} if renamed else {"vert": False}
@@ -70,11 +55,9 @@ class ScoreDisplay:
         ax.set_yticks(range(1, len(names) + 1), labels, parse_math=False)
         ax.set_xlabel(self.label, parse_math=False)
         ax.grid(axis="x", color="0.9")
-        self.ax_, self.figure_ = ax, ax.figure
-        return self
 
 
-class CriticalDifferenceDisplay:
+class CriticalDifferenceDisplay(Display):
     """Mean ranks on one axis. A bar joins estimators of which no two differ significantly.
 
     :meth:`sklchaos.evaluation.Comparison.plot_critical_difference` makes one.
@@ -94,10 +77,6 @@ class CriticalDifferenceDisplay:
     ----------
     cliques_ : list of list of str
         The estimators under each bar.
-    ax_ : matplotlib.axes.Axes
-        The axes drawn on.
-    figure_ : matplotlib.figure.Figure
-        Their figure.
 
     Examples
     --------
@@ -118,19 +97,12 @@ class CriticalDifferenceDisplay:
         failed: Collection[str] = (),
     ) -> None:
         self.ranks, self.pvalues, self.alpha, self.failed = ranks, pvalues, alpha, failed
+        self._figure_size = (7.0, 1.4 + 0.2 * len(ranks))
 
-    def plot(self, ax: Any = None) -> Self:
-        """Draw the diagram.
-
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw. The default is a new figure.
-        """
+    def _draw(self, ax: Any) -> None:
         ranks, count = self.ranks.sort_values(kind="stable"), len(self.ranks)
         self.cliques_ = self._cliques([name for name in ranks.index if name not in self.failed])
         first_label, left_count = 1 + len(self.cliques_) / 2, (count + 1) // 2
-        ax = _axes(ax, height=0.8 + 0.3 * (first_label + left_count))
         for place, (name, rank) in enumerate(ranks.items()):
             left = place < left_count
             edge, side = (0.8, "right") if left else (count + 0.2, "left")
@@ -145,8 +117,6 @@ class CriticalDifferenceDisplay:
         ax.set_xlabel(f"Mean rank (bars: no difference at p ≤ {self.alpha:g})")
         ax.xaxis.set(ticks_position="top", label_position="top")
         ax.spines[["left", "right", "bottom"]].set_visible(False)
-        self.ax_, self.figure_ = ax, ax.figure
-        return self
 
     def _cliques(self, names: list[str]) -> list[list[str]]:
         """The longest runs of neighbours in rank that hold no significant pair."""
@@ -160,13 +130,6 @@ class CriticalDifferenceDisplay:
                     covered = stop
                     break
         return cliques
-
-
-def _axes(ax: Any, height: float) -> Any:
-    if ax is not None:
-        return ax
-    pyplot = require("matplotlib.pyplot", "plot")
-    return pyplot.subplots(figsize=(7, height), layout="constrained")[1]
 
 
 def _marked(name: str, failed: Collection[str]) -> str:

@@ -102,7 +102,7 @@ class ScalpDisplay(Display):
         return len(_electrodes(channels)) >= FEWEST_ELECTRODES
 
     def _draw(self, ax: Any) -> None:
-        mne, found = require("mne", "scalp"), _electrodes(self.tests["channel"])
+        mne, found = require("mne", "mne"), _electrodes(self.tests["channel"])
         if len(found) < FEWEST_ELECTRODES:
             raise ValueError(
                 f"A scalp map needs {FEWEST_ELECTRODES} channels with names such as Fz or O1, and "
@@ -123,7 +123,7 @@ class ScalpDisplay(Display):
 
 @cache
 def _montage() -> Any:
-    channels = require("mne", "scalp").channels
+    channels = require("mne", "mne").channels
     # MNE 1.13 renamed it.
     is_renamed = "colin27_1005" in channels.get_builtin_montages()
     return channels.make_standard_montage("colin27_1005" if is_renamed else "standard_1005")
