@@ -31,6 +31,9 @@ from sklchaos.statistics._parts import clean_lengths
 ENTROPY_WINDOW, RECURRENCE_WINDOW = 20_000, 1000
 # Noisy recordings have no best embedding. The methods state this one, and the checks vary it.
 DIMENSION, RECORDINGS_FOR_DELAY = 3, 32
+# Standardised series differ in level only by how they were rounded, which can go with their class.
+# So levels keep this many bits of the standard deviation, far more than a sample can tell.
+LEVEL_BITS = 17
 
 
 class LevelFeatures(WindowFeatures):
@@ -43,7 +46,9 @@ class LevelFeatures(WindowFeatures):
         return 2, "a standard deviation"
 
     def _measure_batch(self, windows: Floats) -> Floats:
-        return np.hstack([windows.mean(axis=2), windows.std(axis=2, ddof=1)])
+        levels = np.hstack([windows.mean(axis=2), windows.std(axis=2, ddof=1)])
+        step = np.ldexp(1.0, np.frexp(levels[:, 1:])[1] - LEVEL_BITS)
+        return np.where(levels[:, 1:] > 0, np.rint(levels / step) * step, levels)
 
 
 class DeterminismFeatures(RQAFeatures):

@@ -362,3 +362,13 @@ def test_the_report_holds_the_pictures_and_keeps_text_as_text(tmp_path):
     parser.feed((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert "script" not in tags and tags.count("img") == 3
     assert result.methods.splitlines()[0] in text and f"{evil}_sample_entropy" in text
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_rounding_of_standardised_series_is_no_finding():
+    X = stats.zscore(noise(24, 100), axis=1)
+    X[1::2] = np.floor(X[1::2] * 1e6) / 1e6
+    tests = find_differences(X, Y, groups=np.arange(24)).tests.set_index("measure")
+    assert not (tests["p_value"].reindex(["mean", "standard_deviation"]) < 0.5).any()
+    tests = find_differences(X + 0.01 * noise(24, 1) + 0.1 * (Y[1] == Y)[:, None], Y).tests
+    assert tests["measure"][tests["p_corrected"] < 0.05].tolist() == ["mean"]
