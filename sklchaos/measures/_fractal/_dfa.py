@@ -43,16 +43,31 @@ class DFAResult:
     """
 
     alpha: float
-    scales: NDArray[np.int64] = field(repr=False)
-    fluctuations: Floats = field(repr=False)
+    scales: NDArray[np.int64]
+    fluctuations: Floats
 
     @property
     def value(self) -> float:
         """``alpha``, by the name that other estimates have."""
         return self.alpha
 
+    @property
+    def half_slopes(self) -> tuple[float, float]:
+        """The slopes over the smaller and the larger half of the scales.
+
+        Where they differ much, as for a rhythm or a crossover, no one power law holds, and
+        ``alpha`` depends on the scales.
+        """
+        with np.errstate(divide="ignore"):
+            curve, count = np.log([self.scales, self.fluctuations]), len(self.scales) // 2 + 1
+        return slope(*curve[:, :count].copy()), slope(*curve[:, -count:].copy())
+
     def __float__(self) -> float:
         return self.alpha
+
+    def __repr__(self) -> str:
+        slopes = "{:.2f} at small scales, {:.2f} at large ones".format(*self.half_slopes)
+        return f"DFAResult(alpha={self.alpha:.3f}; {slopes})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,10 +171,8 @@ def multifractal_dfa(
         The series; at least 64 samples with the default scales.
     q : sequence of float, default=(-5, -4, ..., 5)
         The moments, from -100 to 100.
-    scales : sequence of int, optional
-        The segment sizes. By default 16, evenly spaced in the log, from 10 to ``time / 4``.
-    degree : int, default=1
-        Degree of the polynomial, from 1 to 5.
+    scales, degree
+        As in :func:`dfa`.
 
     Returns
     -------

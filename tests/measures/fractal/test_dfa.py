@@ -81,3 +81,10 @@ def test_a_trend_that_is_removed_exactly_leaves_no_exponent():
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         multifractal_dfa(NOISE[:200], **settings)
+
+
+def test_a_bent_curve_shows_in_the_result():
+    assert dfa(NOISE).half_slopes == pytest.approx((0.5, 0.5), abs=0.07)
+    rhythm = dfa(np.sin(np.arange(20_000) / 40))
+    assert rhythm.half_slopes == pytest.approx((2, 0), abs=0.2)
+    assert f"{rhythm.half_slopes[1]:.2f} at large" in repr(rhythm)
