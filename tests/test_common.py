@@ -119,7 +119,9 @@ class Lengthened:
         short = super()._check(X, *args, **kwargs).items
         t = np.arange(NEED_LONG_SERIES[type(self).__name__.removeprefix("Long")])
         carrier = np.exp(-((t % 80 - 40) ** 2) / 4) + 0.01 * np.sin(t**2)
-        long = carrier + 0.01 * np.tanh(short[..., t % short.shape[-1]])
+        # Beats, cycles and regular intervals are found only if the carrier stays in sight.
+        needs_carrier = re.search("Beat|Cycle|HRV|Interval", type(self).__name__)
+        long = carrier + (0.01 if needs_carrier else 1) * np.tanh(short[..., t % short.shape[-1]])
         if "Coupling" in type(self).__name__:
             return Batch(np.concatenate([long, np.roll(long, 5, axis=-1)], axis=2), rank=3)
         # Intervals are positive.

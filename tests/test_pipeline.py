@@ -68,4 +68,7 @@ def test_real_appliances():
     from sktime.datasets import load_acsf1
 
     train, test = (load_acsf1(split, return_type="numpy3D") for split in ("train", "test"))
-    assert main_pipeline().fit(*train).score(*test) > 0.25  # chance is 0.1
+    # Chance is 0.1. MiniRocket, which also sees the shapes, scores about 0.9.
+    features = make_union(RQAFeatures(pooling=["mean", "std"]), EntropyFeatures())
+    model = make_pipeline(Segmenter(200), features, RandomForestClassifier(50, random_state=0))
+    assert model.fit(*train).score(*test) > 0.8

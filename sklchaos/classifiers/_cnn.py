@@ -10,29 +10,8 @@ from sklchaos.classifiers._network import check_widths
 from sklchaos.classifiers._series_network import SeriesNetwork
 
 
-class Convolutional(SeriesNetwork):
-    """Convolutions along as many axes as the examples have after their channels."""
-
-    filters: Sequence[int]
-    kernel_size: int
-    stride: int
-    batch_norm: bool
-
-    def _layers(self, torch_layers: Any, shape: tuple[int, ...]) -> list[Any]:
-        check_choice("readout", self.readout, ("mean", "flatten"))
-        layers, width = torch_layers.convolutions(
-            shape,
-            check_widths("filters", self.filters),
-            check_integer("kernel_size", self.kernel_size),
-            check_integer("stride", self.stride),
-            self.batch_norm,
-            self.readout,
-        )
-        return [*layers, *self._head(torch_layers, width)]
-
-
 @with_constructor
-class CNNClassifier(Convolutional):
+class CNNClassifier(SeriesNetwork):
     """A one-dimensional convolutional network for raw recordings.
 
     After a :class:`~sklchaos.Segmenter` it trains on windows and averages their probabilities.
@@ -93,9 +72,22 @@ class CNNClassifier(Convolutional):
     random_state: Any = None
     verbose: bool = False
 
+    def _layers(self, torch_layers: Any, shape: tuple[int, ...]) -> list[Any]:
+        """Convolutions along as many axes as the examples have after their channels."""
+        check_choice("readout", self.readout, ("mean", "flatten"))
+        layers, width = torch_layers.convolutions(
+            shape,
+            check_widths("filters", self.filters),
+            check_integer("kernel_size", self.kernel_size),
+            check_integer("stride", self.stride),
+            self.batch_norm,
+            self.readout,
+        )
+        return [*layers, *self._head(torch_layers, width)]
+
 
 @with_constructor
-class CNN2DClassifier(Convolutional):
+class CNN2DClassifier(CNNClassifier):
     """A two-dimensional convolutional network for the images of :class:`~sklchaos.RecurrencePlot`.
 
     It takes ``(recordings, windows, height, width)`` or ``(recordings, height, width)``, and
@@ -109,14 +101,8 @@ class CNN2DClassifier(Convolutional):
         Height and width of the filters.
     stride : int, default=2
         Each convolution shrinks both sides of the image by this factor.
-    batch_norm : bool, default=True
-        Normalise the batch after each ReLU.
-    readout : {"mean", "flatten"}, default="mean"
-        Average each filter, so that a pattern counts wherever it occurs, or keep all positions.
-    dense : sequence of int, default=()
-        Units in each ReLU layer between the readout and the output.
-    dropout : float, default=0.1
-        Share of the readout that is dropped.
+    batch_norm, readout, dense, dropout
+        As in :class:`CNNClassifier`.
     scaling : {"both", "window", "global"} or None, default="global"
         Standardise the pixels over the training data (``"global"``), image by image
         (``"window"``), or give the network both versions.

@@ -31,14 +31,8 @@ class LSTMClassifier(SeriesNetwork):
         steps, which keeps training fast and the start of a long window in memory.
     readout : {"mean", "last"}, default="mean"
         Classify the mean state or the last one.
-    dense : sequence of int, default=()
-        Units in each ReLU layer between the readout and the output.
-    dropout : float, default=0.1
-        Share of the readout that is dropped.
-    scaling : {"both", "window", "global"} or None, default="both"
-        ``"window"`` standardises each window by itself, which keeps only its shape. ``"global"``
-        standardises each channel over the training data, which keeps level and amplitude.
-        ``"both"`` gives the network both versions.
+    dense, dropout, scaling
+        As in :class:`CNNClassifier`.
     {training}
     window_ : int
         The length of the examples.

@@ -63,12 +63,8 @@ def permutation_entropy(
     ----------
     x : array-like of shape (time,)
         The series. It should be several times longer than ``dimension!``.
-    dimension : int, default=3
-        Samples in a pattern, from 2 to 10.
-    delay : int, default=1
-        Spacing of those samples.
-    ties : {"estimate", "first"}, default="estimate"
-        How equal samples are ordered. See :func:`ordinal_distribution`.
+    dimension, delay, ties
+        As in :func:`ordinal_distribution`.
     normalize : bool, default=True
         Whether to divide by the largest possible value, ``log(dimension!)``.
 
@@ -100,12 +96,8 @@ def statistical_complexity(
     ----------
     x : array-like of shape (time,)
         The series. It should be several times longer than ``dimension!``.
-    dimension : int, default=4
-        Samples in a pattern, from 2 to 10.
-    delay : int, default=1
-        Spacing of those samples.
-    ties : {"estimate", "first"}, default="estimate"
-        How equal samples are ordered. See :func:`ordinal_distribution`.
+    dimension, delay, ties
+        As in :func:`ordinal_distribution`.
 
     Returns
     -------

@@ -73,18 +73,8 @@ def approximate_entropy(
     ----------
     x : array-like of shape (time,)
         The series, of at most 2,000,000 samples.
-    dimension : int, default=2
-        Samples in a template.
-    delay : int, default=1
-        Spacing of those samples.
-    radius : float, default=0.2
-        Templates match if no two of their samples differ by more than this.
-    normalize : bool, default=True
-        Whether ``radius`` is in standard deviations, or else in the units of ``x``.
-    dither : bool or "auto", default="auto"
-        Spread quantised values over their step with fixed random noise, so that the value does not
-        jump as the radius passes a step. ``"auto"`` does so if the steps are coarse beside the
-        radius. False gives the numbers of other software.
+    dimension, delay, radius, normalize, dither
+        As in :func:`sample_entropy`.
 
     Returns
     -------
