@@ -1,6 +1,7 @@
 """Sphinx settings. Neither the build nor the pages need a network."""
 
 import importlib
+import re
 from pathlib import Path
 
 import sklchaos
@@ -71,6 +72,17 @@ def api_listing() -> str:
     return "\n".join(lines)
 
 
+def headlines() -> str:
+    """The README's table of figures for the front page, so that each figure stands once."""
+    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| \[(.+?)\]\(docs/(benchmarks/\w+)\.rst\) \|(.+)\|(.*)\|$", readme, re.M)
+    lines = [".. list-table::", "   :header-rows: 1", ""]
+    lines += ["   * - Job", "     - Result", "     - Blind"]
+    for job, page, result, blind in rows:
+        lines += [f"   * - :doc:`{job} <{page}>`", f"     -{result}", f"     -{blind}"]
+    return "\n".join(lines)
+
+
 def resolve_short_name(app, environment, node, text):
     """Let a reference to ``sklchaos.Segmenter``, or to ``Segmenter``, find its package's page."""
     if node["refdomain"] != "py":
@@ -94,5 +106,6 @@ def setup(app):
     listing = Path(app.srcdir) / "generated" / "index.rst"
     listing.parent.mkdir(exist_ok=True)
     listing.write_text(api_listing())
+    listing.with_name("headlines.inc").write_text(headlines(), encoding="utf-8")
     app.connect("missing-reference", resolve_short_name)
     app.connect("autodoc-skip-member", skip_foreign_member)

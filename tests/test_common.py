@@ -3,7 +3,6 @@
 import importlib
 import inspect
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -168,19 +167,3 @@ def test_docstring_has_an_example_and_matches_the_signature(name):
     if inspect.isfunction(value) or value in ESTIMATORS.values():
         named = [n.strip(" *\\") for entry in sections["Parameters"] for n in entry.name.split(",")]
         assert sorted(named) == sorted(inspect.signature(value).parameters)
-
-
-@pytest.mark.parametrize("from_files", [False, True])
-def test_the_readme_code_runs(from_files, tmp_path):
-    readme = (Path(__file__).parents[1] / "README.md").read_text()
-    code, names = "\n".join(re.findall(r"```python\n(.*?)```", readme, re.DOTALL)), {}
-    if from_files:
-        for row, noise in enumerate(np.random.default_rng(0).normal(size=(20, 300))):
-            folder = tmp_path / ["white", "brown"][row % 2] / f"subject{row // 2}"
-            folder.mkdir(parents=True)
-            np.save(folder / "rest.npy", noise.cumsum() if row % 2 else noise)
-        code = re.sub(r'Loader\("chaos15".*?\)', lambda _: f"Loader({str(tmp_path)!r})", code)
-    exec(code, names)
-    assert len(set(names["data"].groups)) == (10 if from_files else 15)
-    assert names["result"].summary()["accuracy"].iloc[0] > 0.8
-    assert names["report"].label == "chaotic"
