@@ -40,6 +40,7 @@ CHANGED = {
     (2, "diagnosis"): "diagnosis",
     (2, "lyapunov"): "Lyapunov",
     (2, "hrv"): "irregular rhythm",
+    (2, "noise"): "noise that is left",
 }
 # The fix changes other series than these.
 STILL_EQUAL = {"beats", "hrv"}
