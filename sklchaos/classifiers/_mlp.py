@@ -9,6 +9,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from sklchaos._core.checks import check_choice
+from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.estimators import with_constructor
 from sklchaos._core.subjects import subjects_and_files
 from sklchaos.classifiers._network import NetworkClassifier, check_widths
@@ -62,6 +64,8 @@ class MLPClassifier(NetworkClassifier):
     _scalings = ("global", None)
 
     def _examples(self, X: Any, reset: bool) -> Any:
+        if isinstance(X, list | tuple) and X and isinstance(X[0], Recording):
+            X = RecordingList(X)  # which knows how to become an array, or why it cannot
         table = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
         subjects, files = subjects_and_files(X)
         return table[:, None], files if subjects is None else subjects

@@ -12,7 +12,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from sklchaos import CNN2DClassifier, CNNClassifier, LSTMClassifier, MLPClassifier, Segmenter
+from sklchaos import (
+    CNN2DClassifier,
+    CNNClassifier,
+    LSTMClassifier,
+    MLPClassifier,
+    Recording,
+    Segmenter,
+)
 from sklchaos.classifiers._network import hold_out
 
 QUICK = {"epochs": 3, "learning_rate": 0.02, "random_state": 0}
@@ -215,3 +222,11 @@ def test_input_that_does_not_fit_is_refused():
 def test_importing_the_package_does_not_import_torch():
     code = "import sys, sklchaos; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_perceptron_reads_recordings_of_one_length_as_their_samples():
+    X, y = np.random.default_rng(0).normal(size=(8, 20)), [0, 1] * 4
+    of_table, rows = MLPClassifier((4,), **QUICK).fit(X, y), [Recording(x, 0.1) for x in X]
+    np.testing.assert_array_equal(of_table.predict_proba(rows), of_table.predict_proba(X))
+    with pytest.raises(ValueError, match="differ in length"):
+        of_table.predict([rows[0], Recording(X[0, 1:], 0.1)])
