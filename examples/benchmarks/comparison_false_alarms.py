@@ -60,4 +60,4 @@ for model, means in {"Nearest class mean": True, "Nearest neighbour": False}.ite
                 "Plain paired t-test": f"{plain:.1%}",
             }
         )
-report("comparison_false_alarms", rows)
+report("comparison_false_alarms", rows, blind=True)

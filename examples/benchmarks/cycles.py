@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 from _harness import best_times, in_new_process, report
+from _mitdb import records
 from scipy.io import loadmat
 from wfdb.processing import compare_annotations
 
-from sklchaos import find_cycles, read_recording
+from sklchaos import find_cycles
 
-BEAT_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?")
 PULSE_RATE, WINDOW, HOP, REST_WINDOWS = 125, 8, 2, 12
+FIVE_MINUTES = 5 * 60 * 360
 DAY = """
 import numpy as np
 rng = np.random.default_rng(0)
@@ -90,15 +91,15 @@ def strides(path):
         }
 
 
-def hearts(folder):
+def hearts(data):
     """Five minutes of each record, played so that its median rate is the one in question."""
-    records = [read_recording(path, channels="MLII") for path in sorted(folder.glob("*.hea"))]
+    starts = [
+        (ecg.signal[0, :FIVE_MINUTES], beats["sample"][beats["sample"] < FIVE_MINUTES].to_numpy())
+        for ecg, beats in records(data)
+    ]
     for rate in 25, 50, 150, 350, 700:
         counts = np.zeros(3)
-        for record in records:
-            marks, ecg = record.annotations, record.signal[0, :108_000]
-            beats = marks["sample"][marks["label"].isin(BEAT_SYMBOLS)].to_numpy()
-            beats = beats[beats < len(ecg)]
+        for ecg, beats in starts:
             dt = 60 / rate / np.median(np.diff(beats))
             found = np.rint(find_cycles(ecg, min(dt, 1 / 64), kind="ecg").times / min(dt, 1 / 64))
             hits = compare_annotations(beats, found, 54).tp if len(found) else 0
@@ -124,6 +125,6 @@ data = Path(sys.argv[1])
 if "--speed" in sys.argv:
     report("cycles_speed", list(speed()))
 else:
-    report("cycles_pulses", list(pulses(data / "ppg_troika")))
-    report("cycles_strides", list(strides(data / "gait_treadmill" / "testdata.mat")))
-    report("cycles_rates", list(hearts(data / "mitdb")))
+    report("cycles_pulses", list(pulses(data / "ppg_troika")), blind=False)
+    report("cycles_strides", list(strides(data / "gait_treadmill" / "testdata.mat")), blind=False)
+    report("cycles_rates", list(hearts(data)), blind=False)

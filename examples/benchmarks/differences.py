@@ -217,4 +217,4 @@ if __name__ == "__main__":
     }
     for part in [name for name in parts if name in sys.argv] or parts:
         run, cases = parts[part]
-        report(f"differences_{part}", [run(*case) for case in cases.items()])
+        report(f"differences_{part}", [run(*case) for case in cases.items()], blind=False)

@@ -1,6 +1,6 @@
 """Beat detection, and RQA after cleaning, on the MIT-BIH Arrhythmia Database.
 
-Usage: python examples/benchmarks/ecg_cleaning.py FOLDER_OF_WFDB_RECORDS [--save]
+Usage: python examples/benchmarks/ecg_cleaning.py DATA [--save]
 """
 
 import sys
@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 from _harness import report
+from _mitdb import records
 from scipy.signal import resample
 from sklearn.pipeline import make_pipeline
 from sleepecg import detect_heartbeats
 from wfdb.processing import compare_annotations
 
 from sklchaos import RQAFeatures, Segmenter
-from sklchaos.datasets import read_recording
 from sklchaos.preprocessing import (
     AmplitudeScaler,
     BandpassFilter,
@@ -24,7 +24,6 @@ from sklchaos.preprocessing import (
     Resampler,
 )
 
-BEAT_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?")
 TOLERANCE = 0.15  # seconds
 COMMON_DT, COPY_DT = 1 / 250, 1 / 500
 
@@ -84,10 +83,8 @@ def change_row(name, changes):
 
 
 counts, before, after = defaultdict(list), [], []
-for header in sorted(Path(sys.argv[1]).glob("*.hea")):
-    record = read_recording(header, channels="MLII")
-    ecg, events, dt = record.signal[0], record.annotations, record.dt
-    annotated = events.loc[events["label"].isin(BEAT_SYMBOLS), "onset"].to_numpy()
+for record, beats in records(Path(sys.argv[1])):
+    ecg, annotated, dt = record.signal[0], beats["onset"].to_numpy(), record.dt
     spoiled = spoil(ecg, dt)
     original, copy = clean(ecg, dt), clean(spoiled, COPY_DT)
     assert np.corrcoef(original, copy)[0, 1] > 0.99, "the copy must come out the same way up"
@@ -100,5 +97,5 @@ for header in sorted(Path(sys.argv[1]).glob("*.hea")):
     before.append(change(ecg, spoiled))
     after.append(change(original, copy))
 
-report("ecg_beats", [detection_row(*item) for item in counts.items()])
-report("ecg_cleaning", [change_row("as it is", before), change_row("cleaned", after)])
+report("ecg_beats", [detection_row(*item) for item in counts.items()], blind=False)
+report("ecg_cleaning", [change_row("as it is", before), change_row("cleaned", after)], blind=False)

@@ -9,8 +9,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-import wfdb
 from _harness import report
+from _mitdb import records
 from _recorded_tasks import heart_failure
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -18,26 +18,21 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer
 
-from sklchaos import ChaosClassifier, HRVFeatures, find_cycles, read_recording
+from sklchaos import ChaosClassifier, HRVFeatures, find_cycles
 from sklchaos.preprocessing import IntervalCleaner
 
-BEAT_SYMBOLS, NORMAL_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?"), list("NLR")
-# Records that are paced, or have fibrillation, flutter or a sick sinus for long stretches.
-NO_SINUS_RHYTHM = {102, 104, 107, 201, 202, 203, 207, 210, 217, 219, 221, 222, 232}
+NORMAL_SYMBOLS = list("NLR")
 RUNS_EACH = 6
 
 
-def cleaning(folder):
+def cleaning(data):
     flagged, normal = [], []
-    for header in sorted(folder.glob("*.hea")):
-        if int(header.stem) not in NO_SINUS_RHYTHM:
-            marks = wfdb.rdann(str(header.with_suffix("")), "atr")
-            is_beat = np.isin(marks.symbol, BEAT_SYMBOLS)
-            X = [np.diff(marks.sample[is_beat])]
-            faults = IntervalCleaner().fit(X).faults(X)
-            flagged.append(np.isin(np.arange(len(X[0])), faults["position"]))
-            is_normal = np.isin(marks.symbol, NORMAL_SYMBOLS)[is_beat]
-            normal.append(is_normal[:-1] & is_normal[1:])
+    for _, beats in records(data, sinus_only=True):
+        X = [np.diff(beats["sample"])]
+        faults = IntervalCleaner().fit(X).faults(X)
+        flagged.append(np.isin(np.arange(len(X[0])), faults["position"]))
+        is_normal = np.isin(beats["label"], NORMAL_SYMBOLS)
+        normal.append(is_normal[:-1] & is_normal[1:])
     flagged, normal = np.concatenate(flagged), np.concatenate(normal)
     for name, rows in ("Between two normal beats", normal), ("All others", ~normal):
         yield {
@@ -47,25 +42,19 @@ def cleaning(folder):
         }
 
 
-def sources(folder):
+def sources(data):
     """RMSSD of whole records, against that of the intervals between the labelled normal beats."""
     ratios = defaultdict(list)
-    for header in sorted(folder.glob("*.hea")):
-        if int(header.stem) not in NO_SINUS_RHYTHM:
-            ecg = read_recording(header, channels="MLII")
-            beats = ecg.annotations[ecg.annotations["label"].isin(BEAT_SYMBOLS)]
-            times, is_normal = beats["onset"].to_numpy(), beats["label"].isin(NORMAL_SYMBOLS)
-            true = np.where(is_normal[1:].values & is_normal[:-1].values, np.diff(times), np.nan)
-            true = 1000 * np.sqrt(np.nanmean(np.diff(true) ** 2))
-            for name, x in [
-                ("The times of the beats", np.diff(times)),
-                ("The ECG", ecg),
-                (
-                    "Its cycles, without the labelled ones",
-                    find_cycles(ecg).without(times[~is_normal]),
-                ),
-            ]:
-                ratios[name].append(HRVFeatures(measures="time").fit_transform([x])[0, 2] / true)
+    for ecg, beats in records(data, sinus_only=True):
+        times, is_normal = beats["onset"].to_numpy(), np.isin(beats["label"], NORMAL_SYMBOLS)
+        true = np.where(is_normal[1:] & is_normal[:-1], np.diff(times), np.nan)
+        true = 1000 * np.sqrt(np.nanmean(np.diff(true) ** 2))
+        for name, x in [
+            ("The times of the beats", np.diff(times)),
+            ("The ECG", ecg),
+            ("Its cycles, without the labelled ones", find_cycles(ecg).without(times[~is_normal])),
+        ]:
+            ratios[name].append(HRVFeatures(measures="time").fit_transform([x])[0, 2] / true)
     for name, ratio in ratios.items():
         errors = np.abs(np.subtract(ratio, 1))
         yield {
@@ -77,8 +66,8 @@ def sources(folder):
         }
 
 
-def classification(path):
-    _, X, y, splits, _ = heart_failure(path)
+def classification(data):
+    _, X, y, splits, _ = heart_failure(data / "rr_intervals" / "nsr_vs_chf.npz")
     logistic = make_pipeline(
         SimpleImputer(add_indicator=True),
         QuantileTransformer(n_quantiles=50),
@@ -104,6 +93,6 @@ def classification(path):
 
 warnings.simplefilter("ignore", UserWarning)  # some patients have many ectopic beats
 data = Path(sys.argv[1])
-report("interval_cleaning", list(cleaning(data / "mitdb")))
-report("hrv_sources", list(sources(data / "mitdb")))
-report("heart_failure", list(classification(data / "rr_intervals" / "nsr_vs_chf.npz")))
+report("interval_cleaning", list(cleaning(data)), blind=False)
+report("hrv_sources", list(sources(data)), blind=False)
+report("heart_failure", list(classification(data)), blind=False)

@@ -42,4 +42,4 @@ if __name__ == "__main__":
                 "Vote of ten windows": f"{model.score(test.X, test.y):.3f}",
             }
         )
-    report("network_accuracy", rows)
+    report("network_accuracy", rows, blind=False)

@@ -8,13 +8,13 @@ from sklchaos.datasets import add_noise, simulate
 from sklchaos.preprocessing import reduce_noise
 
 LENGTH = 5000
-SYSTEMS = [
-    "henon", "logistic", "lorenz", "rossler",
+DESIGN_SYSTEMS = ["henon", "logistic", "lorenz", "rossler"]
+OTHER_SYSTEMS = [
     "lozi", "tinkerbell", "generalized_henon", "chua", "ueda", "mackey_glass", "hyperchaotic_jerk",
 ]  # fmt: skip
 
 rows = []
-for name in SYSTEMS:
+for name in DESIGN_SYSTEMS + OTHER_SYSTEMS:
     x = simulate(name, LENGTH, random_state=1)[0]
     noisy = add_noise(x, 0.1, random_state=1)
     noise = (noisy - x).std()
@@ -26,6 +26,7 @@ for name in SYSTEMS:
             f"System, {LENGTH:,} samples": name,
             "reduce_noise": f"{(reduce_noise(noisy) - x).std() / noise:.2f}",
             "Best linear filter": f"{(filtered - x).std() / noise:.2f}",
+            "Blind": "no" if name in DESIGN_SYSTEMS else "yes",
         }
     )
 report("noise_reduction", rows)

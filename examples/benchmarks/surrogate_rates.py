@@ -62,5 +62,5 @@ for name, (draw, nulls) in SIGNALS.items():
         power.append(
             {"Signal": name} | {m: rejection_rate(draw, m, TRIALS_FOR_POWER) for m in others}
         )
-report("surrogate_false_alarms", false_alarms)
-report("surrogate_power", power)
+report("surrogate_false_alarms", false_alarms, blind=False)
+report("surrogate_power", power, blind=False)
