@@ -29,13 +29,15 @@ nitpick_ignore_regex = [("py:.*", r"(sklearn|sktime|numpy|pandas|scipy|joblib|ma
 
 html_theme = "pydata_sphinx_theme"
 html_title = "sklchaos"
+html_static_path = ["_static"]
+html_css_files = ["site.css"]
 html_show_sourcelink = False
 html_theme_options = {
     "navbar_align": "left",
     "header_links_before_dropdown": 8,
-    # The benchmarks and the studies need that room for their tables.
+    # The other pages need that room for their tables and their code.
     "secondary_sidebar_items": {
-        pages: ["page-toc"] for pages in ("guide/*", "generated/*", "tutorial", "contributing")
+        pages: ["page-toc"] for pages in ("generated/*", "tutorial", "contributing")
     },
 }
 html_sidebars = {page: [] for page in ("tutorial", "contributing", "bibliography")}
@@ -44,6 +46,7 @@ sphinx_gallery_conf = {
     "examples_dirs": ["../examples/gallery", "../examples/studies"],
     "gallery_dirs": ["auto_examples", "auto_studies"],
     "within_subsection_order": "FileNameSortKey",
+    "thumbnail_size": (500, 280),
     "download_all_examples": False,
     "backreferences_dir": "generated/backreferences",  # the minigallery directive asks for one
     "remove_config_comments": True,

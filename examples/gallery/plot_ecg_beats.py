@@ -51,7 +51,7 @@ plt.show()
 # Each beat in context
 # --------------------
 # ``cut_beats`` gives a recording for each beat, with covariates. The ventricular beats stand apart:
-# they come early, and their QRS complex is far from this patient's usual one.
+# their QRS complex is wide, and far from this patient's usual one.
 
 context = pd.DataFrame([beat.covariates for beat in cut_beats(raw, dt=1 / rate)])
 figure, ax = plt.subplots(figsize=(6, 4), layout="constrained")
