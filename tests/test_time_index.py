@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -245,3 +246,36 @@ def test_row_numbers_and_the_times_of_events_may_skip():
     kept = intervals < 0.95
     for x in pd.Series(intervals), pd.Series(intervals, intervals.cumsum()):
         assert measures.sample_entropy(x[kept]) == measures.sample_entropy(intervals[kept])
+
+
+DOORS = {
+    "measure": measures.rqa,
+    "detection": sc.find_changes,
+    "estimator": lambda x: sc.EntropyFeatures().fit([x]),
+}
+
+
+@pytest.mark.parametrize("door", DOORS)
+@pytest.mark.parametrize("name", ["time (s)", "t", "Timestamp", "elapsed_ms", "Unnamed: 0"])
+def test_a_clock_of_plain_numbers_is_no_channel(door, name):
+    frame = pd.DataFrame({name: np.arange(300), "x": np.random.default_rng(0).normal(size=300)})
+    with pytest.raises(ValueError, match="is a clock"):
+        DOORS[door](frame)
+    assert sc.read_recording(frame).channel_names == ["x"]
+
+
+def test_a_duration_is_a_channel_and_a_fitted_model_passes_over_a_clock():
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(300, 2)), columns=["stride time", "x"]
+    )
+    features = sc.EntropyFeatures().fit([frame])
+    assert_array_equal(
+        features.transform([frame.assign(t=range(300))]), features.transform([frame])
+    )
+
+
+@pytest.mark.parametrize("door", DOORS)
+@pytest.mark.parametrize("path", ["night.csv", Path("study")])
+def test_a_path_is_sent_to_the_reader(door, path):
+    with pytest.raises(ValueError, match="read_recording"):
+        DOORS[door](path)

@@ -18,9 +18,15 @@ from sklchaos._core.descriptions.sources import (
     is_described,
     is_from_mne,
     mne_recordings,
+    refuse_path,
     unpack,
 )
-from sklchaos._core.descriptions.time_index import as_times, on_grid, with_time_index
+from sklchaos._core.descriptions.time_index import (
+    as_times,
+    on_grid,
+    refuse_clock_column,
+    with_time_index,
+)
 from sklchaos._core.finite import Marks, require_finite
 from sklchaos._core.lazy import LazySignal
 from sklchaos._core.series import Floats, channels_first, sole_recording
@@ -90,6 +96,7 @@ def _numbers(values: Any) -> Any:
         return values
     if isinstance(values, LazyWindows | LazySignal):
         return values
+    refuse_path(values[0] if isinstance(values, list | tuple) and values else values)
     if np.ma.is_masked(values):
         values = values.astype(np.float64).filled(np.nan)
     values = check_array(
@@ -143,7 +150,11 @@ def _from_list(X: Any, wanted: Description | None, coarsest_dt: float | None) ->
             f"Recording {described.index(False)} is bare and others are described. Make each a "
             "Recording, with its dt and channel names."
         )
-    rows = with_missing_channels(rows, wanted) if described[0] else rows
+    if described[0]:
+        rows = with_missing_channels(rows, wanted)
+    elif wanted is None or not is_named(wanted.channel_names):  # names would leave a clock out
+        for row in rows:
+            refuse_clock_column(row)
     samples, descriptions = _unpacked(rows)
     shapes = {values.shape for values in samples}
     _check_rank(rank := max(map(len, shapes)) + 1)

@@ -18,7 +18,7 @@ from sklchaos._core.descriptions.sources import (
     is_from_mne,
     unpack,
 )
-from sklchaos._core.descriptions.time_index import on_grid, with_time_index
+from sklchaos._core.descriptions.time_index import on_grid, refuse_clock_column, with_time_index
 from sklchaos._core.jit import also_in_kernels
 
 Floats = NDArray[np.float64]
@@ -68,7 +68,7 @@ def channels_first(x: Any, way_out: str = "time is the last axis") -> Any:
 
 
 def _as_floats(x: Any, whole: bool) -> Floats:
-    x = sole_recording(x)
+    refuse_clock_column(x := sole_recording(x))
     values, _ = unpack(x)
     if isinstance(x, Recording) and x.is_marked:
         values = _clean_part(x, values, whole)
@@ -118,6 +118,7 @@ def one_recording(x: Any) -> Recording:
     x = sole_recording(x)
     if isinstance(x, Recording):
         return with_gaps(x)
+    refuse_clock_column(x)
     values, known = unpack(x)
     if np.ma.is_masked(values) or getattr(values, "dtype", np.dtype(object)).kind not in "fiu":
         values = _as_floats(values, whole=True)

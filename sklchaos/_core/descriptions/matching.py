@@ -60,7 +60,8 @@ def match_rows(
             raise ValueError(
                 f"{X[row].name(row)} does not state its {' and '.join(lacking)}, so it cannot be "
                 f"matched to {_in_words(target, lacking)}. Say it where the recording is read or "
-                f"made, or add it: dataclasses.replace(recording, {lacking[0]}=...)."
+                "made. read_recording takes a DataFrame too, and for a Recording there is "
+                f"dataclasses.replace(recording, {lacking[0]}=...)."
             )
         if signals[row].ndim == 3:
             _refuse_resampled_windows(conversions[description])

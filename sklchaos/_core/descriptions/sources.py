@@ -1,5 +1,6 @@
 """Samples and their description, out of a Recording, a DataFrame or one of MNE's containers."""
 
+import os
 from functools import lru_cache
 from typing import Any
 
@@ -85,6 +86,7 @@ def unpack(item: Any) -> tuple[Any, Description]:
         return with_gaps(item).signal, describe(item)
     if type(item) is np.ndarray:
         return item, _UNKNOWN
+    refuse_path(item)
     dt = None
     if (timed := with_time_index(item)) is not None:
         item, dt = on_grid(timed)
@@ -96,6 +98,14 @@ def unpack(item: Any) -> tuple[Any, Description]:
         return item, _UNKNOWN
     names, units = _names_and_units(item.columns)
     return _samples(item).T, Description(names, dt, units if any(units) else None)
+
+
+def refuse_path(x: Any) -> None:
+    if isinstance(x, os.PathLike) or (isinstance(x, str) and os.path.splitext(x)[1][1:2].isalpha()):
+        raise ValueError(
+            f"{os.fspath(x)!r} is the name of a file, and this takes samples. Pass "
+            "read_recording(path), or for a folder ChaosDatasetLoader(folder).load().recordings."
+        )
 
 
 def describe(recording: Recording) -> Description:

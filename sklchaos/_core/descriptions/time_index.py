@@ -17,6 +17,10 @@ SHORTEST_MONTH, MONTH_SLACK = 28, 3
 # A grid with more holes than this for each row is no grid that the times were taken on.
 MAX_HOLES_PER_ROW = 3
 
+CLOCK_NAME = re.compile(
+    r"(?i)(.*[\W_])?(time(stamps?)?|seconds|elapsed)([\W_].*)?|(t|sample|index|unnamed)([\W_].*)?"
+)
+
 Slots = NDArray[np.intp]
 
 
@@ -140,6 +144,22 @@ def refuse_broken_count(index: pd.Index) -> None:
         'unit="s") or pd.PeriodIndex(index, freq="Y") does, so that the rows are sorted and the '
         "holes are gaps. To take the rows as they stand, pass x.reset_index(drop=True)."
     )
+
+
+def refuse_clock_column(x: Any) -> None:
+    """Refuse a frame in which a column of rising numbers is named like a clock or a counter."""
+    if not isinstance(x, pd.DataFrame) or x.shape[1] < 2:
+        return
+    for column, name in enumerate(x.columns):
+        if not CLOCK_NAME.fullmatch(str(name)) or x.dtypes.iloc[column].kind not in "fiu":
+            continue
+        times = x.iloc[:, column].dropna()
+        if times.is_monotonic_increasing and times.nunique() > 2:
+            raise ValueError(
+                f"The column {name!r} is a clock, and would be measured as a channel. Pass "
+                "read_recording(frame), which takes the rate from it, or drop it. If it is meant "
+                "as a channel, rename it."
+            )
 
 
 def times_after(index: Any, count: int) -> Any:
