@@ -1,6 +1,8 @@
 """Nonlinear noise reduction, as a function and as a step of a pipeline."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,10 +12,11 @@ from tqdm.auto import tqdm
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_length, check_positive, integer_or_auto
 from sklchaos._core.descriptions.marks import runs_of
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.forms import in_form_of
 from sklchaos._core.parallel import parallel_map
-from sklchaos._core.series import Floats, as_channels, is_flat, standardize
+from sklchaos._core.series import Floats, as_channels, standardize
+from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos._core.windows import equal_parts
 from sklchaos.measures._state_space import (
     NO_NOISE,
@@ -24,9 +27,12 @@ from sklchaos.measures._state_space import (
 
 MIN_LENGTH = 64
 MAX_DIMENSION, MAX_NEIGHBORS = 513, 1000
-# A long series is cleaned a stretch at a time, each with its own noise level and settings.
+# A long series is cleaned a stretch at a time, each with its own noise level.
 # Stretches overlap by the longest window, because their ends are cleaned least.
 STRETCH = 20_000
+# Choosing the settings takes longer than cleaning. So a stretch takes those of an earlier one whose
+# noise, and whose steps over these lags, are the same within this share.
+LAGS, ALIKE = (1, 2, 4, 8, 16, 32), 0.25
 
 
 class Settings(NamedTuple):
@@ -39,6 +45,13 @@ class Settings(NamedTuple):
     @property
     def length_needed(self) -> int:
         return max(MIN_LENGTH, 2 * ((self.dimension or 0) + (self.n_neighbors or 0)))
+
+
+class Stretch(NamedTuple):
+    channel: tuple[int, tuple[int, ...]]
+    samples: Any  # with the margins
+    target: Floats  # where its cleaned samples go
+    margin: int
 
 
 def reduce_noise(
@@ -55,7 +68,7 @@ def reduce_noise(
     Each window is compared with the most similar windows of the same channel, and loses the part
     that they do not share [Grassberger1993]_. Unlike a filter, this also removes the noise at
     the signal's own frequencies. Whatever follows no rule counts as noise, so test for chaos
-    before this step and not after it. See :doc:`/guide/noise_reduction`.
+    before this step and not after it. See :doc:`/guide/cleaning`.
 
     Parameters
     ----------
@@ -91,6 +104,7 @@ def reduce_noise(
     return in_form_of(x, _clean_all([channels], settings, n_jobs, verbose)[0])
 
 
+@with_constructor
 class NoiseReducer(SeriesTransformer):
     """Clean each channel of each recording by local projection, as :func:`reduce_noise` does.
 
@@ -111,20 +125,12 @@ class NoiseReducer(SeriesTransformer):
     (2, 2, 500)
     """
 
-    def __init__(
-        self,
-        dimension: int | str = "auto",
-        *,
-        n_neighbors: int | str = "auto",
-        noise: float | str = "auto",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.dimension = dimension
-        self.n_neighbors = n_neighbors
-        self.noise = noise
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    dimension: int | str = "auto"
+    _: KW_ONLY
+    n_neighbors: int | str = "auto"
+    noise: float | str = "auto"
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         _check_settings(self.dimension, self.n_neighbors, self.noise)
@@ -134,6 +140,9 @@ class NoiseReducer(SeriesTransformer):
         recordings.require_length(settings.length_needed, "noise reduction")
         recordings.require_room("Put this step before the segmenter, or pass fewer recordings.")
         return recordings.restore(_clean_all(recordings, settings, self.n_jobs, self.verbose))
+
+
+CHANGED_SINCE_2["NoiseReducer"] = lambda state: "the noise that is left, by about a hundredth of it"
 
 
 def _check_settings(dimension: Any, n_neighbors: Any, noise: Any) -> Settings:
@@ -154,17 +163,27 @@ def _clean_all(
     """Clean each array along its last axis, between any gaps. A very short stretch stays."""
     sources = [np.asarray(array) for array in arrays]
     results = [np.array(source, np.float64) for source in sources]
-    tasks = [
-        (source[row][padded], result[row][kept], kept.start - padded.start)
-        for source, result in zip(sources, results, strict=True)
+    stretches = [
+        Stretch((number, row), source[row][padded], result[row][kept], kept.start - padded.start)
+        for number, (source, result) in enumerate(zip(sources, results, strict=True))
         for row in np.ndindex(source.shape[:-1])
         for start, stop in runs_of(np.isfinite(source[row]))
         if stop - start >= settings.length_needed
         for kept, padded in _stretches(start, stop)
     ]
-    cleaned = parallel_map(partial(_clean, settings=settings), (task[0] for task in tasks), n_jobs)
-    progress = tqdm(cleaned, total=len(tasks), unit="stretch", disable=not verbose)
-    for (_, target, margin), values in zip(tasks, progress, strict=True):
+    samples = [stretch.samples for stretch in stretches]
+    traits = list(parallel_map(partial(_traits, noise=settings.noise), samples, n_jobs))
+    models = _first_alike(stretches, traits)
+    firsts = sorted(set(models.values()))
+    trials = ((samples[k], traits[k][0]) for k in firsts)
+    choices = parallel_map(partial(_choose, settings=settings), trials, n_jobs)
+    chosen = dict(zip(firsts, choices, strict=True))
+    tasks = ((samples[k], traits[k][0], *chosen[model]) for k, model in models.items())
+    cleaned = parallel_map(_clean, tasks, n_jobs)
+    progress = tqdm(cleaned, total=len(models), unit="stretch", disable=not verbose)
+    for (_, _, target, margin), values in zip(
+        (stretches[k] for k in models), progress, strict=True
+    ):
         target[:] = values[margin : margin + len(target)]
     return results
 
@@ -176,11 +195,33 @@ def _stretches(first: int, last: int) -> Iterator[tuple[slice, slice]]:
         yield slice(start, stop), padded
 
 
-def _clean(samples: Any, settings: Settings) -> Floats:
-    x = np.array(samples, dtype=np.float64)
+def _traits(samples: Any, noise: float | None) -> Floats:
+    """What the best settings depend on: the noise level, the length and the sizes of the steps."""
+    z = standardize(np.array(samples, dtype=np.float64))
+    level = (noise or noise_level(z)) if z.any() else 0.0
+    return np.array([level, len(z), *(np.std(z[lag:] - z[:-lag]) for lag in LAGS)])
+
+
+def _first_alike(stretches: list[Stretch], traits: list[Floats]) -> dict[int, int]:
+    """For each stretch that has noise, the first one of its channel that is like it."""
+    models, firsts = {}, defaultdict[Any, list[int]](list)
+    for k, own in enumerate(traits):
+        if own[0] > 2 * NO_NOISE:
+            earlier = firsts[stretches[k].channel]
+            alike = (j for j in earlier if np.allclose(own, traits[j], rtol=ALIKE, atol=0))
+            models[k] = next(alike, k)
+            if models[k] == k:
+                earlier.append(k)
+    return models
+
+
+def _choose(trial: tuple[Any, float], settings: Settings) -> tuple[int, int]:
+    z = standardize(np.array(trial[0], dtype=np.float64))
+    return choose_projection(z, trial[1], settings.dimension, settings.n_neighbors)
+
+
+def _clean(task: tuple[Any, float, int, int]) -> Floats:
+    """Takes the samples, their noise level, the dimension and the number of neighbours."""
+    x = np.array(task[0], dtype=np.float64)
     z = standardize(x)
-    noise = settings.noise or noise_level(z)
-    if noise <= 2 * NO_NOISE or is_flat(x):
-        return x
-    chosen = choose_projection(z, noise, settings.dimension, settings.n_neighbors)
-    return x + (project_locally(z, noise, *chosen) - z) * (np.ptp(x) / np.ptp(z))
+    return x + (project_locally(z, *task[1:]) - z) * (np.ptp(x) / np.ptp(z))

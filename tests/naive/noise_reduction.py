@@ -4,7 +4,7 @@ import numpy as np
 
 
 def project_locally(x, noise, dimension, n_neighbors, passes):
-    """One window at a time. ``dimension`` is below 12, so that every window is used."""
+    """Every window in turn, with all its components."""
     cleaned, taper = x, np.hanning(dimension + 2)[1:-1]
     for done in range(passes):
         windows = np.array([cleaned[t : t + dimension] for t in range(len(x) - dimension + 1)])
@@ -16,7 +16,7 @@ def project_locally(x, noise, dimension, n_neighbors, passes):
                 kept = variances / (variances + noise**2)
             else:
                 edge = 0.8 * noise**2 * (1 + np.sqrt(dimension / n_neighbors)) ** 2
-                kept = np.clip(1 - edge / variances, 0, 1)
+                kept = 1 - edge / np.maximum(variances, edge)
             offset = x[t : t + dimension] - near.mean(axis=0)
             total[t : t + dimension] += taper * (near.mean(axis=0) + axes * kept @ axes.T @ offset)
             weight[t : t + dimension] += taper

@@ -18,10 +18,28 @@ def clean_and_noisy(system, length, level=0.1):
     return x, x + level * noise(length)
 
 
-def test_the_projection_matches_its_naive_twin():
-    noisy = clean_and_noisy("henon", 300)[1]
-    expected = naive.project_locally(noisy, 0.1, 5, 20, passes=2)
-    assert_allclose(project_locally(noisy, 0.1, 5, 20, passes=2), expected, atol=1e-9)
+@pytest.mark.parametrize(("dimension", "n_neighbors"), [(5, 20), (7, 3)])
+def test_the_projection_matches_its_naive_twin(dimension, n_neighbors):
+    settings = clean_and_noisy("henon", 300)[1], 0.1, dimension, n_neighbors, 2
+    assert_allclose(project_locally(*settings), naive.project_locally(*settings), atol=1e-9)
+
+
+def test_long_windows_are_cleaned_as_well_as_with_all_their_components():
+    x, noisy = clean_and_noisy("lorenz", 1200)
+    exact = naive.project_locally(noisy, 0.1, 33, 30, passes=2)
+    assert (project_locally(noisy, 0.1, 33, 30, 2) - x).std() < 1.06 * (exact - x).std()
+
+
+def test_stretches_share_their_settings_only_where_they_are_alike(monkeypatch):
+    monkeypatch.setattr(_noise_reduction, "STRETCH", 2000)
+    monkeypatch.setattr(_noise_reduction, "MAX_DIMENSION", 40)
+    chosen, choose = [], _noise_reduction.choose_projection
+    monkeypatch.setattr(
+        _noise_reduction, "choose_projection", lambda *a: chosen.append(choose(*a)) or chosen[-1]
+    )
+    x, noisy = np.hstack([clean_and_noisy(system, 4000) for system in ("rossler", "henon")])
+    assert (reduce_noise(noisy) - x).reshape(4, -1).std(axis=1).max() < 0.05
+    assert len(chosen) < 4
 
 
 @pytest.mark.parametrize("system", ["henon", "lorenz"])
