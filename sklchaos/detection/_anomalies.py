@@ -13,6 +13,7 @@ from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.detection._discords import SHORTEST_WINDOW, gather, sightings_in
+from sklchaos.detection._innovations import follows_the_rule
 from sklchaos.detection._series import Series, read_series
 
 # The search takes about 15 microseconds and 400 bytes for each sample of a channel.
@@ -22,6 +23,8 @@ MIN_LENGTH = 64
 LEAST_NORMAL_SHARE = 0.25
 # Few stationary series score above this. examples/benchmarks/discords.py checks it.
 THRESHOLD = 2.5
+# A stretch with this score in one channel may pass the threshold with the votes of others.
+EXAMINED = 2.0
 # So many stretches are listed even if they are ordinary.
 MIN_ROWS = 10
 
@@ -80,7 +83,8 @@ def find_anomalies(
     """Find the strangest stretches of a series, at whatever length they have.
 
     Each window, of 4 samples or more, is matched with its nearest normal one by its values, its
-    shape and its texture. A stretch is strange if it has no close match at some of these. See
+    shape and its texture. A stretch is strange if it has no close match at some of these, unless it
+    follows from the samples before it, as a drift or a rare orbit of chaos does. See
     :doc:`/guide/anomalies`.
 
     Parameters
@@ -134,13 +138,23 @@ def find_anomalies(
         known = np.isfinite(values)
         if known.any() and not is_flat(values[known]):
             values[known] = standardize(values[known])
-            seen += [(*sighting, name) for sighting in sightings_in(values, len(parts[0]))]
-    found = gather(seen)
+            seen += _unexplained(values, len(parts[0]), name)
+    found = gather(seen).drop(columns="members")
     found.insert(3, "anomaly", found["score"] > THRESHOLD)
     found = found.head(max(MIN_ROWS, found["anomaly"].sum()))
     starts, stops = found.pop("start").tolist(), found.pop("stop").tolist()
     table = pd.concat([series.spans(starts, stops), found], axis=1)
     return Anomalies(table, list(zip(starts, stops, strict=True)), series)
+
+
+def _unexplained(z: Floats, n_normal: int, channel: str) -> list[tuple[Any, ...]]:
+    """The sightings in one channel, less those of stretches that follow its rule of motion."""
+    seen = [(*sighting, channel) for sighting in sightings_in(z, n_normal)]
+    stretches = gather(seen)
+    strange = stretches[stretches["score"] > EXAMINED]
+    spans = (strange[["start", "stop"]].to_numpy(np.intp) + n_normal).tolist()
+    explained = set().union(*strange["members"][follows_the_rule(z, n_normal, spans)])
+    return [sighting for number, sighting in enumerate(seen) if number not in explained]
 
 
 def _longest_run(*channels: Floats) -> int:

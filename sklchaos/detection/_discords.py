@@ -122,7 +122,10 @@ def _peak_heights(starts: Indices, distances: Floats, floor: float, window: int)
 
 
 def gather(sightings: list[tuple[Any, ...]]) -> pd.DataFrame:
-    """Join sightings, which end in their channel, into stretches with a combined ``score``."""
+    """Join sightings, which end in their channel, into stretches with a combined ``score``.
+
+    The ``members`` of a stretch are the numbers of its sightings.
+    """
     seen = pd.DataFrame(sightings, columns=["score", "start", "stop", "window", "form", "channel"])
     seen = seen.sort_values("score", ascending=False, kind="stable")
     starts, stops, windows = seen[["start", "stop", "window"]].to_numpy(np.intp).T
@@ -142,7 +145,9 @@ def gather(sightings: list[tuple[Any, ...]]) -> pd.DataFrame:
             int(np.quantile(edges[voters], 0.5, weights=weights[voters], method="inverted_cdf"))
             for edges in (starts, stops)
         )
-        is_free &= ~is_near & ~((starts < stop) & (stops > start))
-        rows.append((start, stop, weights[voters].sum() ** (1 / POWER), *labels[seed]))
-    table = pd.DataFrame(rows, columns=["start", "stop", "score", "channel", "form"])
+        is_member = is_near | (is_free & (starts < stop) & (stops > start))
+        is_free &= ~is_member
+        score = weights[voters].sum() ** (1 / POWER)
+        rows.append((start, stop, score, *labels[seed], seen.index[is_member].tolist()))
+    table = pd.DataFrame(rows, columns=["start", "stop", "score", "channel", "form", "members"])
     return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)

@@ -5,7 +5,10 @@ from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
 from sklchaos import Recording, find_anomalies
+from sklchaos._core.series import standardize
+from sklchaos.datasets import simulate
 from sklchaos.detection import _anomalies
+from sklchaos.detection._innovations import follows_the_rule
 from sklchaos.detection._nearest import References
 from sklchaos.detection._views import Views
 from tests.naive import changes as naive
@@ -131,3 +134,32 @@ def test_distances_equal_their_naive_twin(rank, floor):
 def test_the_texture_of_a_ramp_is_its_step_at_each_scale():
     states = Views(0.01 * t).states(np.array([0, 50]), 32, "texture")
     assert_allclose(np.exp(states[:, 1:5]), 1.05 * 0.01 * np.array([[1, 2, 4, 8]] * 2), atol=2e-5)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        noise(3000, 1).cumsum(),
+        np.exp(t / 700) * (1 + 0.05 * noise(3000)),
+        np.exp(-t / 700) * np.sin(t / 3) + 0.01 * noise(3000),
+    ],
+    ids=["random walk", "growth", "ring-down"],
+)
+def test_a_level_that_is_new_but_follows_from_the_past_is_no_anomaly(x, monkeypatch):
+    assert not find_anomalies(x).table["anomaly"].any()
+    monkeypatch.setattr(_anomalies, "EXAMINED", np.inf)
+    assert find_anomalies(x).table["anomaly"].any()
+
+
+@pytest.mark.parametrize("x", [noise(3000), np.sin(t / 40) + 0.1 * noise(3000)])
+def test_a_smooth_bump_is_not_taken_for_a_drift(x):
+    bump = 2.5 * x.std() * np.exp(-(((t - 1500) / 50) ** 2))
+    assert_allclose(flagged(find_anomalies(x + bump)).mean(axis=1), [1500], atol=40)
+
+
+def test_chaos_follows_its_rule_on_its_rarest_orbit_and_not_across_a_splice():
+    z = standardize(simulate("lorenz", 3000, noise=0.02, random_state=0)[0])
+    rarest = int(np.convolve(np.abs(z), np.ones(16), "same")[50:-50].argmin()) + 50
+    assert follows_the_rule(z, 0, [(rarest - 16, rarest + 16)]).all()
+    z[rarest:] = z[rarest:][::-1].copy()
+    assert not follows_the_rule(z, 0, [(rarest - 16, rarest + 16)]).any()
