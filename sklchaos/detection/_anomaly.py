@@ -4,7 +4,7 @@ import hashlib
 import math
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,27 +18,36 @@ from sklchaos._core.checks import check_integer, check_positive, integer_or_auto
 from sklchaos._core.descriptions.context import Context
 from sklchaos._core.descriptions.marks import clean_runs, longest
 from sklchaos._core.descriptions.recording import default_names
-from sklchaos._core.estimators import RecordingsMixin
+from sklchaos._core.estimators import RecordingsMixin, with_constructor
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
 from sklchaos._core.window_times import window_times
 from sklchaos._core.windows import window_of
 from sklchaos._learners.windows import blocks
-from sklchaos.detection._anomaly_windows import MIN_WINDOW, Windows, assign_folds, choose_window
+from sklchaos.detection._anomaly_windows import (
+    MIN_WINDOW,
+    Windows,
+    assign_folds,
+    choose_window,
+    keeps_phase,
+)
 from sklchaos.detection._conditions import Conditions
 from sklchaos.detection._normal_model import NormalModel, log_p_values
 from sklchaos.detection._waveforms import WaveformModel
 from sklchaos.features import ChaosFeatures
-from sklchaos.measures._signal import EXCERPT_LENGTH
+from sklchaos.measures._signal import EXCERPT_LENGTH, spread_indices
 
 # Training windows are thinned evenly to these numbers, which bound the time and the memory: those
 # that describe what is normal, fewer of them for many channels, and those that set the threshold.
 REFERENCE_WINDOWS, MAX_REFERENCE_VALUES = (50, 500), 2**23
 MAX_CALIBRATION_WINDOWS, MAX_TABLE_VALUES = 4000, 2**26
+# Their table may always hold this many values, and else this many times as many as the input.
+FREE_TABLE_VALUES, TABLE_GROWTH = 14_000_000, 4
 # A training window is known again by its features, and by this many samples of its history.
 FINGERPRINT_SAMPLES = 64
 
 
+@with_constructor
 class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
     """Learn the dynamics of normal recordings, and flag those that differ.
 
@@ -84,29 +93,19 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
     array([ 1, -1])
     """
 
+    false_alarm_rate: float = 0.05
+    _: KW_ONLY
+    window: int | str = "auto"
+    preset: str = "default"
+    amplitude: bool = True
+    n_jobs: int | None = None
+    verbose: bool = False
+
     __metadata_request__fit: ClassVar = {"groups": True}
     _uses_covariates = True
     _marks = "gaps"
     # A model that was stored without one of these answers as it did then.
-    _conditions: Conditions | None = None
-    _waveforms: WaveformModel | None = None
-
-    def __init__(
-        self,
-        false_alarm_rate: float = 0.05,
-        *,
-        window: int | str = "auto",
-        preset: str = "default",
-        amplitude: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.false_alarm_rate = false_alarm_rate
-        self.window = window
-        self.preset = preset
-        self.amplitude = amplitude
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    _conditions = _waveforms = None
 
     def fit(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Self:
         """Learn from normal recordings.
@@ -132,6 +131,15 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         self.features_ = ChaosFeatures(self.preset, amplitude=self.amplitude)
         self.features_.fit(Batch(blank, 3, Context(replace(self.description_, covariate_names=()))))
         kept = self._training_windows(windows, needed)
+        signal = _clean_excerpt(windows)
+        waveforms = WaveformModel(
+            signal, self.window_, len(windows.owners) * self.window_, self.amplitude
+        )
+        self._waveforms: WaveformModel | None = waveforms if waveforms.lengths else None
+        # New data may meet a cycle at any phase, so windows at random ones set the threshold.
+        if any_phase := not recordings.windowed and keeps_phase(signal, self.window_):
+            windows = Windows(recordings, self.window_, any_phase=True)
+            kept = self._training_windows(windows, needed)
         if codes is not None and 1 < codes.max() + 1 < needed:
             warnings.warn(
                 f"{codes.max() + 1} subjects cannot show how far the most unusual one in {needed} "
@@ -140,12 +148,11 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
             )
 
         folds, covariates = assign_folds(windows.owners[kept], codes), windows.covariates(kept)
-        self._waveforms = self._waveform_model(windows)
         table, keys = np.empty((len(kept), self.features_._bank().width)), []
         for rows, block, features in self._measure(windows.read(kept, self._history), len(kept)):
             table[rows] = features
             keys += self._fingerprints(block, features, covariates[rows])
-        self._conditions = Conditions() if covariates.size else None
+        self._conditions: Conditions | None = Conditions() if covariates.size else None
         resolutions = self.features_._bank().resolutions(table)
         if self._conditions:
             table = self._conditions.fit_adjust(table, covariates, folds)
@@ -159,6 +166,8 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
             )
         # A training window is close to itself. It keeps the distance that it had when held out.
         self._seen = dict(zip(keys, self._held_out, strict=True))
+        if any_phase and (are_off_grid := windows.are_off_grid()[kept]).sum() >= needed:
+            self._held_out = self._held_out[are_off_grid]
         self.offset_ = math.log10(rate)
         return self
 
@@ -276,8 +285,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
 
     def _training_windows(self, windows: Windows, needed: int) -> Indices:
         width = self.features_._bank().width
-        most = min(max(MAX_CALIBRATION_WINDOWS, needed), MAX_TABLE_VALUES // width)
-        if most < needed:
+        if needed * width > MAX_TABLE_VALUES:
             raise ValueError(
                 f"{needed:,} windows of {width:,} features exceed the limit of "
                 f'{MAX_TABLE_VALUES:,} values. Use preset="fast", fewer channels or a higher rate.'
@@ -289,23 +297,9 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
                 f"{self.false_alarm_rate:g} needs {needed}. Use more normal data, a shorter window "
                 "or a higher rate."
             )
-        return whole[_evenly(len(whole), most)]
-
-    def _waveform_model(self, windows: Windows) -> WaveformModel | None:
-        """The cycle is that of the longest stretch without a gap."""
-        recordings = windows.recordings
-        if recordings.windowed:
-            signals = [next(windows.read(np.flatnonzero(windows.are_whole())))]
-        else:
-            signals = [window_of(item) for item in recordings]
-            for row in filter(recordings.context.is_marked, range(len(signals))):
-                start, stop = longest(clean_runs(signals[row], skip_missing=False))
-                signals[row] = signals[row][:, start : min(stop, start + EXCERPT_LENGTH)]
-        signal = max(signals, key=lambda signal: signal.shape[1])[:, :EXCERPT_LENGTH]
-        model = WaveformModel(
-            signal, self.window_, len(windows.owners) * self.window_, self.amplitude
-        )
-        return model if model.lengths else None
+        size = len(whole) * windows.recordings.n_channels * self.window_
+        room = np.clip(TABLE_GROWTH * size, FREE_TABLE_VALUES, MAX_TABLE_VALUES) // width
+        return whole[spread_indices(len(whole), max(needed, min(MAX_CALIBRATION_WINDOWS, room)))]
 
     def _fit_folds(
         self, table: Floats, folds: Indices, resolutions: Floats
@@ -317,7 +311,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         size = min(len(table) - np.bincount(folds).max(), most)
 
         def model_of(rows: Indices) -> NormalModel:
-            return NormalModel(table, scales, resolutions, rows[_evenly(len(rows), size)])
+            return NormalModel(table, scales, resolutions, rows[spread_indices(len(rows), size)])
 
         held_out = np.empty(len(table))
         for fold in (folds == fold for fold in np.unique(folds)):
@@ -397,5 +391,13 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         return [hashlib.blake2b(row.tobytes(), digest_size=16).digest() for row in rows]
 
 
-def _evenly(count: int, most: int) -> Indices:
-    return np.arange(min(count, most)) * count // min(count, most)
+def _clean_excerpt(windows: Windows) -> Floats:
+    """The start of the longest stretch without a gap."""
+    recordings = windows.recordings
+    if recordings.windowed:
+        return next(windows.read(np.flatnonzero(windows.are_whole())))[:, :EXCERPT_LENGTH]
+    signals = [window_of(item) for item in recordings]
+    for row in filter(recordings.context.is_marked, range(len(signals))):
+        start, stop = longest(clean_runs(signals[row], skip_missing=False))
+        signals[row] = signals[row][:, start : min(stop, start + EXCERPT_LENGTH)]
+    return max(signals, key=lambda signal: signal.shape[1])[:, :EXCERPT_LENGTH]

@@ -6,13 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.series import Floats, Indices
+from sklchaos._core.series import Floats, Indices, standardize
 from sklchaos._core.windows import Spans, cut_windows, window_of, window_starts
+from sklchaos.measures._signal import autocorrelation
 
 MIN_WINDOW, MAX_AUTO_WINDOW = 16, 8192
 # Few recordings are cut into this many times the fewest windows that could set a threshold.
 WINDOW_SURPLUS = 5
 N_FOLDS = 10
+# A signal with an exact cycle is correlated with itself this strongly, some whole windows later.
+LOCKED = 0.3
 
 
 def choose_window(lengths: Indices, n_needed: int) -> int:
@@ -25,14 +28,22 @@ def choose_window(lengths: Indices, n_needed: int) -> int:
 
 
 class Windows:
-    """Covers each recording with windows. The last is moved back, so that the end is judged too."""
+    """Covers each recording with windows. The last is moved back, so that the end is judged too.
 
-    def __init__(self, recordings: Batch, window: int, step: int | None = None) -> None:
+    With ``any_phase``, one more starts at a random sample between each two.
+    """
+
+    def __init__(
+        self, recordings: Batch, window: int, step: int | None = None, any_phase: bool = False
+    ) -> None:
         self.recordings, self.window, self.cut = recordings, window, recordings
         if not recordings.windowed:
             recordings.require_length(window, f"window={window}", "Or fit with a shorter window.")
             lengths, dt = recordings.shapes[:, 2], recordings.description.dt
             self.starts = [window_starts(n, window, step or window, tail=True) for n in lengths]
+            if any_phase:
+                random = np.random.default_rng(0)
+                self.starts = [np.union1d(s, random.integers(s[:-1], s[1:])) for s in self.starts]
             pairs = zip(recordings, self.starts, strict=True)
             items = [cut_windows(window_of(item), starts, window) for item, starts in pairs]
             spans = [Spans.of(starts, window, dt) for starts in self.starts]
@@ -52,6 +63,9 @@ class Windows:
             return self.window * np.arange(1, len(self.owners) + 1)
         lengths = self.recordings.shapes[:, 2]
         return (lengths.cumsum() - lengths)[self.owners] + np.concatenate(self.starts) + self.window
+
+    def are_off_grid(self) -> NDArray[np.bool_]:
+        return np.concatenate(self.starts) % self.window > 0
 
     def are_whole(self) -> NDArray[np.bool_]:
         """Which windows have no gap. The others can only be in recordings that are marked."""
@@ -73,6 +87,13 @@ class Windows:
     def covariates(self, rows: Indices) -> Floats:
         table = self.recordings.covariates
         return np.empty((len(rows), 0)) if table is None else table.to_numpy()[self.owners[rows]]
+
+
+def keeps_phase(signal: Floats, window: int) -> bool:
+    """Whether a cycle is so exact that windows which follow each other meet it at few phases."""
+    channels = standardize(np.asarray(signal, np.float64))
+    later = (autocorrelation(z)[window::window] for z in channels if z.any())
+    return any(correlations.max(initial=0) > LOCKED for correlations in later)
 
 
 def with_history(signal: Floats, start: int, window: int, history: int) -> Floats:

@@ -46,12 +46,15 @@ class NormalModel:
         self.often_undefined = np.empty(width, bool)
         self.basis, gram = np.empty((count, width), np.float32), np.zeros((count, count))
         for columns in self._columns():
-            known = np.ma.masked_invalid(part := table[rows, columns])
-            least = MIN_SPREAD * np.abs(known).max(axis=0).filled(0) + np.sqrt(np.finfo(float).tiny)
+            is_known = np.isfinite(part := table[rows, columns])
+            known, counts = np.where(is_known, part, 0), is_known.sum(axis=0)
+            least = MIN_SPREAD * np.abs(known).max(axis=0) + np.sqrt(np.finfo(float).tiny)
             least += ROUNDING_MARGIN * resolutions[columns]
-            self.center[columns] = known.mean(axis=0).filled(np.nan)
-            self.spread[columns] = np.maximum(known.std(axis=0).filled(0), least)
-            self.often_undefined[columns] = np.isnan(part).mean(axis=0) > 1 / count
+            self.center[columns] = known.sum(axis=0) / np.where(counts, counts, np.nan)
+            known = np.where(is_known, known - self.center[columns], 0)
+            squares = np.einsum("ij,ij->j", known, known)
+            self.spread[columns] = np.maximum(np.sqrt(squares / counts.clip(1)), least)
+            self.often_undefined[columns] = counts < count - 1
             self.basis[:, columns] = weighted = self._weighted(part, columns)
             gram += weighted @ weighted.T
         ridge = RIDGE * np.trace(gram) / count + MIN_SPREAD

@@ -97,6 +97,15 @@ def test_a_cycle_that_stays_away_and_a_glitch():
     assert detector.score_windows([load(60, 4)])["anomaly"].mean() < 0.09
 
 
+def test_the_rate_holds_at_phases_of_a_cycle_at_which_no_training_window_starts():
+    def cycle(length, start):
+        return np.sin((start + np.arange(length)) * np.pi / 12) + 0.1 * noise(length, start)
+
+    detector = ChaosAnomalyDetector(preset="fast", window=48).fit([cycle(48 * 150, 0)])
+    windows = detector.score_windows([cycle(480, start) for start in range(1, 24)])
+    assert 0.005 < windows["anomaly"].mean() < 0.1
+
+
 def machine(speed, seed, fault=0.0, said=None):
     phase = 0.19 * speed * np.arange(500) + seed
     x = speed**2 * (np.sin(phase) + 0.4 * np.sin(7 * phase)) + fault * np.sin(3.6 * phase)
