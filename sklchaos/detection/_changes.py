@@ -130,9 +130,11 @@ class Changes:
 
     def _in_words(self, rows: pd.DataFrame) -> str:
         words = []
-        for *_, measure, channel, _, before, after, _ in rows.to_numpy()[:PRINTED_MEASURES]:
+        for *_, measure, channel, window, before, after, _ in rows.to_numpy()[:PRINTED_MEASURES]:
             of_channel = f" of {channel}" if len(self.channel_names) > 1 else ""
-            moves = f"{of_channel} {'rises' if after > before else 'falls'}"
+            # The spread within a short window also grows with the frequency.
+            within = f" within {window} samples" if measure == "standard deviation" else ""
+            moves = f"{of_channel}{within} {'rises' if after > before else 'falls'}"
             words.append(measure + (" differs" if np.isnan(before) else moves))
         return ", ".join(words)
 

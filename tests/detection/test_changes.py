@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -147,8 +148,10 @@ def test_blocks_on_a_trend_and_their_states():
     assert changes.states.tolist() == [0, 1] * 4
 
 
-def test_no_block_of_a_long_design_is_lost():
-    assert len(find_changes(noise(16_000, 1) * np.repeat([1, 3] * 20, 400)).points) == 39
+@pytest.mark.parametrize(("gain", "seed"), [(3, 1), (2, 2), (2, 12)])
+def test_no_block_of_a_long_design_is_lost(gain, seed):
+    points = find_changes(noise(16_000, seed) * np.repeat([1, gain] * 20, 400)).points
+    np.testing.assert_allclose(points, 400 * np.arange(1, 40), atol=100)
 
 
 def test_stationary_series_are_seldom_given_a_change():
@@ -235,7 +238,7 @@ def test_it_says_which_measure_of_which_channel_changed_and_when():
     assert changes.times == pytest.approx([8], abs=0.1)
     row = changes.measures.set_index("measure").loc["standard deviation"]
     assert (row["channel"], row["after"] / row["before"]) == ("loud", pytest.approx(3, rel=0.15))
-    assert "standard deviation of loud rises" in str(changes)
+    assert re.search(r"standard deviation of loud within \d+ samples rises", str(changes))
     assert "mean" not in set(changes.measures["measure"])
 
 

@@ -54,11 +54,10 @@ class Fit(NamedTuple):
     cuts: Indices
     amounts: Floats  # at each of CUTS, positive for a rise
     steps: Floats  # the score of the break against its background alone
-    leads: Floats  # the least of its leads over the rivals, as a squared score
+    leads: Floats  # over each rival, the simplest first, as squared scores
 
-    @property
-    def scores(self) -> Floats:
-        return np.minimum(self.steps, np.sqrt(self.leads.clip(0)))
+    def scores(self, n_rivals: int | None = None) -> Floats:
+        return np.minimum(self.steps, np.sqrt(self.leads[:n_rivals].min(axis=0).clip(0)))
 
 
 def fit_break(rows: Floats, model: Model = STEP, cut: int | None = None) -> Fit:
@@ -75,8 +74,8 @@ def fit_break(rows: Floats, model: Model = STEP, cut: int | None = None) -> Fit:
             (curves[:, CURVE_DEGREE + model.degree], CURVE_SHARE),
             (ramp, RAMP_SHARE),
         ]
-    lead = np.min([(amount**2 - rival) / share for rival, share in rivals], axis=0)
-    return Fit(CUTS[best], amounts, steps, lead / variance)
+    leads = np.array([(amount**2 - rival) / share for rival, share in rivals])
+    return Fit(CUTS[best], amounts, steps, leads / variance)
 
 
 def plain_scores(rows: Floats, model: Model) -> Floats:

@@ -15,6 +15,7 @@ from sklchaos.detection._regimes._breaks import (
     KINK,
     STEP,
     STEP_ON_DRIFT,
+    Fit,
     Model,
     drift_scores,
     fit_break,
@@ -34,6 +35,7 @@ class Scan(NamedTuple):
 
     step: Evidence  # on a constant background
     abrupt: Evidence  # a step on a smooth background, or a kink
+    switch: Evidence  # a step that beats a line, though a curve might do as well
     drifts: Drifts  # what follows a smooth curve much better than a step
 
     @property
@@ -75,9 +77,10 @@ def scan(
         for own in moves.reshape(len(starts), -1)
     ]
 
-    def clearest(rows: Floats, model: Model, measures: list[Measure]) -> Iterator[Evidence]:
-        fit = fit_break(rows, model)
-        table = fit.scores.reshape(len(starts), -1) / threshold(sampler.n_channels)
+    def clearest(
+        fit: Fit, model: Model, measures: list[Measure], n_rivals: int | None = None
+    ) -> Iterator[Evidence]:
+        table = fit.scores(n_rivals).reshape(len(starts), -1) / threshold(sampler.n_channels)
         for index, scores in enumerate(table):
             if model == STEP and drifts[index]:
                 scores[[is_shaken(measure, drifts[index]) for measure in measures]] = 0
@@ -88,14 +91,16 @@ def scan(
             curve *= scores[best] / (curve.max() + np.finfo(float).tiny)
             yield Evidence(float(scores[best]), point, curve, model != STEP, measures[best])
 
-    for step, on_drift, kink, own in zip(
-        clearest(rows, STEP, measures),
-        clearest(rows, STEP_ON_DRIFT, measures),
-        clearest(levels, KINK, slopes),
+    steps = fit_break(rows, STEP)
+    for step, switch, on_drift, kink, own in zip(
+        clearest(steps, STEP, measures),
+        clearest(steps, STEP, measures, n_rivals=1),
+        clearest(fit_break(rows, STEP_ON_DRIFT), STEP_ON_DRIFT, measures),
+        clearest(fit_break(levels, KINK), KINK, slopes),
         drifts,
         strict=True,
     ):
-        yield Scan(step, max(on_drift, kink, key=lambda found: found.score), own)
+        yield Scan(step, max(on_drift, kink, key=lambda found: found.score), switch, own)
 
 
 def may_break(

@@ -39,6 +39,12 @@ class Measure(NamedTuple):
     def is_level(self) -> bool:
         return self.name in ("mean", "level", "slope")
 
+    @property
+    def aspect(self) -> tuple[str, tuple[int, ...]]:
+        """What it tells of its channels. Several measures tell the same."""
+        is_size = self.name in SIZE_MEASURES
+        return "level" if self.is_level else "size" if is_size else self.name, self.channels
+
 
 class Measured(NamedTuple):
     """All measures at one window length, in stretches of one length."""

@@ -95,7 +95,7 @@ def neighbor_test(sampler: WindowSampler, start: int, stop: int) -> Evidence:
         float(score),
         refine(votes[:, before].sum(axis=1), voters, cut),
         np.maximum(contrasts / error, 0) * (score / best if score > 0 else 0),
-        fit_break(leaning[None]).leads[0] > ABRUPT_LEAD,
+        fit_break(leaning[None]).leads.min() > ABRUPT_LEAD,
         closer_looks=closer_looks(local / error, episodic / error),
     )
 

@@ -6,6 +6,7 @@ Both tests then search what lies between them.
 """
 
 from bisect import bisect, insort
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import pairwise
@@ -76,10 +77,21 @@ class Search:
         self.sampler, self.min_length, self.n_searches = sampler, min_length, n_searches
         self.tests = cache(self._tests)
         self.n_changes = 0
+        self.switching: set[object] = set()
 
     def run(self, report_done: Callable[[int], object]) -> list[Change]:
         """Return the changes in order. ``report_done`` gets the length of each finished stretch."""
         changes = self._seeded()
+        aspects = Counter(m.aspect for change in changes if (m := change.evidence.measure))
+        self.switching = {aspect for aspect, count in aspects.items() if count >= MANY_CHANGES}
+        changes = self._checked(self._completed(changes, report_done))
+        if self.switching:  # The check may have moved a change to its neighbour, or dropped it.
+            changes = self._checked(self._completed(changes, lambda length: None))
+        return [self._sharpen(change) for change in changes]
+
+    def _completed(self, given: list[Change], report_done: Callable[[int], object]) -> list[Change]:
+        """Add the changes that lie between the ``given`` ones."""
+        changes = list(given)
         edges = [0, *sorted(change.point for change in changes), self.sampler.length]
         stretches: list[tuple[int, int, Change | None]] = [(*e, None) for e in pairwise(edges)]
         while stretches:
@@ -94,11 +106,13 @@ class Search:
                 stretches += [(change.point, stop, change), (start, change.point, change)]
             else:
                 report_done(stop - start)
-        changes.sort(key=lambda change: change.point)
-        # False changes can hold each other up, so the check goes on until none falls.
+        return sorted(changes, key=lambda change: change.point)
+
+    def _checked(self, changes: list[Change]) -> list[Change]:
+        """False changes can hold each other up, so the check goes on until none falls."""
         while len(confirmed := self._confirm(changes)) < len(changes):
             changes = confirmed
-        return [self._sharpen(change) for change in confirmed]
+        return confirmed
 
     def _seeded(self) -> list[Change]:
         """The most breaks of seeds that all pass the threshold which their number allows."""
@@ -163,7 +177,13 @@ class Search:
         """What the tests find. What drifts in the stretch ``around`` drifts here too."""
         if self._has_room(start, stop):
             neighbors, measures = self.tests(start, stop)
-            for found in neighbors, measures.step, measures.abrupt:
+            step, measure = measures.step, measures.switch.measure
+            if measure and measure.aspect in self.switching and measures.switch.score > 1:
+                # What has often switched abruptly need not prove again that it does not glide. It
+                # also places the change better than the neighbours do.
+                step = measures.switch
+                neighbors = neighbors._replace(point=placed(self.sampler, start, stop, step).point)
+            for found in neighbors, step, measures.abrupt:
                 found = found.amid(around | measures.drifts)
                 if found.score > 1:
                     found = placed(self.sampler, start, stop, found)
@@ -211,8 +231,13 @@ class Search:
             or stop - start > MAX_COMBED * length
         ):
             return None
-        starts = start + window_starts(stop - start, length, length // SEED_OVERLAP, tail=True)
-        cuts = (cut for first in starts.tolist() for cut in self._cuts(first, first + length))
+        # A part that reaches into a third regime hides its change, so shorter ones are tried too.
+        cuts = (
+            cut
+            for size in (length, max(MIN_STRETCH, 2 * length // 3))
+            for first in start + window_starts(stop - start, size, size // SEED_OVERLAP, tail=True)
+            for cut in self._cuts(int(first), int(first) + size)
+        )
         return _best(self._discounted(cut, False) for cut in cuts)
 
     def _confirm(self, changes: list[Change]) -> list[Change]:
