@@ -70,6 +70,16 @@ class Reader:
         names = *LENGTH_ATTRIBUTES, "_shortest_trained", "n_features_in_"
         return next((int(n) for name in names if (n := getattr(first, name, None))), None), None
 
+    def trained_window(self, series: Series, way_out: str) -> int:
+        """The samples of ``series`` that last as long as a row in training."""
+        if (window := self.own_windows()[0]) is None:
+            raise ValueError(
+                f"This {type(self.model).__name__} does not say how long its training rows were. "
+                + way_out
+            )
+        given, own = series.description.dt, self.description.dt
+        return round(window * own / given) if given and own else window
+
     def check_window(self, window: int, way_out: str) -> None:
         """Refuse rows of a length that the model would take without a word."""
         names = ["window_"] if isinstance(self.model, ChaosAnomalyDetector) else LENGTH_ATTRIBUTES
@@ -200,7 +210,8 @@ class Reader:
         first = parts[0]
         # An array is trusted to have the model's channels and units, as in predict.
         says_only_rate = replace(first.description, dt=None) == Description()
-        if takes_recordings(self.inner) and not (says_only_rate and self.has_own_rate(first)):
+        are_timed = first.description.dt and self.description.dt
+        if takes_recordings(self.inner) and (are_timed or not says_only_rate):
             if says_only_rate:
                 known = replace(self.description, dt=first.description.dt)
                 parts = [replace(part, description=known) for part in parts]

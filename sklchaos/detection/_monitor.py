@@ -22,12 +22,14 @@ from sklchaos.preprocessing import Segmenter
 
 CHANGE_COLUMNS = {"point": np.intp, "confidence": np.float64, "measure": object, "channel": object}
 
+_GIVE_WINDOW = "Pass that number of samples as window."
+
 
 class Monitor(StoredMixin):
     """Run a fitted model on the chunks of a recording as they arrive, or watch for changes.
 
     The rows are those of the whole recording, however the chunks fall. Memory stays constant, and
-    a monitor can be pickled between two chunks. See :doc:`/guide/monitor`.
+    a monitor can be pickled between two chunks. See :doc:`/guide/timelines`.
 
     Parameters
     ----------
@@ -76,11 +78,8 @@ class Monitor(StoredMixin):
         self._n_rows, self._next_stop = 0, 0
         if self._reader is not None:
             _refuse_the_future(self._reader)
-            if self.window is None and self._reader.own_windows()[0] is None:
-                raise ValueError(
-                    f"This {type(model).__name__} does not say how long its training rows were. "
-                    "Pass that number of samples as window."
-                )
+            if self.window is None:
+                self._reader.trained_window(Series(np.empty((1, 0))), _GIVE_WINDOW)
         elif step is not None:
             raise ValueError("step needs a model. The search for changes takes its own steps.")
         self._no_rows = self._rows(Series(np.empty((1, 0))), np.empty(0, np.intp))
@@ -135,16 +134,15 @@ class Monitor(StoredMixin):
             self._step, self._kept = self._watch.step, self._watch.lengths[-1]
             self._next_stop = SHORTEST
             return
-        (window, step), factor = reader.own_windows(), 1.0
-        if not reader.has_own_rate(first):
+        window, step = reader.own_windows()
+        is_fixed = isinstance(reader.model, ChaosAnomalyDetector | SegmentModel)
+        if is_fixed and not reader.has_own_rate(first):
             given, own = first.description.dt or 1, reader.description.dt or 1
-            if isinstance(reader.model, ChaosAnomalyDetector | SegmentModel):
-                raise ValueError(
-                    f"The chunks are sampled at {rate_of(given)} and the model was trained at "
-                    f"{rate_of(own)}. Resampling would need the future: fit at the chunks' rate."
-                )
-            factor = own / given
-        self._window = self.window or round(factor * (window or 0))
+            raise ValueError(
+                f"The chunks are sampled at {rate_of(given)} and the model was trained at "
+                f"{rate_of(own)}. Resampling would need the future: fit at the chunks' rate."
+            )
+        self._window = self.window or reader.trained_window(first, _GIVE_WINDOW)
         self._step = self.step or (step if self._window == window else None) or self._window
         reader.check_window(self._window, "Leave window out.")
         self._next_stop, self._kept = self._window, self._window + reader.history

@@ -98,7 +98,7 @@ def classify_along(
         One recording. NaN, a bad span and a hole in a time index are gaps.
     epoch : float, optional
         The length of the rows that the model was trained on: in seconds if the rate is known or
-        ``x`` is a series of events, and otherwise in samples.
+        ``x`` is a series of events, and otherwise in samples. The default is what the model says.
     window : int, optional
         That length in samples or events, in place of ``epoch``.
     overlap : float, default=0.0
@@ -160,8 +160,10 @@ def _epochs(
 ) -> tuple[Indices, Indices, pd.DataFrame]:
     """The first sample of each epoch, the one after its last, and its times."""
     dt = series.description.dt or 1.0
-    if (epoch is None) == (window is None):
+    if epoch is not None and window is not None:
         raise ValueError("Give the length of an epoch once: as epoch, or in samples as window.")
+    if epoch is None and window is None:
+        window = reader.trained_window(series, "Pass epoch, or that number of samples as window.")
     if epoch is not None and series.times is not None:
         return _epochs_of_events(series.times, check_positive("epoch", epoch), overlap)
     epoch = dt * check_integer("window", window) if epoch is None else epoch

@@ -148,3 +148,8 @@ def test_models_of_sktime():
         classify_along(model, x, 3)
     with pytest.raises(ValueError, match="no classifier"):
         classify_along(DummyRegressor().fit(X, np.arange(8.0)), x, 5)
+
+
+def test_an_epoch_is_by_default_as_long_as_the_rows_in_training():
+    timeline = classify_along(SWITCH, np.repeat([0, 1], [30, 10]), dt=0.5)
+    assert timeline.epochs["end"].tolist() == [5, 10, 15, 20]
