@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from sklchaos._core.checks import (
 )
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.units import unit_factor
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, is_flat
 from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2
 from sklchaos.features._base import UndefinedMeasureWarning, WindowFeatures
@@ -45,10 +47,16 @@ PLAUSIBLE = {"s": (0.05, 3.0), "ms": (300.0, 3000.0)}
 MAX_SMOOTHNESS = 3.3
 # Where the usual step is this many times the smallest, no more than this share of them repeat.
 FINE_STEPS, MAX_REPEATS = 8, 0.25
+# In an ECG of so many samples, this share of the steps makes that share of their squares, and each
+# has a neighbour of the last share of its size. One in 500 real series of intervals does as well.
+SHORTEST_ECG, LARGE_STEPS, SPIKY_SHARE, FLANK_SHARE = 1000, 0.05, 0.4, 0.6
 # With more of the beats missing among the rest, the indices that need their order were off by over
 # a sixth.
 MAX_MISSING = 0.15
 MAX_ENTROPY_DIMENSION, MAX_ENTROPY_SCALE = 10, 100
+# The Task Force counts steps of more than 50 ms. One of exactly 50, which many clocks give, must
+# not pass by the rounding of times to a microsecond or to float32.
+NN50 = 50.003
 
 # In Hz, as the Task Force has them. Its two minutes and one are so many of their slowest waves.
 HUMAN_BANDS, BAND_CYCLES = ((0.04, 0.15), (0.15, 0.4)), (4.8, 9)
@@ -61,6 +69,7 @@ RQA_DIMENSION = 10
 RQA_RUN = 2000
 
 
+@with_constructor
 class HRVFeatures(IntervalsMixin, WindowFeatures):
     """Heart-rate variability, in milliseconds, from beat intervals or from a heart's signal.
 
@@ -113,40 +122,23 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
     0    800.0  28.0   27.0    0.0
     """
 
-    _shows_holes, _fewest_intervals = True, MIN_INTERVALS
+    _: KW_ONLY
+    measures: str | Sequence[str] = "all"
+    clean: bool = True
+    tolerance: float | str = "auto"
+    unit: str = "auto"
+    bands: Sequence[tuple[float, float]] | None = None
+    dimension: int = 2
+    radius: float = 0.2
+    scales: int | Sequence[int] = 5
+    dither: bool | str = "auto"
+    pooling: str | Sequence[str] = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        *,
-        measures: str | Sequence[str] = "all",
-        clean: bool = True,
-        tolerance: float | str = "auto",
-        unit: str = "auto",
-        bands: Sequence[tuple[float, float]] | None = None,
-        dimension: int = 2,
-        radius: float = 0.2,
-        scales: int | Sequence[int] = 5,
-        dither: bool | str = "auto",
-        pooling: str | Sequence[str] = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.measures = measures
-        self.clean = clean
-        self.tolerance = tolerance
-        self.unit = unit
-        self.bands = bands
-        self.dimension = dimension
-        self.radius = radius
-        self.scales = scales
-        self.dither = dither
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    _shows_holes, _fewest_intervals = True, MIN_INTERVALS
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.measures_ = select("measures", self.measures, list(COLUMNS))
@@ -209,7 +201,8 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         if self.clean and (intervals > 0).any() and beats.is_arrhythmic(intervals, kinds, expected):
             reason = (
                 "are too irregular for timing to tell their normal beats, as in atrial "
-                "fibrillation. Pass clean=False to measure all beats, or label the ectopic ones"
+                "fibrillation or runs of atrial beats. Pass clean=False to measure all beats, or "
+                "label the ectopic ones"
             )
         if self.clean:
             intervals, kinds = beats.join_extra(intervals, kinds)
@@ -302,6 +295,19 @@ def _is_interpolated(values: Floats) -> bool:
     return bool(far > MAX_SMOOTHNESS * near > 0 or (is_fine and repeats > MAX_REPEATS))
 
 
+def _has_spikes(values: Floats) -> bool:
+    """Whether a few steps make most of the change and come in runs, as on the flanks of R waves.
+
+    The large steps of intervals are those of early or missed beats, which turn back at once.
+    """
+    steps = np.diff(values)
+    large = 1 + np.flatnonzero(np.abs(steps[1:-1]) > np.quantile(np.abs(steps), 1 - LARGE_STEPS))
+    if np.sum(steps[large] ** 2) <= SPIKY_SHARE * np.sum(steps**2):
+        return False
+    beside = np.maximum(steps[large - 1] / steps[large], steps[large + 1] / steps[large])
+    return bool(np.median(beside) > FLANK_SHARE)
+
+
 def _check_guess(windows: Floats, index: int) -> None:
     """Refuse values without a unit that are not plainly intervals in seconds or milliseconds."""
     known = windows[np.isfinite(windows) & (windows > 0)]
@@ -311,7 +317,8 @@ def _check_guess(windows: Floats, index: int) -> None:
             'milliseconds, samples or beats a minute. Give unit="ms" or "s". Multiply samples by '
             "dt, and divide 60 by a rate."
         )
-    if len(known) > 5 * MIN_INTERVALS and _is_interpolated(known):
+    is_ecg = len(known) >= SHORTEST_ECG and _has_spikes(known)
+    if is_ecg or (len(known) > 5 * MIN_INTERVALS and _is_interpolated(known)):
         raise ValueError(
             f"Recording {index} is too smooth to have one value for each beat. Pass a pulse wave "
             "or an ECG as Recording(signal, dt), and intervals as they were before any resampling. "
@@ -320,8 +327,7 @@ def _check_guess(windows: Floats, index: int) -> None:
 
 
 def _time(normal: Floats, steps: Floats) -> list[float]:
-    # Rounding keeps a step of exactly 50 ms from counting when it was given in seconds.
-    pnn50 = 100 * np.sum(np.abs(steps).round(3) > 50) / (len(steps) + 1)
+    pnn50 = 100 * np.sum(np.abs(steps) > NN50) / (len(steps) + 1)
     return [normal.mean(), normal.std(ddof=1), np.sqrt(np.mean(steps**2)), pnn50]
 
 

@@ -38,7 +38,8 @@ RIGID = 0.02
 MAX_HIDDEN = 0.02
 _RESAMPLED = (
     "Its rows come every {step:g} s, so they are not one for each beat. Variability needs the "
-    "original intervals, and none that were resampled. If each row is a beat, take away the rate: "
+    "original intervals, and none that were resampled. If it is an ECG or a pulse wave, dt is the "
+    "seconds between samples: 1 / 250 at 250 Hz. If each row is a beat, take away the rate: "
     "dataclasses.replace(recording, dt=None, times=None)."
 )
 
@@ -185,8 +186,9 @@ def _heartbeats(wave: Recording) -> Cycles:
     cycles = find_beats(wave)
     if not len(cycles):
         warnings.warn(
-            "No heartbeats or pulses stand out in some recordings or windows. Look at "
-            "find_cycles(x).plot(), and check dt and the channel.",
+            "No heartbeats or pulses stand out in some recordings or windows of "
+            f"{wave.signal.shape[-1] * (wave.dt or 1):.3g} s. A Segmenter's window is in samples. "
+            "Look at find_cycles(x).plot(), and check dt and the channel.",
             stacklevel=1,
         )
     return cycles

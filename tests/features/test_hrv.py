@@ -88,3 +88,32 @@ def test_what_is_undefined_is_nan(intervals, defined):
         ours = indices(intervals)
     assert np.isfinite(ours[defined])
     assert ours[["lf", "dfa_alpha2"]].isna().all()
+
+
+@pytest.mark.parametrize("start", [0, 1.7e9])
+def test_a_step_of_exactly_50_ms_does_not_count_in_any_form(start):
+    samples = np.tile([290, 308, 291, 310, 292], 20)  # at 360 Hz, 18 samples are 50 ms
+    times = start + np.r_[0, samples.cumsum()] / 360
+    for intervals in np.diff(times), np.diff(times.round(6)), np.float32(samples / 0.36):
+        assert indices(intervals, clean=False, measures="time")["pnn50"] == 20
+
+
+def test_runs_of_atrial_beats_over_a_slow_sinus_are_no_normal_rhythm():
+    intervals = 730 + 15 * noise(400)
+    intervals[::9] = np.random.default_rng(0).uniform(1700, 2000, 45)
+    with pytest.warns(UserWarning) as said:
+        assert np.isnan(indices(intervals, measures="time")["rmssd"])
+    assert "atrial beats" in str(said[0].message)
+    intervals[::9] = 1460  # beats that the detector missed
+    assert indices(intervals, measures="time")["sdnn"] == pytest.approx(15, rel=0.15)
+
+
+@pytest.mark.parametrize("baseline", [512, 1024, 2048])
+def test_an_ecg_in_counts_without_a_rate_does_not_pass_for_intervals(baseline):
+    ecg = pytest.importorskip("sleepecg").get_toy_ecg()[0][:20_000]
+    with pytest.raises(ValueError, match=r"Recording\(signal, dt\)"):
+        indices(np.round(100 * ecg + baseline))
+    intervals = baseline * (1 + 0.01 * noise(2000))
+    intervals[::50] *= 0.6
+    intervals[1::50] *= 1.4
+    assert indices(intervals, measures="time")["mean_nn"] == pytest.approx(baseline, rel=0.01)

@@ -34,6 +34,9 @@ DOUBTFUL_SHARE = 0.2
 # Where the scatter is so wide that the tolerance cuts into it, this share of early and late beats
 # is the edge of an irregular rhythm, and no set of faults.
 IRREGULAR_SHARE = 0.025
+# An ectopic beat comes early. Where over this share come late with no early one before them, the
+# beats that pass for normal are the ectopic ones, as in runs of atrial beats over a slow sinus.
+MAX_PAUSES = 0.05
 # The steps of bigeminy and trigeminy are larger than this share of an interval.
 COUPLED_STEP = 0.1
 
@@ -115,7 +118,9 @@ def is_arrhythmic(intervals: Floats, kinds: Kinds, expected: Floats) -> bool:
     is_wide = AUTO_DEVIATIONS * scatter > AUTO_BOUNDS[1]
     is_passed = _is_coupled(intervals[known]) & (kinds[known] == NORMAL)
     limit = IRREGULAR_SHARE if is_wide else DOUBTFUL_SHARE
-    return bool(share > limit or is_passed.mean() > DOUBTFUL_SHARE)
+    is_late = (intervals > expected) & np.isin(kinds, (ECTOPIC, GAP))
+    pauses = np.sum(is_late[1:] & (kinds[:-1] == NORMAL)) / known.sum()
+    return bool(share > limit or is_passed.mean() > DOUBTFUL_SHARE or pauses > MAX_PAUSES)
 
 
 def _is_coupled(intervals: Floats) -> Any:
