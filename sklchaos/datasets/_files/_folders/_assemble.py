@@ -63,9 +63,8 @@ def assemble(rows: list[Row], options: Options, report: Report, is_annotated: bo
         has_rate=has_rate,
         sources={topic: report[topic] for topic in TOPICS if report.get(topic)},
     )
-    # Rows in memory share their samples with X from the start, unless overlap would multiply them.
-    is_overlapping = options.step is not None and options.step < (options.epoch or 0)
-    if not is_overlapping and all(isinstance(one.signal, np.ndarray) for one in recordings):
+    # Rows in memory share their samples with X from the start. Epochs stay views until it is used.
+    if options.epoch is None and all(isinstance(one.signal, np.ndarray) for one in recordings):
         _ = data.X
     return data
 
