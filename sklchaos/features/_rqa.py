@@ -1,11 +1,13 @@
 """Recurrence quantification as a table of features."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.features._recurrence import RecurrenceFeatures
 from sklchaos.measures._recurrence import (
@@ -23,6 +25,7 @@ from sklchaos.measures._recurrence import (
 )
 
 
+@with_constructor
 class RQAFeatures(RecurrenceFeatures):
     """The measures of :func:`~sklchaos.measures.rqa`, pooled over each recording's windows.
 
@@ -60,48 +63,26 @@ class RQAFeatures(RecurrenceFeatures):
     [1.0, 0.1]
     """
 
-    def __init__(
-        self,
-        dimension: int | str = "auto",
-        delay: int | str = "auto",
-        *,
-        radius: Threshold | None = None,
-        recurrence_rate: Threshold = 0.05,
-        metric: str = "euclidean",
-        theiler: int | str = "auto",
-        normalize: bool = True,
-        dither: bool | str = "auto",
-        min_diagonal: int = 2,
-        min_vertical: int = 2,
-        min_white: int = 2,
-        border_lines: str = "keep",
-        backend: str = "numba",
-        channels: str = "joint",
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.dimension = dimension
-        self.delay = delay
-        self.radius = radius
-        self.recurrence_rate = recurrence_rate
-        self.metric = metric
-        self.theiler = theiler
-        self.normalize = normalize
-        self.dither = dither
-        self.min_diagonal = min_diagonal
-        self.min_vertical = min_vertical
-        self.min_white = min_white
-        self.border_lines = border_lines
-        self.backend = backend
-        self.channels = channels
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    dimension: int | str = "auto"
+    delay: int | str = "auto"
+    _: KW_ONLY
+    radius: Threshold | None = None
+    recurrence_rate: Threshold = 0.05
+    metric: str = "euclidean"
+    theiler: int | str = "auto"
+    normalize: bool = True
+    dither: bool | str = "auto"
+    min_diagonal: int = 2
+    min_vertical: int = 2
+    min_white: int = 2
+    border_lines: str = "keep"
+    backend: str = "numba"
+    channels: str = "joint"
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_choice("backend", self.backend, BACKENDS)

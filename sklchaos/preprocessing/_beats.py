@@ -1,7 +1,7 @@
 """Cutting ECGs into beats."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.recording import Recording
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos._core.windows import Spans, cut_windows, materialize, window_of
 from sklchaos.measures._cycles import (
@@ -29,6 +29,7 @@ Peaks = Sequence[ArrayLike] | None
 MAX_WINDOW = 100_000
 
 
+@with_constructor
 class BeatSegmenter(SeriesTransformer):
     """Cut each ECG into whole beats at its R peaks, and keep them in the recording's row.
 
@@ -64,20 +65,12 @@ class BeatSegmenter(SeriesTransformer):
     (3, 1, 252)
     """
 
-    def __init__(
-        self,
-        dt: float | None = None,
-        *,
-        before: float = 0.25,
-        after: float = 0.45,
-        window: int | None = None,
-        channel: int = 0,
-    ) -> None:
-        self.dt = dt
-        self.before = before
-        self.after = after
-        self.window = window
-        self.channel = channel
+    dt: float | None = None
+    _: KW_ONLY
+    before: float = 0.25
+    after: float = 0.45
+    window: int | None = None
+    channel: int = 0
 
     def transform(self, X: Any, peaks: Peaks = None) -> list[Any]:
         """Cut each recording into beats.

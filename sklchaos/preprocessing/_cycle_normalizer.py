@@ -1,6 +1,6 @@
 """Resampling a rhythm to equally many samples a cycle."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from sklchaos._core.checks import check_choice, check_integer, check_positive
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.marks import longest, runs_of
 from sklchaos._core.descriptions.recording import Recording, default_names
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.series import Floats, agreed_dt
 from sklchaos._core.windows import window_of
 from sklchaos.measures._cycles import are_whole, cycle_grid, find_cycles
@@ -27,6 +27,7 @@ SHORTFALL = 0.1
 SPLINE_MARGIN = 8
 
 
+@with_constructor
 class CycleNormalizer(SeriesTransformer):
     """Keep a fixed number of cycles of each recording, resampled to equally many samples a cycle.
 
@@ -72,24 +73,14 @@ class CycleNormalizer(SeriesTransformer):
     (2500,)
     """
 
-    def __init__(
-        self,
-        samples: int = 100,
-        *,
-        n_cycles: int | str | None = "auto",
-        stretch: str = "each",
-        events: str | None = None,
-        channel: int | str | None = None,
-        period: float | None = None,
-        dt: float | None = None,
-    ) -> None:
-        self.samples = samples
-        self.n_cycles = n_cycles
-        self.stretch = stretch
-        self.events = events
-        self.channel = channel
-        self.period = period
-        self.dt = dt
+    samples: int = 100
+    _: KW_ONLY
+    n_cycles: int | str | None = "auto"
+    stretch: str = "each"
+    events: str | None = None
+    channel: int | str | None = None
+    period: float | None = None
+    dt: float | None = None
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_integer("samples", self.samples, 2, MAX_SAMPLES)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.description import Description, is_named
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.lazy import Computed
 from sklchaos._core.series import (
     Floats,
@@ -26,6 +26,7 @@ from sklchaos.measures._state_space import common_embedding, without_search
 _EXAMPLES = 24
 
 
+@with_constructor
 class DelayEmbedding(SeriesTransformer):
     """Rebuild the state space from delayed copies of each channel [Takens1981]_.
 
@@ -56,9 +57,8 @@ class DelayEmbedding(SeriesTransformer):
             [3, 4, 5]]])
     """
 
-    def __init__(self, dimension: int | str = "auto", delay: int | str = "auto") -> None:
-        self.dimension = dimension
-        self.delay = delay
+    dimension: int | str = "auto"
+    delay: int | str = "auto"
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         self.dimension_, self.delay_ = learn_state_embedding(

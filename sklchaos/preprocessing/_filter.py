@@ -1,10 +1,11 @@
 """Removing baseline wander and noise."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, check_positive
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.measures._signal import bandpass
 
@@ -12,6 +13,7 @@ from sklchaos.measures._signal import bandpass
 NEGLIGIBLE_GAIN = 1e-3
 
 
+@with_constructor
 class BandpassFilter(SeriesTransformer):
     """Remove baseline wander below ``low``, noise above ``high``, and mains hum.
 
@@ -43,20 +45,12 @@ class BandpassFilter(SeriesTransformer):
     True
     """
 
-    def __init__(
-        self,
-        dt: float | None = None,
-        low: float | None = 0.5,
-        high: float | None = 40.0,
-        *,
-        notch: float | None = None,
-        order: int = 4,
-    ) -> None:
-        self.dt = dt
-        self.low = low
-        self.high = high
-        self.notch = notch
-        self.order = order
+    dt: float | None = None
+    low: float | None = 0.5
+    high: float | None = 40.0
+    _: KW_ONLY
+    notch: float | None = None
+    order: int = 4
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         nyquist = 0.5 / self._dt()

@@ -1,7 +1,7 @@
 """Cleaning series of beat intervals."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,13 @@ import pandas as pd
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.measures import _cycles as beats
 from sklchaos.preprocessing._interval_sources import IntervalsMixin
 
 
+@with_constructor
 class IntervalCleaner(IntervalsMixin, SeriesTransformer):
     """Mend missed, extra and ectopic beats and gaps in series of beat intervals.
 
@@ -47,9 +48,9 @@ class IntervalCleaner(IntervalsMixin, SeriesTransformer):
     0                 10      0       1        0    1      0.2
     """
 
-    def __init__(self, method: str = "correct", *, tolerance: float | str = "auto") -> None:
-        self.method = method
-        self.tolerance = tolerance
+    method: str = "correct"
+    _: KW_ONLY
+    tolerance: float | str = "auto"
 
     def report(self, X: Any) -> pd.DataFrame:
         """Count what ``transform`` changes in each recording.

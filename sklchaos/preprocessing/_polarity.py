@@ -3,11 +3,12 @@
 from typing import Any
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.series import Floats
 from sklchaos.measures._cycles import check_ecg_dt, polarity
 
 
+@with_constructor
 class PolarityCorrector(SeriesTransformer):
     """Invert each ECG channel whose QRS complexes point down.
 
@@ -31,8 +32,7 @@ class PolarityCorrector(SeriesTransformer):
     True
     """
 
-    def __init__(self, dt: float | None = None) -> None:
-        self.dt = dt
+    dt: float | None = None
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_ecg_dt(self._dt())

@@ -1,5 +1,6 @@
 """Recordings as images of their recurrences."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer
 from sklchaos._core.descriptions.description import Description
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos.measures._recurrence import (
     MAX_PICTURE_SIZE,
     MAX_PIXELS,
@@ -19,6 +20,7 @@ from sklchaos.measures._recurrence import (
 from sklchaos.preprocessing._embedding import learn_state_embedding
 
 
+@with_constructor
 class RecurrencePlot(SeriesTransformer):
     """Turn each recording, or each of its windows, into a recurrence plot of a fixed size.
 
@@ -55,26 +57,15 @@ class RecurrencePlot(SeriesTransformer):
     (2, 1, 16, 16)
     """
 
-    def __init__(
-        self,
-        size: int = 32,
-        *,
-        dimension: int | str = "auto",
-        delay: int | str = "auto",
-        radius: float | None = None,
-        recurrence_rate: float = 0.2,
-        metric: str = "euclidean",
-        normalize: bool = True,
-        dither: bool | str = "auto",
-    ) -> None:
-        self.size = size
-        self.dimension = dimension
-        self.delay = delay
-        self.radius = radius
-        self.recurrence_rate = recurrence_rate
-        self.metric = metric
-        self.normalize = normalize
-        self.dither = dither
+    size: int = 32
+    _: KW_ONLY
+    dimension: int | str = "auto"
+    delay: int | str = "auto"
+    radius: float | None = None
+    recurrence_rate: float = 0.2
+    metric: str = "euclidean"
+    normalize: bool = True
+    dither: bool | str = "auto"
 
     _marks = "refuse"
 

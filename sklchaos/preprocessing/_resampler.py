@@ -6,7 +6,7 @@ from typing import Any
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.description import Description
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.resampling import resample, resampled_length, resampling_ratio
 from sklchaos._core.series import Floats
 
@@ -14,6 +14,7 @@ from sklchaos._core.series import Floats
 MAX_VALUES = 2**30
 
 
+@with_constructor
 class Resampler(SeriesTransformer):
     """Change the sampling interval, with a polyphase filter against aliasing.
 
@@ -36,9 +37,8 @@ class Resampler(SeriesTransformer):
     (4, 500)
     """
 
-    def __init__(self, dt: float | None = None, new_dt: float | None = None) -> None:
-        self.dt = dt
-        self.new_dt = new_dt
+    dt: float | None = None
+    new_dt: float | None = None
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         resampling_ratio(self._dt(), self._new_dt())

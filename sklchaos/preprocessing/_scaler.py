@@ -8,10 +8,11 @@ import numpy as np
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
 from sklchaos._core.descriptions.description import Description
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.series import Floats, standardize
 
 
+@with_constructor
 class AmplitudeScaler(SeriesTransformer):
     """Scale each channel of each recording, or of each window, by its own statistics.
 
@@ -32,8 +33,7 @@ class AmplitudeScaler(SeriesTransformer):
            [1. , 0.5, 0. ]])
     """
 
-    def __init__(self, method: str = "standard") -> None:
-        self.method = method
+    method: str = "standard"
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_choice("method", self.method, ["standard", "robust", "minmax"])

@@ -1,6 +1,7 @@
 """Cutting recordings into windows."""
 
 import zlib
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ from sklearn.utils import Tags, check_consistent_length
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_integer
 from sklchaos._core.descriptions.marks import clean_runs
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.windows import Spans, cut_windows, materialize, window_of, window_starts
 
 
+@with_constructor
 class Segmenter(SeriesTransformer):
     """Cut each recording into windows, and keep them together in the recording's row.
 
@@ -44,10 +46,10 @@ class Segmenter(SeriesTransformer):
     (5, 9, 1, 200)
     """
 
-    def __init__(self, window: int = 200, step: int | None = None, *, gaps: str = "raise") -> None:
-        self.window = window
-        self.step = step
-        self.gaps = gaps
+    window: int = 200
+    step: int | None = None
+    _: KW_ONLY
+    gaps: str = "raise"
 
     def window_starts(self, X: Any) -> list[NDArray[np.intp]]:
         """Return, for each recording, the first sample of each window that ``transform`` gives.
