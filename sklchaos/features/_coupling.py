@@ -1,6 +1,7 @@
 """Measures of coupling between pairs of channels, as a table."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
 from itertools import combinations, islice
 from statistics import median_low
 from typing import Any
@@ -15,6 +16,7 @@ from sklchaos._core.checks import (
     integer_or_auto,
     select,
 )
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, embedding_span, is_flat, standardize
 from sklchaos.features._base import WindowFeatures
 from sklchaos.measures._coupling import (
@@ -50,6 +52,7 @@ MAX_PAIRS = 4_950
 N_EXAMPLES = 8
 
 
+@with_constructor
 class CouplingFeatures(WindowFeatures):
     """How each pair of channels is coupled. See :doc:`/guide/coupling` for the columns.
 
@@ -96,34 +99,19 @@ class CouplingFeatures(WindowFeatures):
     0                          0.3                          0.0
     """
 
-    def __init__(
-        self,
-        *,
-        measures: str | Sequence[str] = "all",
-        pairs: str | Sequence[Sequence[int | str]] = "all",
-        dimension: int | str = "auto",
-        delay: int | str = "auto",
-        recurrence_rate: float = 0.05,
-        metric: str = "euclidean",
-        n_surrogates: int = 0,
-        pooling: str | Sequence[str] = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.measures = measures
-        self.pairs = pairs
-        self.dimension = dimension
-        self.delay = delay
-        self.recurrence_rate = recurrence_rate
-        self.metric = metric
-        self.n_surrogates = n_surrogates
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    _: KW_ONLY
+    measures: str | Sequence[str] = "all"
+    pairs: str | Sequence[Sequence[int | str]] = "all"
+    dimension: int | str = "auto"
+    delay: int | str = "auto"
+    recurrence_rate: float = 0.05
+    metric: str = "euclidean"
+    n_surrogates: int = 0
+    pooling: str | Sequence[str] = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         are_codes = self.metric == "categorical"

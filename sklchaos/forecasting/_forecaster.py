@@ -1,6 +1,7 @@
 """Forecasts, intervals and new signals from the dynamics of a series."""
 
 import warnings
+from dataclasses import KW_ONLY
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.descriptions.marks import runs_of
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, State, StoredMixin
 from sklchaos.forecasting._blend import Blend
@@ -54,6 +56,7 @@ class Situation(NamedTuple):
     bounds: Floats
 
 
+@with_constructor
 class ChaosForecaster(StoredMixin, BaseEstimator):
     """Learn the dynamics of a series, and forecast it. There is nothing to tune.
 
@@ -99,12 +102,10 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
     True
     """
 
-    def __init__(
-        self, *, bounds: Any = "auto", n_jobs: int | None = None, verbose: bool = False
-    ) -> None:
-        self.bounds = bounds
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    _: KW_ONLY
+    bounds: Any = "auto"
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def fit(self, X: Any, y: Any = None, *, inputs: Any = None) -> Self:
         """Choose the model, and measure its errors.

@@ -1,6 +1,6 @@
 """Gap filling as a step of a pipeline."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from functools import partial
 from typing import Any
 
@@ -11,13 +11,14 @@ from tqdm.auto import tqdm
 from sklchaos._core.batch import Batch
 from sklchaos._core.descriptions.context import Context
 from sklchaos._core.descriptions.marks import without_marks
-from sklchaos._core.estimators import SeriesTransformer
+from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import UPGRADES_OF_2
 from sklchaos.forecasting._gaps import MaxGap, check_max_gap, fill_channels
 
 
+@with_constructor
 class GapFiller(SeriesTransformer):
     """Fill the NaN of each recording from its own dynamics, as :func:`fill_gaps` does.
 
@@ -46,18 +47,11 @@ class GapFiller(SeriesTransformer):
     True
     """
 
-    def __init__(
-        self,
-        max_gap: MaxGap = "auto",
-        *,
-        bounds: Any = "auto",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.max_gap = max_gap
-        self.bounds = bounds
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    max_gap: MaxGap = "auto"
+    _: KW_ONLY
+    bounds: Any = "auto"
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_max_gap(self.max_gap)
