@@ -1,9 +1,8 @@
 """False alarms of the measures of coupling, and how often they find the direction.
 
-Run: python examples/benchmarks/coupling_accuracy.py {DATA,direction} [--auto] [--save]
+Run: python examples/benchmarks/coupling_accuracy.py {DATA,direction} [--save]
 
-DATA is a folder with ``bonn_eeg/bonn.npz`` and ``rr_intervals/nsr_vs_chf.npz``. The directed
-measures use the time shifts alone, or with ``--auto`` their default pair of tests.
+DATA is a folder with ``bonn_eeg/bonn.npz`` and ``rr_intervals/nsr_vs_chf.npz``.
 """
 
 import sys
@@ -18,11 +17,10 @@ from scipy.signal import lfilter
 from sklchaos import measures
 from sklchaos.datasets import simulate
 
-N_INDEPENDENT, N_COUPLED, LENGTH, LEVEL = 200, 50, 600, 0.05
-LAG = "auto" if "--auto" in sys.argv else "near"
+N_INDEPENDENT, N_COUPLED, LENGTH, LEVEL = 100, 20, 600, 0.05
 MEASURES = {
-    "Cross mapping": partial(measures.cross_mapping, library_sizes=[], lag=LAG),
-    "Transfer entropy": partial(measures.transfer_entropy, lag=LAG),
+    "Cross mapping": partial(measures.cross_mapping, library_sizes=[]),
+    "Transfer entropy": measures.transfer_entropy,
     "Mutual information": measures.mutual_information,
     "Phase synchrony": measures.phase_synchrony,
 }
@@ -131,7 +129,7 @@ def directions(systems, strength, length, pairs):
 if __name__ == "__main__":
     warnings.simplefilter("ignore", measures.SynchronyWarning)
     if "direction" in sys.argv:
-        report("coupling_direction", [directions(*case) for case in coupled_pairs()])
+        report("coupling_direction", [directions(*case) for case in coupled_pairs()], blind=False)
     else:
         cases = independent_series(Path(sys.argv[1]))
-        report("coupling_false_alarms", [false_alarms(*case) for case in cases])
+        report("coupling_false_alarms", [false_alarms(*case) for case in cases], blind=False)

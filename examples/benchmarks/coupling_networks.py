@@ -121,4 +121,8 @@ def recorded():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     table = {each.__name__: each for each in (random, speed, recorded)}[sys.argv[1]]
-    report(f"networks_of_causes_{table.__name__}", list(table()))
+    report(
+        f"networks_of_causes_{table.__name__}",
+        list(table()),
+        blind=None if table is speed else False,
+    )

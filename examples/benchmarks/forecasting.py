@@ -30,7 +30,7 @@ data = Path(sys.argv[1])
 attractors = [x[0] for x in np.load(data / "attractors" / "trajectories.npz").values()]
 laser = np.loadtxt(data / "lab_chaos" / "santafe_laser_A.txt")
 SETS = {
-    "33 unseen systems": attractors[1::2],
+    "33 systems": attractors[1::2],
     "Santa Fe laser": [laser[start : start + 4000] for start in (0, 3000, 6000)],
 }
 
@@ -140,4 +140,7 @@ def speed():
 
 warnings.filterwarnings("ignore", "history ends unlike")
 table = {each.__name__: each for each in (forecasts, flows, rivals, gaps, speed)}[sys.argv[2]]
-report(f"forecasting_{table.__name__}", list(table()))
+rows = list(table())
+if table in (forecasts, gaps, flows):
+    rows = [row | {"Blind": "yes" if row.get("Series") == "33 systems" else "no"} for row in rows]
+report(f"forecasting_{table.__name__}", rows)

@@ -1,9 +1,9 @@
 """ChaosForecaster on recorded series, beside the simple forecasts that are hard to beat.
 
-Usage: python forecasting_recorded.py DATA {design,unseen} [--save]
+Usage: python forecasting_recorded.py DATA [--save]
 
 DATA holds the folders natural, lab_chaos, causal and others that are named below. The series of
-"unseen" were first forecast when the design was done.
+``unseen`` played no part in the design.
 """
 
 import sys
@@ -118,11 +118,15 @@ def compare(name, series, season, horizon):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    cases = {"design": design, "unseen": unseen}[sys.argv[2]](Path(sys.argv[1]))
-    rows, error = [compare(*case) for case in cases], "Error, as a share of its"
-    means = gmean([row[error] for row in rows]), np.mean([row["Covered"] for row in rows])
-    rows.append(
-        {"Series": "Mean", "Samples": "", "Horizon": "", error: means[0], "Covered": means[1]}
-    )
-    shown = [r | {error: f"{r[error]:.2f}", "Covered": f"{r['Covered']:.0%}"} for r in rows]
-    report(f"forecasting_{sys.argv[2]}", shown)
+    shown, error = [], "Error, as a share of its"
+    for cases, blind in [(unseen, "yes"), (design, "no")]:
+        rows = [compare(*case) for case in cases(Path(sys.argv[1]))]
+        means = gmean([row[error] for row in rows]), np.mean([row["Covered"] for row in rows])
+        rows.append(
+            {"Series": "Mean", "Samples": "", "Horizon": "", error: means[0], "Covered": means[1]}
+        )
+        shown += [
+            r | {error: f"{r[error]:.2f}", "Covered": f"{r['Covered']:.0%}", "Blind": blind}
+            for r in rows
+        ]
+    report("forecasting_recorded", shown)

@@ -4,18 +4,24 @@ Each recipe is fitted to the past of several moments, and forecasts what came af
 lines are sought anew each time, since hindsight would find seasons in any slow wave.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.forecasting._linear import MIN_LENGTH
+from sklchaos.forecasting._local import bounds_of, stretches
 from sklchaos.forecasting._members import SHORT, Member, Recipe, fit_member
 from sklchaos.forecasting._runs import Runs
-from sklchaos.forecasting._terms import Clock, Warp, warps_of
-from sklchaos.measures._signal import repeat_mismatch, spectral_lines, spread_indices
+from sklchaos.forecasting._terms import Clock, Warp, is_beyond, warps_of
+from sklchaos.measures._signal import (
+    orthonormal,
+    repeat_mismatch,
+    spectral_lines,
+    spread_indices,
+    unexplained,
+)
 
 # Seasons are sought, and rehearsals held, in this many of the latest samples.
 LATEST = 12_000
@@ -36,6 +42,8 @@ MAX_PERIOD, MAX_CYCLES = 1_000, 3
 CLOSER_REPEAT = 0.85
 # The intervals are stretched until the rehearsals bear them out at this coverage.
 CHECKED_COVERAGE, MAX_STRETCH = 0.9, 4.0
+# Each candidate for a generator makes this many trial signals.
+N_DRAWS = 4
 # Among so many last samples, a surprise of this many times the largest before is pointed out.
 LAST_SAMPLES, JOLT = 3, 3.0
 # A linear forecast follows a trend for at most this many ranges beyond the values seen.
@@ -55,40 +63,51 @@ class Rehearsal(NamedTuple):
 
 
 class Blend:
-    """Members with a weight at each lead. ``height`` is the channel's raw mean, standardised."""
+    """Members with a weight at each lead. It begins as one member alone."""
 
-    def __init__(self, runs: Runs, height: float, max_window: int) -> None:
+    def __init__(self, runs: Runs, plain: Member) -> None:
         self.range = runs.values.min(), runs.values.max()
         self.input_range = runs.inputs.min(axis=1), runs.inputs.max(axis=1)
+        self.members, self.weights, self.stretch = [plain], np.ones((1, 1)), 1.0
+        self.plain, self.generator, self.fitted = plain, plain, runs.length
+
+    @classmethod
+    def fit(cls, runs: Runs, height: float, max_window: int) -> Self:
+        """``height`` is the channel's raw mean, standardised."""
         reach = max_window if runs.is_single else min(max_window, max(1, runs.run_length // 3))
         members = _candidates(runs, height, reach)
-        self.members, self.weights, self.stretch = members[:1], np.ones((1, 1)), 1.0
-        self.plain, self.generator, self.fitted = members[0], members[0], runs.length
-        if not runs.values.any():
-            return
-        if runs.length < 2 * MIN_LENGTH:
-            self.members = [_plain_or_growing(self.plain, runs, height, reach)]
-            return
-        tried, truth = _rehearse(members, runs.latest(LATEST), reach)
+        blend = cls(runs, members[0])
+        if runs.values.any() and runs.length < 2 * MIN_LENGTH:
+            blend.members = [_plain_or_growing(blend.plain, runs, height, reach)]
+        elif runs.values.any():
+            blend._choose_generator(members, runs, reach)
+            blend._weigh(*_rehearse(members, runs.latest(LATEST), reach))
+        return blend
+
+    def _choose_generator(self, members: list[Member], runs: Runs, reach: int) -> None:
+        # A season that follows the last cycles wanders off in a new signal, and lines do not.
+        steady = [member for member in members if not member.recipe.period]
+        steady += [
+            fit_member(m.recipe._replace(differenced=False), m.clock.lines, runs, reach)
+            for m in steady
+            if m.model.wanders and not m.recipe.differenced
+        ]
+        self.generator = min(steady, key=lambda member: self._unlikeness(member, runs))
+
+    def _weigh(self, tried: list[Rehearsal], truth: Floats) -> None:
         if not tried:
             return
-        # A season that follows the last cycles wanders off in a new signal, and lines do not.
-        steady = [each for each in tried if not each.member.recipe.period]
-        self.generator = min(
-            steady, key=lambda each: each.loss / (1 + each.member.recipe.seasons / 2)
-        ).member
         better = sorted(
             (each for each in tried if each.loss <= tried[0].loss), key=lambda each: each.loss
         )
         squares = np.array([each.squares for each in better])
-        weights = (squares.min(axis=0) / squares) ** (
-            SHARPNESS * min(1, runs.length / SHORT) ** 0.5
-        )
+        sharpness = SHARPNESS * min(1, self.fitted / SHORT) ** 0.5
+        weights = (squares.min(axis=0) / squares) ** sharpness
         kept = np.flatnonzero(weights.max(axis=1) >= LEAST_WEIGHT)
         self.members = [better[k].member for k in kept]
         self.weights = weights[kept] / weights[kept].sum(axis=0)
-        blended = np.einsum("ml,mbol->bol", self.weights, [better[k].forecasts for k in kept])
-        self.stretch = _stretch(blended, truth)
+        made = np.array([better[k].forecasts for k in kept])
+        self.stretch = _stretch(_blended(self.weights, made, CHECKED_COVERAGE), truth)
 
     @property
     def window(self) -> int:
@@ -96,19 +115,48 @@ class Blend:
 
     def forecast(self, past: Runs, inputs: Floats, origins: Indices, horizon: int) -> Floats:
         """From ``origins`` in ``past`` or at its end, as ``(origins, leads)``."""
-        return self._mix(
-            lambda m: m.run(past, origins, m.drive(past, inputs), horizon), past, horizon
-        )
+        members, weights = self._mix(past, horizon)
+        paths = [
+            m.recipe.warp.undo(m.run(past, origins, m.drive(past, inputs), horizon))
+            for m in members
+        ]
+        return np.einsum("ml,mol->ol", weights, paths)
 
     def interval(self, past: Runs, inputs: Floats, horizon: int, coverage: float) -> Floats:
         """The lower and the upper limits after ``past``."""
+        (members, weights), end = self._mix(past, horizon), np.array([past.length])
+        made = [
+            m.with_limits(past, past, inputs, end, horizon, coverage, self.stretch) for m in members
+        ]
+        return _blended(weights, np.array(made), coverage)[1:, 0]
 
-        def limits(member: Member) -> Floats:
-            centre = member.run(past, np.array([past.length]), member.drive(past, inputs), horizon)
-            widths = self.stretch * member.half_widths(past, horizon, coverage)
-            return np.vstack([centre - widths, centre + widths])
+    def generate(
+        self, member: Member, run: Runs, inputs: Floats, start: int, times: Indices
+    ) -> Floats:
+        """A free run from ``start``, with the shocks of the fit at ``times``."""
+        drive = member.drive(run, inputs)
+        drive[start : start + len(times)] += member.model.shocks[times]
+        path = member.recipe.warp.undo(member.run(run, np.array([start]), drive, len(times))[0])
+        # An exponential magnifies every excursion.
+        return (
+            path if member.recipe.warp.power == 1 else path.clip(*self.room(run.values[0], inputs))
+        )
 
-        return self._mix(limits, past, horizon)
+    def _unlikeness(self, member: Member, runs: Runs) -> float:
+        """How far the power of new signals, summed up to any frequency, is from the recording's.
+
+        The best forecaster may be a poor generator: a sharp resonance keeps its phase for a while,
+        but swells and fades at random.
+        """
+        run, rng = runs.last_run().latest(LATEST), np.random.default_rng(0)
+        if run.length < member.window + MIN_LENGTH:
+            return np.inf
+        draws = rng.integers(len(member.model.shocks), size=(N_DRAWS, run.length - member.window))
+        paths = [self.generate(member, run, run.inputs, member.window, times) for times in draws]
+        signals = np.array([run.values[0, member.window :], *paths])
+        powers = np.abs(np.fft.rfft(signals, norm="forward")[:, 1:]) ** 2
+        sums = np.cumsum(powers[:, ::-1], axis=1)
+        return float(np.abs(sums[1:] - sums[0]).max(axis=1).mean())
 
     def ends_with_jolt(self, past: Runs) -> bool:
         """Whether one of the last samples was far more of a surprise than any in the fit."""
@@ -132,12 +180,19 @@ class Blend:
         margin = (TREND_ROOM + np.sum(beyond.clip(0) / (most - least + 1e-9))) * (high - low)
         return low - margin, high + margin
 
-    def _mix(self, warped: Callable[[Member], Floats], past: Runs, horizon: int) -> Floats:
+    def _mix(self, past: Runs, horizon: int) -> tuple[list[Member], Floats]:
+        """The members that can continue ``past``, and their weights at each lead."""
         if past.length < self.window:  # a nonlinear model that needs less fades into this
-            return warped(self.plain)
-        weights = self.weights[:, np.minimum(np.arange(horizon), self.weights.shape[1] - 1)]
-        pairs = zip(weights, self.members, strict=True)
-        return np.sum([weight * m.recipe.warp.undo(warped(m)) for weight, m in pairs], axis=0)
+            return [self.plain], np.ones((1, horizon))
+        return self.members, self.weights[:, np.arange(horizon).clip(max=self.weights.shape[1] - 1)]
+
+
+def _blended(weights: Floats, made: Floats, coverage: float) -> Floats:
+    """A blend's forecasts and limits from its members'. Their disagreement adds to the doubt."""
+    mean = np.einsum("ml,mbol->bol", weights, made)
+    spread = np.sqrt(np.einsum("ml,mol->ol", weights, (made[:, 0] - mean[0]) ** 2))
+    below, above = np.hypot(mean[1:] - mean[0], special.ndtri((1 + coverage) / 2) * spread)
+    return np.array([mean[0], mean[0] - below, mean[0] + above])
 
 
 def _needed(member: Member, fitted: int) -> int:
@@ -150,7 +205,10 @@ def _lines(runs: Runs, warp: Warp) -> Floats:
     latest = runs.last_run().latest(LATEST)
     if latest.known.sum() < 2 * MIN_LENGTH:
         return np.empty(0)
-    return spectral_lines(np.where(latest.known, warp.apply(latest.values[0]), np.nan))[0]
+    # An input that switches or drifts would pass for slow lines, and pull at the true ones.
+    x = warp.apply(latest.values[0])
+    x = unexplained(x, orthonormal(np.vstack([np.ones(len(x)), latest.inputs])))
+    return spectral_lines(np.where(latest.known, x, np.nan))[0]
 
 
 def _candidates(runs: Runs, height: float, max_window: int) -> list[Member]:
@@ -206,7 +264,7 @@ def _period(x: Floats, lines: Floats) -> int:
         return 0
     periods = np.rint(np.arange(1, int(longest * lines[0]) + 1) / lines[0]).astype(np.intp)
     trend = Clock(trend=True).terms(0, len(x), len(x))
-    mismatch = repeat_mismatch(x - np.linalg.lstsq(trend.T, x)[0] @ trend, longest + 2)[periods]
+    mismatch = repeat_mismatch(unexplained(x, orthonormal(trend)), longest + 2)[periods]
     return int(periods[np.argmax(CLOSER_REPEAT * mismatch <= mismatch.min() + 1e-9)])
 
 
@@ -232,31 +290,25 @@ def _rehearse(members: list[Member], runs: Runs, max_window: int) -> tuple[list[
         ]
         origins = origins[runs.ages[origins] >= max(member.window for member in refitted)]
         if len(origins):
-            forecasts.append(
-                [_with_limits(m, past, runs, inputs, origins, leads) for m in refitted]
-            )
-            truths.append(runs.truth(origins, leads)[:, 0])
-    if not truths:
+            made = [
+                m.with_limits(past, runs, inputs, origins, leads, CHECKED_COVERAGE)
+                for m in refitted
+            ]
+            forecasts.append(made)
+            # No recipe can know what an input will do at values that it has not had.
+            is_new = is_beyond(stretches(inputs, origins, leads), past.inputs).cumsum(axis=1) > 0
+            truths.append(np.where(is_new, np.nan, runs.truth(origins, leads)[:, 0]))
+    if not any(np.isfinite(truth[:, 0]).any() for truth in truths):
         return [], np.empty(0)
     truth, rehearsals = np.concatenate(truths), []
     # Each doubling of the lead counts alike, and a lead is judged with those up to twice as far.
     shares, reach = 1 / np.arange(1, leads + 1), np.minimum(2 * np.arange(leads) + 4, leads - 1)
     counts = np.cumsum(np.isfinite(truth).sum(axis=0) * shares)
     for member, made in zip(members, np.concatenate(forecasts, axis=2), strict=True):
+        made[0] = made[0].clip(*bounds_of(runs.values, TREND_ROOM))
         sums = np.cumsum(np.nansum((made[0] - truth) ** 2, axis=0) * shares)
         rehearsals.append(Rehearsal(member, made, (sums / counts)[reach] + 1e-20))
     return rehearsals, truth
-
-
-def _with_limits(
-    member: Member, past: Runs, runs: Runs, inputs: Floats, origins: Indices, leads: int
-) -> Floats:
-    centres = member.run(runs, origins, member.drive(past, inputs), leads)
-    widths = member.half_widths(past, leads, CHECKED_COVERAGE)
-    low, high = runs.values.min(), runs.values.max()
-    paths = member.recipe.warp.undo(np.array([centres, centres - widths, centres + widths]))
-    paths[0] = paths[0].clip(low - TREND_ROOM * (high - low), high + TREND_ROOM * (high - low))
-    return paths
 
 
 def _stretch(forecasts: Floats, truth: Floats) -> float:

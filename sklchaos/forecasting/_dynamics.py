@@ -3,7 +3,7 @@
 The ``inputs`` of a method are those of its past, followed by those of its horizon.
 """
 
-from functools import partial
+from functools import cache, partial
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -17,19 +17,23 @@ from sklchaos.forecasting._baseline import Baseline
 from sklchaos.forecasting._blend import TREND_ROOM, Blend
 from sklchaos.forecasting._error_growth import error_curve, leads_below
 from sklchaos.forecasting._generation import generate
-from sklchaos.forecasting._global import MAX_ROWS, GlobalForecaster, global_settings
+from sklchaos.forecasting._global import MAX_ROWS, GlobalForecaster, GlobalSetting, global_settings
 from sklchaos.forecasting._linear import fit_linear
 from sklchaos.forecasting._local import LocalModel, bounds_of, stretches
 from sklchaos.forecasting._mixture import Mixture
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._search import LOST, Race, is_clear_gain, loss
+from sklchaos.forecasting._terms import Clock
 
 # A shorter series gets the linear model.
 MIN_NONLINEAR_LENGTH = 20
 # The chosen model is rehearsed anew, from this many origins and for this many blocks at most.
 TEST_ORIGINS, TEST_BLOCKS = 100, 160
-# A global model joins that test if its loss in the race is within this factor of the local one's.
+# The best local and global models join that test if their losses are within this factor.
 WORTH_TESTING = 1.15
+# Symmetry is tried if the series upside down is foretold within this factor of the usual error.
+# The mirror image has rarer states, which cost a factor of 5 to 20; asymmetry costs hundreds.
+MIRROR_ERROR = 50.0
 # A nonlinear model must gain this share of the linear loss, and clearly so over this many parts of
 # the series. It is tested with hindsight, in which even a random walk returns to its range.
 LEAST_GAIN, LEAST_GAIN_ON_DRIFT, N_GROUPS = 0.02, 0.1, 16
@@ -42,7 +46,9 @@ LAST_SHARE = 0.05
 NO_SKILL = 0.95
 # Steadier forecasts are tried up to this horizon, with these shares. The average of the analogues
 # reaches this many samples ahead.
-SHORT_HORIZON, STEADY_SHARES, AVERAGED_LEADS = 32, ((0, 1), (0.6, 1)), 64
+SHORT_HORIZON, STEADY_SHARES, AVERAGED_LEADS = 32, ((0, 1), (0.6, 1), (1, 1)), 64
+# The log of a squared error scatters by about this much over the root of the length.
+CAUTION = 2.0
 # A state is unfamiliar if it is this many standard deviations from every analogue, and this many
 # times as far as any tested state was.
 UNFAMILIAR, UNFAMILIAR_FACTOR = 0.75, 2.0
@@ -62,7 +68,7 @@ class LinearDynamics:
         self.runs, values = runs, runs.values
 
         def blend(channel: int) -> Blend:
-            return Blend(runs.channel(channel), heights[channel], max_window)
+            return Blend.fit(runs.channel(channel), heights[channel], max_window)
 
         self.blends = list(parallel_map(blend, range(len(values)), n_jobs))
         self.window = max(blend.window for blend in self.blends)
@@ -93,26 +99,18 @@ class LinearDynamics:
 
     def sample(self, length: int, inputs: Floats, rng: np.random.Generator) -> Floats:
         runs, members = self.runs.last_run(), [blend.generator for blend in self.blends]
-        start, dropped = _start(runs, max(member.window for member in members), self.horizon, rng)
-        if any(member.clock.trend for member in members) and not len(inputs):
-            start, dropped = max(member.window for member in members), 0
-        stop = start + dropped + length
+        window, clocks = max(member.window for member in members), [m.clock for m in members]
+        start, dropped = _start(runs, window, self.horizon, clocks, length, rng)
+        count = dropped + length
         inputs = (
-            np.hstack([runs.inputs, inputs])
-            if len(inputs)
-            else np.empty((0, max(stop, runs.length)))
+            np.hstack([runs.inputs, inputs]) if len(inputs) else np.empty((0, runs.length + count))
         )
         # The channels share the times of their shocks, and so keep their correlation.
-        times = -1 - rng.integers(min(len(m.model.shocks) for m in members), size=dropped + length)
-        paths = []
-        for c, (member, blend) in enumerate(zip(members, self.blends, strict=True)):
-            drive = member.drive(runs.channel(c), inputs)
-            drive[start:stop] += member.model.shocks[times]
-            path = member.run(runs.channel(c), np.array([start]), drive, dropped + length)[0]
-            paths.append(member.recipe.warp.undo(path[dropped:]))
-            if member.recipe.warp.power != 1:  # an exponential magnifies every excursion
-                paths[-1] = paths[-1].clip(*blend.room(runs.values[c], inputs))
-        return np.array(paths)
+        fewest = min(len(member.model.shocks) for member in members)
+        times = rng.integers(fewest, size=count) - fewest
+        pairs = enumerate(self.blends)
+        paths = [b.generate(b.generator, runs.channel(c), inputs, start, times) for c, b in pairs]
+        return np.array(paths)[:, dropped:]
 
     def is_unfamiliar(self, past: Runs) -> bool:
         """Whether a channel that returns to its mean lies wholly outside its range."""
@@ -140,37 +138,42 @@ class NonlinearDynamics:
     ) -> None:
         self.linear, self.baseline, self.runs = linear, baseline, linear.runs
         left, levels = baseline.remove(self.runs, 0)
-        self.local, rival, average = _finalists(left, max_window, n_jobs, verbose)
-        models = [model for model in (self.local, rival) if model is not None]
-        reach = max(linear.reach, *(model.setting.window for model in models))
+        models, self.local, average = _finalists(left, max_window, n_jobs, verbose)
+        reach = max(linear.reach, *(m.setting.window for m in (*models, self.local) if m))
         step = max(model.setting.step for model in models)
         leads = max(1, min(left.run_length // 3, left.run_length - reach, TEST_BLOCKS * step))
         origins = left.origins(reach, leads, TEST_ORIGINS)
         truth, levels = self.runs.truth(origins, leads), stretches(levels, origins, leads)
         fallback = linear.rehearse(self.runs, self.runs.inputs, origins, leads)
-        analogues = [model for model in (self.local, average) if model is not None]
-        made: dict[Any, Floats] = {m: m.rehearse(left.values, origins, leads) for m in analogues}
-        if rival is not None:
-            made[rival] = rival.rehearse(left, origins, leads)
-            rival.forget()
+
+        @cache
+        def made(model: Any) -> Floats:
+            if isinstance(model, LocalModel):
+                return model.rehearse(left.values, origins, leads)
+            paths = model.rehearse(left, origins, leads)
+            model.forget()
+            return paths
 
         tests = []
         for pair in combinations_with_replacement(models, 2):
-            forecasts = (made[pair[0]] + made[pair[1]]) / 2
+            forecasts = (made(pair[0]) + made(pair[1])) / 2
             missed = np.abs(forecasts - left.truth(origins, leads)).mean(axis=1)
             curve = error_curve(missed / np.abs(left.values).mean(), np.nanmean, left.length)
             alone = Mixture(
                 list(dict.fromkeys(pair)), None, leads_below(curve, NO_SKILL), left.length
             )
             mixtures = [alone._replace(average=average, share=share) for share in STEADY_SHARES]
-            for mixture in (
-                [alone, *mixtures] if average and alone.horizon <= SHORT_HORIZON else [alone]
-            ):
-                paths = {model: baseline.restore(made[model], levels) for model in mixture.used}
+            is_brief = average is not None and alone.horizon <= SHORT_HORIZON
+            for mixture in [alone, *mixtures] if is_brief else [alone]:
+                paths = {model: baseline.restore(made(model), levels) for model in mixture.used}
                 tests.append((np.abs(mixture.mix(paths, fallback) - truth), mixture))
         is_short = any(mixture.share for _, mixture in tests)
         judge = _log_loss if is_short else lambda errors: _losses(errors).mean()
-        self.errors, self.mixture = min(tests, key=lambda test: judge(test[0]))
+        # On a short series the best of several tests is mostly the luckiest, so caution counts.
+        start = CAUTION / np.sqrt(left.length) if is_short else 0
+        self.errors, self.mixture = min(
+            tests, key=lambda test: judge(test[0]) - start * test[1].caution
+        )
         self.name = "local" if self.local in self.mixture.used else "global"
         self.window = reach if baseline.is_empty else max(linear.window, reach)
         self.horizon = max(self.mixture.horizon, 0 if baseline.is_empty else linear.horizon)
@@ -183,11 +186,17 @@ class NonlinearDynamics:
         # Neighbouring origins forecast the same samples, so they count as one.
         gains = to_beat - _losses(self.errors)
         parts = np.array([part.mean() for part in np.array_split(gains, min(N_GROUPS, len(gains)))])
-        least = LEAST_GAIN_ON_DRIFT if linear.drifts().any() else LEAST_GAIN
+        drifts = linear.drifts().any()
+        least = LEAST_GAIN_ON_DRIFT if drifts else LEAST_GAIN
         is_better = is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
         # A mixture that is largely linear risks little, and a short series can prove nothing.
-        if self.mixture.share and left.length < TOO_SHORT_TO_TELL and linear.horizon > 0:
-            is_better = gains.mean() > -LEAST_GAIN * to_beat.mean()
+        if (
+            self.mixture.share
+            and left.length < TOO_SHORT_TO_TELL
+            and linear.horizon > 0
+            and not drifts
+        ):
+            is_better = not is_clear_gain(-parts)
         self.beats_linear = is_better and not _ends_outside(left.values)
         if self.local is not None:
             hidden = self.local.setting.window
@@ -239,12 +248,9 @@ class NonlinearDynamics:
 
     def sample(self, length: int, inputs: Floats, rng: np.random.Generator) -> Floats:
         model = self.local or self.mixture.models[0]
-        last = self.runs.length - self.runs.last_run().length
-        start, dropped = _start(
-            self.runs.last_run(), model.setting.window, self.mixture.horizon, rng
-        )
-        if any(clock.trend for clock in self.baseline.clocks) and not len(inputs):
-            start, dropped = model.setting.window, 0
+        run, clocks = self.runs.last_run(), self.baseline.clocks
+        last, window = self.runs.length - run.length, min(self.window, run.length)
+        start, dropped = _start(run, window, self.mixture.horizon, clocks, length, rng)
         left, levels = self.baseline.remove(self.runs, dropped + length)
         history = left.values[:, : last + start]
         if isinstance(model, LocalModel):
@@ -266,8 +272,7 @@ class NonlinearDynamics:
         return self.local.nearest(left, past.length)[1] > self.familiar
 
 
-# The name under which release 0.2.0 stored it.
-LocalDynamics = NonlinearDynamics
+LocalDynamics = NonlinearDynamics  # the name under which release 0.2.0 stored it
 Dynamics = LinearDynamics | NonlinearDynamics
 
 
@@ -295,32 +300,42 @@ def _simplifies(baseline: Baseline, runs: Runs, max_window: int) -> bool:
 
 def _finalists(
     runs: Runs, max_window: int, n_jobs: int | None, verbose: bool
-) -> tuple[LocalModel | None, GlobalForecaster | None, LocalModel | None]:
-    """The best local model, a global one if it comes close, and a plain average of analogues.
+) -> tuple[list[Any], LocalModel | None, LocalModel | None]:
+    """The models that are worth a test, the best local one, and a plain average of analogues.
 
     Only a global model can read inputs.
     """
     longest = None if runs.is_single else max(1, runs.run_length // 3)
     race = Race(runs.values, max_window, runs.usable, n_jobs, verbose, longest)
-    local, average, to_beat = None, None, np.inf
+    local = average = None
     if not len(runs.inputs):
         setting = race.run()
         local = LocalModel(runs.values, setting, runs.usable(setting.window))
-        to_beat = WORTH_TESTING * race.best_loss
         block = max(1, min(race.leads, AVERAGED_LEADS) // setting.stride)
         # So much noise leaves the analogues nearly equal weights.
         count = round(np.sqrt(min(runs.length, MAX_ROWS)) / 2) + 1
         plain = setting._replace(block=block, n_analogues=count, noise=1.0)
         average = LocalModel(runs.values, plain, runs.usable(setting.window))
-    rival = None
-    for candidate in global_settings(
-        runs, race.max_window, local.setting if local else None, race.noise
-    ):
-        model = GlobalForecaster(runs, candidate)
-        lost = loss(model.rehearse(runs, race.origins, race.leads, LOST) - race.truth).mean()
-        if lost < to_beat:
-            rival, to_beat = model, lost
-    return local, rival, average
+
+    def rehearsed(setting: GlobalSetting) -> tuple[Floats, GlobalForecaster]:
+        model = GlobalForecaster(runs, setting)
+        return model.rehearse(runs, race.origins, race.leads, LOST) - race.truth, model
+
+    def best_of(trials: Any) -> Any:
+        return min(trials, key=lambda trial: loss(trial[0]).mean(), default=(None, None))
+
+    settings = global_settings(runs, race.max_window, local.setting if local else None, race.noise)
+    errors, rival = best_of(map(rehearsed, settings))
+    if rival and local and len(runs.values) == 1 and not rival.setting.degree:
+        # Many systems obey the same law upside down, which doubles what their data teach.
+        centre, error = rival.best_mirror(runs)
+        if error < MIRROR_ERROR * np.median(np.abs(errors[..., 0])):
+            mirrored = rehearsed(rival.setting._replace(centre=centre))
+            errors, rival = best_of([(errors, rival), mirrored])
+    lost = np.inf if rival is None else loss(errors).mean()
+    close = [local] if local and race.best_loss <= WORTH_TESTING * lost else []
+    close += [rival] if lost < WORTH_TESTING * race.best_loss else []
+    return close, local, average
 
 
 def _ends_outside(values: Floats) -> bool:
@@ -347,8 +362,15 @@ def _losses(errors: Floats) -> Floats:
     return loss(np.nan_to_num(errors))
 
 
-def _start(run: Runs, window: int, horizon: int, rng: np.random.Generator) -> tuple[int, int]:
+def _start(
+    run: Runs, window: int, horizon: int, clocks: list[Clock], length: int, rng: np.random.Generator
+) -> tuple[int, int]:
     """Where a new signal starts, and how much of it is dropped. Inputs go on from the end."""
     if len(run.inputs):
         return run.length, 0
+    if any(clock.trend for clock in clocks):
+        return window, 0
+    if not all(clock.is_empty for clock in clocks):
+        # Close lines beat, and only the recorded span has shown how strongly.
+        return int(rng.integers(window, max(window, run.length - length) + 1)), 0
     return int(rng.integers(window, run.length + 1)), min(FORGETTING * horizon + window, run.length)

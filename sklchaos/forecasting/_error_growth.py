@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from sklchaos._core.series import Floats
-from sklchaos.measures._signal import autocorrelation, decay_lag
+from sklchaos.measures._signal import autocorrelation, decay_lag, orthonormal, unexplained
 
 # Leads within this factor of each other are pooled, which steadies the estimates.
 POOLED_LEADS = 1.2
@@ -14,6 +14,8 @@ SMALLEST_ERROR = 1e-12
 # A series of at most the first number of correlation times has not shown how it moves, and one of
 # the second has. A cycle lasts about five.
 FEW_TIMES, ENOUGH_TIMES = 12, 24
+# A decay must leave less than this share of the error of a slope. No part of a cycle does.
+PLAIN_DECAY = 0.35
 
 
 def error_curve(errors: Floats, statistic: Callable[[Floats], float], horizon: int) -> Floats:
@@ -38,18 +40,26 @@ def memory_of(z: Floats) -> int:
     return (decay_lag(autocorrelation(z)) or len(z)) if z.any() else 1
 
 
+def is_slow(length: int, memory: int) -> bool:
+    """Whether a series holds only a few cycles."""
+    return memory > 1 and length < ENOUGH_TIMES * memory
+
+
 def least_half_widths(x: Floats, memory: int, horizon: int, coverage: float) -> Floats:
-    """A floor under the intervals of a series that holds only a few cycles, and else zeros.
+    """A floor under the intervals of a slow series.
 
     Any model fits so little motion well, and its errors there say nothing of the motion to come.
-    The floor is the error of carrying on at the mean slope, phased in over its ``memory``.
+    The floor is the error of carrying on at the mean slope, phased in over its ``memory``, or that
+    of approaching a level if the series plainly does.
     """
     doubt = np.interp(len(x) / memory, [FEW_TIMES, ENOUGH_TIMES], [1, 0])
-    if not doubt or memory == 1:
-        return np.zeros(horizon)
     tested = np.unique(np.geomspace(1, len(x) // 2).astype(int))
     slope = (x[-1] - x[0]) / (len(x) - 1)
-    errors = [np.quantile(np.abs(x[k:] - x[:-k] - k * slope), coverage) for k in tested]
+    straight = [np.quantile(np.abs(x[k:] - x[:-k] - k * slope), coverage) for k in tested]
+    # In a decay, each sample is a straight function of any earlier one.
+    misses = (unexplained(x[k:], orthonormal(np.vander(x[:-k], 2).T)) for k in tested)
+    decaying = [np.quantile(np.abs(each), coverage) for each in misses]
+    errors = decaying if max(decaying) < PLAIN_DECAY * max(straight) else straight
     leads = np.arange(1, horizon + 1)
     # Beyond the tested leads the error grows as that of a random walk.
     curve = np.interp(leads, tested, np.maximum.accumulate(errors))

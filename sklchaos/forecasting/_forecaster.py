@@ -14,13 +14,12 @@ from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
-from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, State, StoredMixin
+from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, StoredMixin
 from sklchaos.forecasting._blend import Blend
-from sklchaos.forecasting._bounds import check_bounds
 from sklchaos.forecasting._dynamics import Dynamics, learn_dynamics
-from sklchaos.forecasting._error_growth import least_half_widths, memory_of
+from sklchaos.forecasting._error_growth import is_slow, least_half_widths, memory_of
+from sklchaos.forecasting._gaps import unseen_season
 from sklchaos.forecasting._linear import MIN_LENGTH
-from sklchaos.forecasting._local import OVERSHOOT, bounds_of
 from sklchaos.forecasting._reading import (
     MAX_LENGTH,
     Dates,
@@ -35,7 +34,9 @@ from sklchaos.forecasting._reading import (
     split_runs,
 )
 from sklchaos.forecasting._runs import Runs
-from sklchaos.forecasting._scale import scale_of
+from sklchaos.forecasting._scale import check_bounds, scale_of
+from sklchaos.forecasting._stored import changed_intervals, upgrade
+from sklchaos.forecasting._terms import is_beyond
 
 MAX_VALUES = 100_000_000
 # The doubt about inputs that are not known is judged from this many possible courses of them.
@@ -133,6 +134,13 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         dates, driving, known = [dates_of(run) for run in given], [], None
         for run, dated, each in zip(runs, dates, given_inputs, strict=True):
             check_gaps(run, "The series", MIN_LENGTH)
+            if period := max(map(unseen_season, run)):
+                warnings.warn(
+                    f"The same part of each cycle of about {period} samples is missing. Nothing "
+                    "shows what the series does there, so forecasts of that part, and their "
+                    "intervals, do not hold.",
+                    stacklevel=2,
+                )
             values = np.empty((0, run.shape[1]))
             if each is not None:
                 times, what = dated and dated.times, "one for each sample of the series"
@@ -187,7 +195,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (horizon,) or (channels, horizon), Series or DataFrame
-            A table with the next times as its index, if the series that it continues is dated.
+            A table with the next times as its index, if the series that it continues has dates
+            or years as its own.
         """
         now = self._situation(horizon, history, inputs)
         return self._restore(self._forecast(now, _courses(now, self._runs)[0]), now)
@@ -220,10 +229,14 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             others = np.array([dynamics.forecast(past, course, leads) for course in possible])
             spread = np.sqrt(np.mean((others - forecast) ** 2, axis=0))
             widths = np.hypot(widths, stats.norm.ppf((1 + coverage) / 2) * spread)
-        channels = zip(self._runs.values, self._memories, strict=True)
-        least = [least_half_widths(x, memory, leads, coverage) for x, memory in channels]
-        lower, upper = np.maximum(widths, least)
-        return self._restore(forecast - lower, now), self._restore(forecast + upper, now)
+        lower, upper = forecast - widths[0], forecast + widths[1]
+        for c, (x, memory) in enumerate(zip(self._runs.values, self._memories, strict=True)):
+            if is_slow(len(x), memory):
+                warp = dynamics.linear.blends[c].members[0].recipe.warp._replace(least=1e-300)
+                least = least_half_widths(warp.apply(x), memory, leads, coverage)
+                lower[c] = np.minimum(lower[c], warp.undo(warp.apply(forecast[c]) - least))
+                upper[c] = np.maximum(upper[c], warp.undo(warp.apply(forecast[c]) + least))
+        return self._restore(lower, now), self._restore(upper, now)
 
     def sample(
         self, n: int, *, inputs: Any = None, random_state: int | np.random.Generator | None = None
@@ -299,8 +312,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
                     "Check its units, or fit on it.",
                 )
                 dynamics = dynamics.linear
-        low, high = self._scales[1].undo(bounds_of(self._runs.inputs, 2 * OVERSHOOT)[..., None])
-        if np.any((coming < low) | (coming > high)):
+        scale = self._scales[1]
+        if is_beyond(coming, scale.undo(self._runs.inputs)).any():
             _warn(
                 "inputs go far beyond those of fit",
                 "Check their units, or fit on data in which they vary as much.",
@@ -314,7 +327,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
                 "and its intervals do not allow for. If it is an outlier, set it to NaN.",
                 stacklevel=3,
             )
-        coming = self._scales[1].apply(coming)
+        coming = scale.apply(coming)
         driving, skipped = np.hstack([end.run.inputs, end.overdue, coming]), end.overdue.shape[1]
         return Situation(dynamics, end.run, driving, skipped + horizon, skipped, end.dates, bounds)
 
@@ -387,14 +400,9 @@ def _courses(now: Situation, fitted: Runs, count: int = 0) -> list[Floats]:
     courses, rng = np.repeat(now.inputs[None], 1 + count, axis=0), np.random.default_rng(0)
     for row in np.flatnonzero(np.isnan(now.inputs).any(axis=1)):
         own = fitted._replace(values=fitted.inputs[row : row + 1], inputs=fitted.inputs[:0])
-        blend = Blend(own, 0.0, now.past.length)
+        blend = Blend.fit(own, 0.0, now.past.length)
         for start, stop in runs_of(np.isnan(now.inputs[row])):
-            past = Runs(
-                courses[0, row : row + 1, :start],
-                now.inputs[:0, :start],
-                np.ones(start, bool),
-                np.arange(start),
-            )
+            past = Runs.whole(courses[0, row : row + 1, :start])
             expected = blend.forecast(past, now.inputs[:0, :stop], np.array([start]), stop - start)
             model = blend.members[0].model._replace(constant=0.0)
             shocks = np.vstack(
@@ -410,14 +418,5 @@ def _warn(cause: str, way_out: str) -> None:
     warnings.warn(message, stacklevel=4)
 
 
-def _learn_again(state: State) -> None:
-    """A forecaster of format 2 holds its series, from which today's models are chosen."""
-    if "_dynamics" in state:
-        series = state.pop("_scale").undo(state["_dynamics"].values)
-        forecaster = ChaosForecaster(bounds=None, n_jobs=state["n_jobs"])
-        forecaster._learn([series], [series[:0]], None)
-        state.update(vars(forecaster), verbose=state["verbose"], _input_description=None)
-
-
-UPGRADES_OF_2["ChaosForecaster"] = _learn_again
-CHANGED_SINCE_2["ChaosForecaster"] = lambda state: "the models among which a forecast is chosen"
+UPGRADES_OF_2["ChaosForecaster"] = upgrade
+CHANGED_SINCE_2["ChaosForecaster"] = changed_intervals

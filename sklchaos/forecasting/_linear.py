@@ -96,14 +96,15 @@ def fit_linear(
     ages: Indices | None = None,
     terms: Floats | None = None,
     reach: int = 0,
-    differenced: bool = False,
+    differenced: bool | None = None,
     generous: bool = False,
 ) -> tuple[LinearModel, Floats]:
     """Fit by least squares, with the order that has the best BIC, and weigh the rows of ``terms``.
 
     Samples that are not ``known`` are estimates, and are read only if the fit cannot do without.
     ``ages`` count the samples of a run before each, and a term reads back ``reach`` of them. A
-    ``generous`` fit tries more lags, and keeps those that the AIC asks for.
+    ``generous`` fit tries more lags, and keeps those that the AIC asks for. Unless told, the
+    fit is ``differenced`` if the series may be a random walk.
     """
     known = np.ones(len(x), bool) if known is None else known
     ages = np.arange(len(x)) if ages is None else ages
@@ -118,9 +119,10 @@ def fit_linear(
     rows, terms = sliding_window_view(x, order + 1)[starts, ::-1], terms[:, starts + order]
     centred = terms - terms.mean(axis=1, keepdims=True)
     free = unexplained(rows.T, orthonormal(centred)).T if len(terms) else rows
-    wanders = differenced
+    wanders = bool(differenced)
     if not differenced:
         polynomial = _least_squares(free, generous)
+    if differenced is None:
         roots = np.roots(polynomial)
         wanders = bool(np.any(roots.real[roots.imag == 0] > max(0.9, 1 - UNIT_ROOT / len(x))))
     if wanders:

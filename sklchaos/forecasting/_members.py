@@ -1,6 +1,6 @@
 """One linear account of a channel: an autoregression, with a warp, a clock and inputs."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from sklchaos.measures._signal import regress
 
 # A series of fewer samples gets extra care, which costs little at that size.
 SHORT = 500
+N_ROUNDS = 3
 
 
 class Recipe(NamedTuple):
@@ -32,7 +33,7 @@ class Recipe(NamedTuple):
     seasons: bool = False  # as spectral lines
     period: int = 0  # or else as the mean of the samples 1 to ``cycles`` periods earlier
     cycles: int = 1
-    differenced: bool = False
+    differenced: bool | None = None
     generous: bool = False  # with its lags
 
     @property
@@ -73,7 +74,22 @@ class Member(NamedTuple):
         pasts = self.recipe.warp.apply(runs.pasts(origins, self.window)[:, 0])
         return self.model.forecast(pasts, horizon, stretches(drive[None], origins, horizon)[:, 0])
 
-    def half_widths(self, past: Runs, horizon: int, coverage: float) -> Floats:
+    def with_limits(
+        self,
+        past: Runs,
+        runs: Runs,
+        inputs: Floats,
+        origins: Indices,
+        horizon: int,
+        coverage: float,
+        stretch: float = 1.0,
+    ) -> Floats:
+        """Forecasts of runs and their limits, ``(3, origins, leads)``, by the clock of past."""
+        centres = self.run(runs, origins, self.drive(past, inputs), horizon)
+        widths = stretch * self._half_widths(past, horizon, coverage)
+        return self.recipe.warp.undo(np.array([centres, centres - widths, centres + widths]))
+
+    def _half_widths(self, past: Runs, horizon: int, coverage: float) -> Floats:
         """Of the warped forecasts after ``past``: from shocks, and from doubt about the clock."""
         widths = self.model.half_widths(horizon, coverage)
         if self.clock.is_empty and not (self.model.wanders and self.model.constant):
@@ -103,29 +119,73 @@ def fit_member(recipe: Recipe, lines: Floats, runs: Runs, max_window: int) -> Me
     room, ages = max(1, max_window - len(taps) + 1), runs.ages - len(taps) + 1
     x = np.convolve(recipe.warp.apply(runs.values[0]), taps)[: runs.length]
     terms = clock.terms(0, runs.length, runs.length)
-    forms, rows, lags = input_forms(runs.inputs), np.zeros(0, np.intp), np.zeros(0, np.intp)
-    if len(forms):
-        forms = scipy.signal.lfilter(taps, [1.0], forms)
+
+    def fit(target: Floats, lagged: Floats, reach: int, room: int) -> tuple[LinearModel, Floats]:
+        rows = {
+            "known": runs.known,
+            "ages": ages,
+            "terms": np.vstack([lagged, terms[1:]]),
+            "reach": reach,
+        }
+        kind = {"differenced": recipe.differenced, "generous": recipe.generous}
+        model, weights = fit_linear(target, room, **rows, **kind)
+        if runs.length < SHORT:  # the rows that only the longer orders had to leave out matter
+            model, weights = fit_linear(target, min(room, max(1, model.order)), **rows, **kind)
+        return model, weights[: len(lagged)]
+
+    if len(runs.inputs):
+        forms = scipy.signal.lfilter(taps, [1.0], input_forms(runs.inputs))
         longest = max(1, longest_input_lag(len(runs.inputs), runs.run_length - len(taps), room))
-        times = np.flatnonzero(runs.known & (ages >= longest))
-        rows, lags = choose_input_terms(x, forms, terms, times, longest)
-    lagged = [np.roll(forms[row], lag) for row, lag in zip(rows, lags, strict=True)]
-    fit = partial(
-        fit_linear,
-        x,
-        known=runs.known,
-        ages=ages,
-        terms=np.vstack([*lagged, terms[1:]]),
-        reach=lags.max(initial=0),
-        differenced=recipe.differenced,
-        generous=recipe.generous,
-    )
-    model, weights = fit(room)
-    if runs.length < SHORT:  # the rows that only the longer orders had to leave out matter
-        model, weights = fit(min(room, max(1, model.order)))
-    responses = np.zeros((len(forms), lags.max(initial=0) + len(taps)))
-    responses[rows, lags] = weights[: len(rows)]
+        model, responses = _driven(fit, x, forms, clock, runs._replace(ages=ages), longest, room)
+        responses = scipy.signal.convolve(responses, taps[None], method="direct")
+    else:
+        model, responses = fit(x, terms[:0], 0, room)[0], np.empty((0, 1))
     if recipe.period:
-        responses = scipy.signal.lfilter(taps, [1.0], responses) if len(rows) else responses
         model = model._replace(polynomial=np.convolve(model.polynomial, taps), wanders=True)
     return Member(recipe, clock, model, responses)
+
+
+def _driven(
+    fit: Callable[..., tuple[LinearModel, Floats]],
+    x: Floats,
+    forms: Floats,
+    clock: Clock,
+    runs: Runs,
+    longest: int,
+    room: int,
+) -> tuple[LinearModel, Floats]:
+    """The likelier of two accounts of the inputs, as a model and its responses.
+
+    They may feed the autoregression, which remembers what they did. Or their effect lies on top of
+    it, and is gone when they are.
+    """
+    times, accounts = np.flatnonzero(runs.usable(longest)), []
+    # A trend may only have what the inputs leave, or it would stand in for one that rises.
+    seasons = clock._replace(trend=False).terms(0, len(x), len(x))
+    for on_top in (False, True):
+        rows, lags = choose_input_terms(x, forms, seasons, times, longest, not on_top)
+        reach = lags.max(initial=0)
+        lagged = forms[rows[:, None], np.arange(len(x)) - lags[:, None]]
+        if not on_top:
+            (model, weights), memory = fit(x, lagged, reach, room), np.ones(1)
+        elif len(rows) and reach < room:
+            # Cochrane and Orcutt's rounds: the effects and the autoregression take turns.
+            table, memory = np.vstack([lagged, clock.terms(0, len(x), len(x)), x]), np.ones(1)
+            for _ in range(N_ROUNDS):
+                white = scipy.signal.lfilter(memory, [1.0], table)[
+                    :, runs.usable(reach + len(memory) - 1)
+                ]
+                weights = regress(white[:-1], white[-1])[: len(rows)]
+                model = fit(x - weights @ lagged, lagged[:0], reach, room - reach)[0]
+                memory = model.polynomial
+        else:
+            continue
+        responses = np.zeros((len(forms), reach + 1))
+        responses[rows, lags] = weights
+        cost = len(times) * np.log(model.shocks.var() + 1e-20) + np.log(len(times)) * (
+            len(rows) + model.order
+        )
+        accounts.append(
+            (cost, model, scipy.signal.convolve(responses, memory[None], method="direct"))
+        )
+    return min(accounts, key=lambda account: account[0])[1:]

@@ -32,6 +32,11 @@ class Mixture(NamedTuple):
         return [*self.models, *filter(None, [self.average])]
 
     @property
+    def caution(self) -> float:
+        """The mean share of the steadier forecasts."""
+        return float(np.mean(self.share or 0))
+
+    @property
     def fade(self) -> tuple[int, int]:
         # A horizon as long as the series is only a lower bound.
         if self.horizon == self.length:

@@ -29,6 +29,8 @@ MAX_LENGTH = 100_000
 MOST_MISSING = 0.5
 # A step of an index that is this many times another is a hole, and no rounding.
 HOLE = 1.5
+# Times that are floats are equal if so many of their decimals are.
+DECIMALS = 6
 
 
 class Dates(NamedTuple):
@@ -39,7 +41,10 @@ class Dates(NamedTuple):
     columns: Any = None  # None for a Series
 
     def after(self, count: int) -> Any:
-        return times_after(self.times, count)
+        if self.times.dtype.kind not in "iuf":
+            return times_after(self.times, count)
+        step = self.times[-1] - self.times[-2]
+        return pd.Index(self.times[-1] + step * np.arange(1, count + 1), name=self.times.name)
 
     def like(self, fitted: "Dates | None", names: Any) -> "Dates":
         """The dates of a history, with the labels of the fitted channels."""
@@ -68,32 +73,37 @@ class Stretch(NamedTuple):
 
 
 def dates_of(x: Any) -> Dates | None:
-    if (timed := with_time_index(x)) is None:
-        _refuse_uneven_numbers(x)
-    if timed is None or len(timed) < 2:
+    if (table := _timed(x)) is None or len(table) < 2:
         return None
-    table = on_grid(timed).values
     if isinstance(table, pd.Series):
         return Dates(table.index, table.name)
     return Dates(table.index, columns=table.columns)
 
 
-def _refuse_uneven_numbers(x: Any) -> None:
-    """An index of numbers, or of their text, may count time."""
-    if isinstance(x, pd.Series | pd.DataFrame) and x.index.nlevels == 1:
-        steps = np.diff(np.asarray(pd.to_numeric(x.index, errors="coerce"), np.float64))
-        if len(steps) and (steps.min() <= 0 or steps.max() > HOLE * steps.min()):
-            raise ValueError(
-                "The index does not rise evenly. If it counts time, such as years, pass "
-                "x.reindex(all_times), with every step in rising order: holes then become gaps. "
-                "If the rows are consecutive, pass x.reset_index(drop=True)."
-            )
+def _timed(x: Any) -> Any:
+    """``x`` on its grid of dates, or of numbers such as years. None if it only counts rows."""
+    if (timed := with_time_index(x)) is not None:
+        return on_grid(timed).values
+    if not isinstance(x, pd.Series | pd.DataFrame) or x.index.nlevels > 1 or not len(x):
+        return None
+    numbers = pd.to_numeric(x.index, errors="coerce")
+    steps = np.diff(np.asarray(numbers, np.float64))
+    if len(steps) and (steps.min() <= 0 or steps.max() > HOLE * steps.min()):
+        raise ValueError(
+            "The index does not rise evenly. If it counts time, such as years, pass "
+            "x.reindex(all_times), with every step in rising order: holes then become gaps. "
+            "If the rows are consecutive, pass x.reset_index(drop=True)."
+        )
+    # A slice of a frame keeps its row numbers, and its forecast must keep the shape of the whole's.
+    is_slice = x.ndim == 2 and isinstance(x.index, pd.RangeIndex) and x.index.name is None
+    return None if numbers.hasnans or numbers[0] == 0 or is_slice else x.set_axis(numbers)
 
 
 def check_same_rows(series: Any, inputs: Any) -> None:
     """Tables that are not both dated meet row by row, so their indexes must not say otherwise."""
     if all(isinstance(x, pd.Series | pd.DataFrame) for x in (series, inputs)):
         is_dated = any(with_time_index(x) is not None for x in (series, inputs))
+        is_dated |= all(_timed(x) is not None for x in (series, inputs))
         if not is_dated and not inputs.index[: len(series)].equals(series.index):
             raise ValueError(
                 "The series and its inputs have different indexes, so they could be paired by "
@@ -165,13 +175,8 @@ def read_inputs(
 ) -> tuple[Floats, Description]:
     """``(inputs, length)`` values. Dated ones are picked at ``times``, if there are any."""
     inputs = as_recording(inputs)
-    if with_time_index(inputs) is None:
-        _refuse_uneven_numbers(inputs)
-    if (timed := with_time_index(inputs)) is not None:
-        inputs = on_grid(timed).values
-        inputs = (inputs if times is None else _at_times(inputs, times, what)).reset_index(
-            drop=True
-        )
+    if (timed := _timed(inputs)) is not None:
+        inputs = (timed if times is None else _at_times(timed, times, what)).reset_index(drop=True)
     if isinstance(inputs, Recording):
         if dt and inputs.dt and not same_rate(dt, inputs.dt):
             raise ValueError(
@@ -198,6 +203,8 @@ def read_inputs(
 
 
 def _at_times(table: Any, times: Any, what: str) -> Any:
+    if table.index.dtype.kind == times.dtype.kind == "f":  # such as years with decimals
+        table, times = table.set_axis(np.round(table.index, DECIMALS)), np.round(times, DECIMALS)
     places = table.index.get_indexer(times)
     if (places < 0).any():
         raise ValueError(

@@ -20,6 +20,11 @@ class Runs(NamedTuple):
     ages: Indices  # how many samples of its run come before each
 
     @classmethod
+    def whole(cls, values: Floats) -> Self:
+        """One run without gaps or inputs."""
+        return cls(values, values[:0], np.ones(values.shape[1], bool), np.arange(values.shape[1]))
+
+    @classmethod
     def joined(cls, runs: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(parts, axis=-1) for parts in zip(*runs, strict=True)))
 

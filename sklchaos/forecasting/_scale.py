@@ -1,12 +1,20 @@
-"""The way to the standardised values on which all models work, and back."""
+"""The range of a series: the way to standardised values and back, and the bounds that it keeps."""
 
-from typing import NamedTuple
+import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.series import Floats, is_flat
 
 MAX_CHANNELS = 64
+# A series has shown a bound when it has come back to it this often.
+VISITS = 3
+# A positive series is near zero within this share of its standard deviation.
+NEAR_ZERO = 0.5
+# A bound this many ranges from all other values may be a code, such as -999.
+FAR_OFF = 5
 
 
 class Scale(NamedTuple):
@@ -35,3 +43,56 @@ def scale_of(x: Floats) -> Scale:
     unit = Scale(low, width).apply(x)
     mean, deviation = np.nanmean(unit, axis=1)[:, None], np.nanstd(unit, axis=1)[:, None]
     return Scale(low + width * mean, width * deviation)
+
+
+def check_bounds(bounds: Any, series: Floats) -> Floats:
+    """The lowest and highest possible values, as ``(2, channels, 1)``. A gap is NaN."""
+    if isinstance(bounds, str) and bounds == "auto":
+        return np.transpose([_shown_by(x[~np.isnan(x)]) for x in series])[..., None]
+    try:
+        stated = (None, None) if bounds is None else bounds
+        sides = [np.broadcast_to(np.array(side, np.float64), len(series)) for side in stated]
+        low, high = np.where(np.isnan(sides), [[-np.inf], [np.inf]], sides)
+    except (TypeError, ValueError):
+        sides, low, high = [], np.zeros(1), np.zeros(1)
+    if len(sides) != 2 or not np.all(low < high):
+        raise ValueError(
+            'bounds must be "auto", None or (low, high) with low below high. Each is a number, '
+            f"None, or a list with one for each channel. Got {bounds!r}."
+        )
+    if (outside := (series < low[:, None]) | (series > high[:, None])).any():
+        raise ValueError(
+            f"The series holds {series[outside][0]:g}, which is outside bounds={bounds!r}. Widen "
+            "the bounds, or set such samples to NaN."
+        )
+    return np.array([low, high])[..., None]
+
+
+def _shown_by(x: Floats) -> tuple[float, float]:
+    if not len(x):
+        return -np.inf, np.inf
+    low, high = (
+        x.min() if _rests_on_least(x) else -np.inf,
+        x.max() if _rests_on_least(-x) else np.inf,
+    )
+    for bound in (low, high):
+        rest = x[x != bound]
+        if 0 < abs(bound) < np.inf and np.abs(rest - bound).min() > FAR_OFF * np.ptp(rest):
+            warnings.warn(
+                f"The series holds {bound:g} several times, far from all its other values. If that "
+                "stands for a missing value, replace it with NaN.",
+                stacklevel=2,
+            )
+    if low < 0 <= x.min():
+        are_counts = np.all(x == np.rint(x))
+        near_zero = x / (x.max() or 1) < NEAR_ZERO * np.std(x / (x.max() or 1))
+        low = 0.0 if are_counts or len(runs_of(near_zero)) >= VISITS else low
+    return low, high
+
+
+def _rests_on_least(x: Floats) -> bool:
+    """Whether samples pile up on the least value. The tail of rounded values thins out instead."""
+    counts = np.unique(x, return_counts=True)[1]
+    return len(runs_of(x == x.min())) >= VISITS and counts[0] > counts[1:4].max() * min(
+        len(counts) - 2, 2
+    )

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # its signal module is slow to load, and loads on first use
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.forecasting._linear import ROWS_PER_COEFFICIENT
+from sklchaos.forecasting._local import bounds_of
 from sklchaos.measures._signal import (
     add_terms,
     needed_terms,
@@ -22,6 +24,8 @@ LEAST_GROWTH = 1.3
 # An input may act up to this many samples later, and all inputs together have so many lags.
 LONGEST_INPUT_LAG, ALL_INPUT_LAGS = 200, 600
 MAX_INPUT_TERMS, SELECTION_ROWS, OWN_LAGS, SELECTION_ROUNDS = 60, 4_000, 8, 3
+# What an input does is known up to this share of its range beyond the values seen.
+INPUT_ROOM = 0.4
 # An input's effect may bend at these values, in its standard deviations.
 KNOTS = np.array([-1.0, 0.0, 1.0])
 N_FORMS = 2 + len(KNOTS)
@@ -96,18 +100,24 @@ def input_forms(inputs: Floats) -> Floats:
     return forms.reshape(-1, inputs.shape[1])
 
 
+def is_beyond(inputs: Floats, seen: Floats) -> NDArray[np.bool_]:
+    """At each time of ``(..., inputs, time)``, whether any is far outside the range ``seen``."""
+    low, high = bounds_of(seen, INPUT_ROOM)[..., None]
+    return np.any((inputs < low) | (inputs > high), axis=-2)
+
+
 def longest_input_lag(n_inputs: int, length: int, max_window: int) -> int:
     lags = min(LONGEST_INPUT_LAG, ALL_INPUT_LAGS // n_inputs, length // ROWS_PER_COEFFICIENT)
     return min(lags, max_window)
 
 
 def choose_input_terms(
-    x: Floats, forms: Floats, clock: Floats, times: Indices, longest: int
+    x: Floats, forms: Floats, clock: Floats, times: Indices, longest: int, with_past: bool
 ) -> tuple[Indices, Indices]:
-    """The forms and lags of the inputs that add to the past and the clock of ``x[times]``."""
+    """The forms and lags of the inputs that add to the clock of ``x[times]``, and its past."""
     times = times[spread_indices(len(times), SELECTION_ROWS)]
     own = x[times - np.arange(1, min(OWN_LAGS, longest, len(times) // 20 + 1) + 1)[:, None]]
-    base = orthonormal(np.vstack([clock[:, times], own]))
+    base = orthonormal(np.vstack([clock[:, times], own if with_past else own[:0]]))
     lagged = sliding_window_view(forms, longest + 1, axis=1)[:, times - longest, ::-1]
     candidates = lagged.swapaxes(1, 2).reshape(-1, len(times))
     rows, lags = np.indices((len(forms), longest + 1)).reshape(2, -1)

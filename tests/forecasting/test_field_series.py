@@ -10,9 +10,9 @@ from scipy.signal import lfilter
 
 from sklchaos import ChaosForecaster, Recording, fill_gaps
 from sklchaos.datasets import simulate
-from sklchaos.forecasting._bounds import check_bounds
 from sklchaos.forecasting._global import GlobalForecaster, GlobalSetting
 from sklchaos.forecasting._runs import Runs
+from sklchaos.forecasting._scale import check_bounds
 from tests.signals import logistic, noise, seeds
 
 TIME = np.arange(420)
@@ -73,6 +73,8 @@ def test_what_the_fit_could_not_know_is_pointed_out():
         ChaosForecaster().fit(U[:60], inputs=np.zeros(60)).predict(3, inputs=np.ones(3))
     with pytest.warns(UserWarning, match="ends with a jump"):
         ChaosForecaster().fit(np.append(U[:100], 15)).predict(3)
+    with pytest.warns(UserWarning, match="-999 several times"):
+        fill_gaps(np.where(TIME % 100 == 7, -999, U))
     with pytest.warns(UserWarning, match="runs through 0"):
         ChaosForecaster().fit(np.round(124 - 2 * TIME[:60] + noise(60))).predict(20)
     years = pd.Series(U[:60], 1900 + TIME[:60])
@@ -85,7 +87,73 @@ def test_what_the_fit_could_not_know_is_pointed_out():
         with pytest.raises(ValueError, match="does not rise evenly"):
             ChaosForecaster().fit(uneven)
     with pytest.raises(ValueError, match="different indexes"):
-        ChaosForecaster().fit(years[3:], inputs=years[:-3])
+        ChaosForecaster().fit(pd.Series(U)[3:], inputs=pd.Series(U)[:-3])
+
+
+@pytest.mark.parametrize("times", [1900 + TIME[:70], 1900 + TIME[:70] / 12, 5 + 5 * TIME[:70]])
+def test_years_date_the_forecast_and_pair_the_inputs(times):
+    u = pd.Series(U[:70], times)
+    forecast = ChaosForecaster().fit(3 * u.iloc[5:60], inputs=u).predict(4, inputs=u.iloc[50:])
+    pd.testing.assert_series_equal(forecast, 3 * u.iloc[60:64], atol=1e-3, check_index_type=False)
+
+
+def scored(y, known, u=None):
+    """The error of the forecast of the rest, the share that is covered, and the mean width."""
+    before, after = (None, None) if u is None else (u[:known], u[known:])
+    forecaster, truth = ChaosForecaster().fit(y[:known], inputs=before), y[known:]
+    lower, upper = forecaster.predict_interval(len(truth), inputs=after)
+    error = rms(forecaster.predict(len(truth), inputs=after) - truth)
+    return error, np.mean((lower < truth) & (truth < upper)), np.mean(upper - lower)
+
+
+@pytest.mark.parametrize(
+    "u",
+    [
+        2.5 * ((TIME[:108] >= 88) & (TIME[:108] < 99)),
+        np.interp(TIME[:108], [0, 96, 108], [0, 9.6, 3]) + 0.05 * noise(108, 9),
+    ],
+    ids=["a late treatment ends", "a rising load is cut"],
+)
+def test_an_input_is_not_taken_for_a_trend(u):
+    y = 10 + 2 * np.sin(np.pi * TIME[:108] / 6) - 2 * u
+    error, covered, _ = np.mean([scored(y + 0.3 * noise(108, s), 96, u) for s in range(3)], axis=0)
+    assert error < 0.8 < covered
+
+
+@pytest.mark.parametrize(("level", "widest"), [(0, 1), (20, 5)])
+def test_a_decay_has_intervals_of_the_size_of_its_noise(level, widest):
+    y = (level + 100 * np.exp(-TIME[:80] / 20)) * (1 + 0.01 * noise(80))
+    _, covered, width = scored(y, 60)
+    assert covered > 0.7
+    assert width < widest
+
+
+def test_a_season_that_is_never_seen_is_not_guessed():
+    wave, is_winter = 10 - 5 * np.cos(np.pi * TIME[:108] / 6), (TIME[:108] + 2) % 12 < 5
+    x = np.where(is_winter, np.nan, wave + 0.3 * noise(108))
+    with pytest.raises(ValueError, match="about 12 samples is never seen"):
+        fill_gaps(x)
+    with pytest.warns(UserWarning, match="same part of each cycle"):
+        ChaosForecaster().fit(x)
+    # Regular gaps that do not keep step with the series hide nothing.
+    other = np.sin(TIME[:240] / 2.7)
+    assert_allclose(
+        fill_gaps(np.where(TIME[:240] % 16 < 4, np.nan, other))[4:], other[4:], atol=0.1
+    )
+
+
+def test_a_fill_follows_a_partner_beyond_its_own_range():
+    flood = U + 20 * (np.abs(TIME - 200) < 2)
+    broken = np.array(
+        [np.where(np.abs(TIME - 200) < 4, np.nan, flood), 2 * flood + 0.05 * noise(420)]
+    )
+    assert_allclose(fill_gaps(broken)[0], flood, atol=0.5)
+
+
+def test_a_symmetric_system_learns_the_side_that_it_has_rarely_seen():
+    x = simulate("lorenz", 1000)[0] + 7
+    forecaster = ChaosForecaster().fit(x)
+    assert_allclose(forecaster.predict(60, 14 - x), 14 - forecaster.predict(60), atol=0.02)
 
 
 def test_growth_is_seen_in_ten_samples():
@@ -132,11 +200,15 @@ def test_chaos_on_a_trend_is_forecast_as_chaos():
     assert_allclose(ChaosForecaster().fit(x[:400]).predict(2), x[400:402], atol=0.12)
 
 
-def test_a_generated_tide_keeps_its_lines():
-    tide = np.sin(2 * np.pi * TIME / 12.42) + 0.4 * np.sin(2 * np.pi * TIME / 23.9)
-    new = ChaosForecaster().fit(tide + 0.2 * noise(420)).sample(420, random_state=0)
-    spectra = np.abs(np.fft.rfft([new, tide])) / 210
-    assert np.abs(spectra[0] - spectra[1]).max() < 0.1
+@pytest.mark.parametrize(("size", "memory"), [(0.2, 0.0), (0.02, 0.9), (0.1, 0.98)])
+def test_a_generated_tide_keeps_its_size_and_its_lines(size, memory):
+    tide = [1, 0.4, 0.3] @ np.sin(2 * np.pi * TIME / [[12.42], [23.9], [12.0]])
+    x = 5 + tide + size * lfilter([1], [1, -memory], noise(420))
+    forecaster = ChaosForecaster().fit(x)
+    signals = np.array([x, *(forecaster.sample(420, random_state=seed) for seed in range(4))])
+    assert_allclose(signals.std(axis=1), x.std(), rtol=0.2)
+    powers = np.cumsum(np.abs(np.fft.rfft(signals, norm="forward")[:, 10:]) ** 2, axis=1)
+    assert np.abs(powers - powers[0]).max() < 0.2 * powers[0, -1]
 
 
 def test_nothing_passes_a_floor_or_stated_bounds():
@@ -200,9 +272,9 @@ def test_a_short_map_is_forecast(length):
     assert rms(errors) < 0.15 * x.std()
 
 
-def test_a_polynomial_flow_holds_for_twelve_lyapunov_times():
-    x = simulate("lorenz", 1700, dt=0.02)
-    assert np.abs(ChaosForecaster().fit(x[:, :1000]).predict(660) - x[:, 1000:1660]).max() < 3
+def test_a_polynomial_flow_holds_for_fifteen_lyapunov_times():
+    x = simulate("lorenz", 1830, dt=0.02)
+    assert np.abs(ChaosForecaster().fit(x[:, :1000]).predict(830) - x[:, 1000:]).max() < 3
 
 
 @given(seeds, st.integers(0, 3), st.integers(20, 60))
@@ -216,7 +288,7 @@ def test_a_global_rehearsal_never_sees_what_it_forecasts(seed, degree, origin):
     hidden = np.isin(model.rows, origin + np.arange(6))
     terms = model.basis(np.column_stack([x[0, :-1], inputs[0, :-1], inputs[0, 1:]]))
     if not degree:
-        kernel = np.linalg.inv(model.leave_out[1])
+        kernel = terms + (0.1 + 1e-10) * np.eye(len(terms))
         weights = np.linalg.solve(kernel[~hidden][:, ~hidden], x[0, 1:][~hidden])
         expected = kernel[origin - 1, ~hidden] @ weights
     else:

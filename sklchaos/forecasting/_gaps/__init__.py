@@ -7,4 +7,5 @@ from sklchaos.forecasting._gaps._fill import (
     check_max_gap,
     fill_channels,
     fill_gaps,
+    unseen_season,
 )

@@ -11,9 +11,16 @@ from numpy.typing import NDArray
 
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._analogues import Template, make_library, weigh_analogues
-from sklchaos.forecasting._linear import MAX_ORDER, MIN_LENGTH, fit_linear
+from sklchaos.forecasting._linear import (
+    MAX_ORDER,
+    MIN_LENGTH,
+    ROWS_PER_COEFFICIENT,
+    LinearModel,
+    fit_linear,
+)
 from sklchaos.forecasting._local import OVERSHOOT, LocalModel, all_true_ahead, bounds_of
 from sklchaos.forecasting._search import WINDOWS, Race
+from sklchaos.measures._signal import regress
 
 # The linear model is fitted again on its own fill, which matters where gaps are dense.
 LINEAR_ROUNDS = 3
@@ -66,15 +73,37 @@ class Bridges:
         self.linear_model = fit_linear(self.x, known=self.known[0])[0]
         nothing = Template(np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1))
         self.library = make_library(self.values, self.known[0], nothing, N_ANALOGUES, 0.0)
+        self._regressions: dict[bytes, tuple[Floats, LinearModel]] = {}
 
     def linear(self, gap: Gap) -> Floats:
-        if not gap.shift:
-            return self.x[gap.place]
-        offsets = self._within(gap, np.arange(-2 * MAX_ORDER, gap.length + 2 * MAX_ORDER))
-        x, missing = self.x[gap.place.start + offsets], ~self._seen(gap, offsets)[0]
-        if missing.all() or len(x) < 2 * self.linear_model.order:
+        return self._interpolate(self.linear_model, self.x, gap) if gap.shift else self.x[gap.place]
+
+    def from_partners(self, gap: Gap) -> Floats:
+        """A regression on the channels that are known in the gap, and a bridge over what it leaves.
+
+        No other estimate can follow a flood beyond all that its own channel has shown.
+        """
+        partners = 1 + np.flatnonzero(self._seen(gap, np.arange(gap.length))[1:].all(axis=1))
+        rows = self.known[[0, *partners]].all(axis=0)
+        if not len(partners) or rows.sum() < ROWS_PER_COEFFICIENT * 3 * len(partners):
             return np.full(gap.length, np.nan)
-        return self.linear_model.interpolate(x, missing)[-offsets[0] :][: gap.length]
+        if (key := partners.tobytes()) not in self._regressions:
+            padded = np.pad(self.values[partners], ((0, 0), (1, 1)), "edge")
+            terms = np.vstack([np.ones(self.size), padded[:, :-2], padded[:, 1:-1], padded[:, 2:]])
+            rest = self.x - regress(terms[:, rows], self.x[rows]) @ terms
+            self._regressions[key] = rest, fit_linear(rest, known=rows)[0]
+        rest, model = self._regressions[key]
+        return self.x[gap.place] - rest[gap.place] + self._interpolate(model, rest, gap)
+
+    def is_record(self, fill: Floats) -> bool:
+        return bool(np.any((fill < self.x.min()) | (fill > self.x.max())))
+
+    def _interpolate(self, model: LinearModel, x: Floats, gap: Gap) -> Floats:
+        offsets = self._within(gap, np.arange(-2 * MAX_ORDER, gap.length + 2 * MAX_ORDER))
+        x, missing = x[gap.place.start + offsets], ~self._seen(gap, offsets)[0]
+        if missing.all() or len(x) < 2 * model.order:
+            return np.full(gap.length, np.nan)
+        return model.interpolate(x, missing)[-offsets[0] :][: gap.length]
 
     def from_both_sides(self, gap: Gap, match: Match) -> Floats:
         """Combine the stretches whose surroundings most resemble the gap's."""

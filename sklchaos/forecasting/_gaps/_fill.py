@@ -15,11 +15,11 @@ from sklchaos._core.forms import in_form_of
 from sklchaos._core.inputs import check_one
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
-from sklchaos.forecasting._bounds import check_bounds
 from sklchaos.forecasting._gaps._bridges import Bridges, Gap, interpolate_linearly
 from sklchaos.forecasting._gaps._trials import plan_for
 from sklchaos.forecasting._linear import MIN_LENGTH
-from sklchaos.forecasting._scale import scale_of
+from sklchaos.forecasting._scale import check_bounds, scale_of
+from sklchaos.measures._signal import orthonormal, periodogram, unexplained, waves
 
 MaxGap = int | Literal["auto"]
 
@@ -31,6 +31,11 @@ MAX_UNKNOWN_SHARE = 0.5
 # stretch also learns from a margin on each side.
 STRETCH, MARGIN = 20_000, 5_000
 LONGEST_GAP = 100_000
+# A season is unseen if this share of a cycle is always missing, and the cycle explains this share
+# of the variance in the rest.
+UNSEEN_SHARE, SEASONAL_SHARE = 0.2, 0.25
+# Its frequency is read to this fraction of a cycle over the series.
+FINE_PADDING = 32
 
 
 def fill_gaps(
@@ -111,12 +116,33 @@ def fill_channels(
             if gap.length > (limit or LONGEST_GAP):
                 raise _refusal(channel, gap, f"the limit is {limit or LONGEST_GAP:,} samples")
             stretches[gap.start // STRETCH].append((channel, gap))
+        if limit is None and (period := unseen_season(x)):
+            reason = f"that part of the cycle of about {period} samples is never seen"
+            raise _refusal(channel, max(_gaps_in(np.isnan(x)), key=lambda gap: gap.length), reason)
     filled, work = series.copy(), partial(_fill_stretch, series, limit is None)
     results = parallel_map(work, stretches.values(), n_jobs)
     for fills in tqdm(results, total=len(stretches), unit="stretch", disable=not verbose):
         for channel, gap, values in fills:
             filled[channel, gap.place] = values.clip(low[channel], high[channel])
     return filled
+
+
+def unseen_season(x: Floats) -> int:
+    """The period of a cycle of which the same part is always missing, or 0."""
+    x = x[-STRETCH:]
+    missing, times = np.isnan(x), np.flatnonzero(~np.isnan(x))
+    if missing.mean() < UNSEEN_SHARE / 2 or len(times) < MIN_LENGTH:
+        return 0
+    size = FINE_PADDING * len(x)
+    power = periodogram(missing - missing.mean(), size=size)[2 * FINE_PADDING :]
+    frequency = (2 * FINE_PADDING + power.argmax()) / size
+    phases = np.sort(times * frequency % 1)
+    unseen = np.diff(phases, append=phases[0] + 1).max() - frequency
+    if unseen < max(UNSEEN_SHARE, (ALWAYS_FILLED - 0.5) * frequency):
+        return 0
+    terms = np.vstack([np.ones(len(times)), times, waves(frequency * np.arange(1, 3), times)])
+    before, after = (unexplained(x[times], orthonormal(terms[:n])).var() for n in (2, None))
+    return round(1 / frequency) if after < (1 - SEASONAL_SHARE) * before else 0
 
 
 def _gaps_in(missing: NDArray[np.bool_]) -> Iterator[Gap]:

@@ -35,17 +35,23 @@ NO_SKILL = 0.9
 
 
 class Plan(NamedTuple):
-    """Estimates, with their weights as ``(estimates, parts)``. The first is the linear one."""
+    """Estimates, with their weights as ``(estimates, parts)``.
+
+    The first is the linear one. With several channels the second is that from the partners.
+    """
 
     estimates: list[Estimate]
     weights: Floats
     unknown_share: float  # of a gap; NaN if the series had no room for a trial
+    is_record: Callable[[Floats], bool] | None = None
 
     def fill(self, gap: Gap) -> Floats:
         fills = np.array([estimate(gap) for estimate in self.estimates])
         parts = (np.arange(gap.length) + 0.5) * PARTS / gap.length - 0.5
         weights = np.array([np.interp(parts, np.arange(PARTS), row) for row in self.weights])
         weights[np.isnan(fills)] = 0
+        if self.is_record and self.is_record(fills[1]):
+            weights[2:] = 0  # analogues cannot leave the range, whatever their trials say
         return np.nansum(weights * fills, axis=0) / weights.sum(axis=0).clip(min=1e-300)
 
 
@@ -64,6 +70,8 @@ def plan_for(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:
         return plan, errors_of(plan.fill)
 
     errors: dict[Estimate, Floats] = {bridges.linear: errors_of(bridges.linear)}
+    if len(bridges.values) > 1:
+        errors[bridges.from_partners] = errors_of(bridges.from_partners)
     plan, linear_errors = plan_of(errors)
     left, longest = linear_errors, max(gap.length for gap in gaps)
     if bridges.known[0].sum() >= max(MIN_LOCAL_LENGTH, MIN_KNOWN_GAPS * longest):
@@ -78,6 +86,8 @@ def plan_for(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:
             plan, left = local, local_errors
     of_the_mean = errors_of(lambda gap: np.zeros(gap.length))
     unknown = left.mean(axis=0) > NO_SKILL * of_the_mean.mean(axis=0)
+    if len(bridges.values) > 1:
+        plan = plan._replace(is_record=bridges.is_record)
     return plan._replace(unknown_share=float(unknown.mean()))
 
 

@@ -13,6 +13,7 @@ from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos.measures._coupling._past import Past
 from sklchaos.measures._coupling._regression import Evidence, Regression, corrected, first_shares
+from sklchaos.measures._coupling._spread import Spread, causes_of_spread, with_spread
 from sklchaos.measures._coupling._transfer_entropy import CLEAR_TRANSFER, LEAST_LEAK
 from sklchaos.measures._coupling._trials import channel_trials
 
@@ -99,7 +100,8 @@ def coupling_network(
     """Find which channels drive which directly, and after how long.
 
     A link holds if the past of its cause improves the best nonlinear regression of its effect on
-    the past of all other channels. Trends and seasons are allowed for. See :doc:`/guide/coupling`.
+    the past of all other channels, or foretells how far the effect scatters. Trends, seasons and
+    rare shifts of level are allowed for. See :doc:`/guide/coupling`.
 
     Parameters
     ----------
@@ -142,18 +144,20 @@ def coupling_network(
     # Among few true links, each must reach about this level.
     level = alpha / len(varying)
 
-    def causes_of(effect: int) -> tuple[dict[tuple[int, int], Evidence], Floats]:
+    def causes_of(effect: int) -> tuple[dict[tuple[int, int], Evidence], dict[int, Spread], Floats]:
         regression = Regression(past, effect, varying)
         causes = (cause for cause in varying if cause != effect)
         tests = {
             (c, effect): regression.test(c, regression.without(c), lags, level) for c in causes
         }
-        return tests, regression.residual()
+        return tests, causes_of_spread(regression), regression.residual()
 
-    tests, residuals = zip(*parallel_map(causes_of, varying, n_jobs), strict=True)
+    tests, spreads, residuals = zip(*parallel_map(causes_of, varying, n_jobs), strict=True)
     evidence = {pair: test for each in tests for pair, test in each.items()}
+    evidence = _reweighed(evidence, first_shares(lags / past.step), level / len(varying))
+    spread_of = dict(zip(varying, spreads, strict=True))
     pairs = _table(
-        _reweighed(evidence, first_shares(lags / past.step), level / len(varying)), names
+        {(c, e): with_spread(test, spread_of[e].get(c)) for (c, e), test in evidence.items()}, names
     )
     links = pairs[pairs["p_value"] <= alpha].sort_values("value", ascending=False)
     links = links[["cause", "effect", "lag", "value", "p_value"]].astype({"lag": int})

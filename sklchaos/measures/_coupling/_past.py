@@ -9,11 +9,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 
 from sklchaos._core.checks import check_integer, integer_or_auto
-from sklchaos._core.series import Floats, Indices, standardize
+from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._coupling._pair import MIN_COUPLING_LENGTH, MIN_STATES, longest_delay
 from sklchaos.measures._coupling._trials import ENOUGH_TRIALS, Trials
 from sklchaos.measures._signal import (
@@ -35,9 +34,6 @@ COMMON_FORMS = 5
 # A series is smooth at a step if SMOOTH_ORDER samples foretell its change to within this share.
 SMOOTH, SMOOTH_ORDER = 0.15, 4
 SAMPLES_PER_DEGREE, MAX_DEGREE, ROWS_PER_RHYTHM = 60, 5, 20
-# A log is taken if, over so many parts of a series, the size of its changes varies by this factor
-# and follows its level to within this share.
-N_PARTS, UNEVEN, MISFIT = 6, 4.0, 0.3
 # The first so many lines must add to an autoregression of this order, more than noise does in this
 # share of all series.
 TESTED_LINES, RESONANCE_ORDER, FALSE_RHYTHMS = 4, 3, 0.003
@@ -63,8 +59,7 @@ class Past:
     def __init__(
         self, trials: Trials, targets: list[int], max_lag: int | str, extra_lag: int = 0
     ) -> None:
-        if trials.n_trials == 1:
-            trials = trials._replace(z=np.array([_even_spread(x, trials.known) for x in trials.z]))
+        trials = trials.steadied()
         self.trials, self.z = trials, trials.z
         self.ranks = (stats.rankdata(self.z, axis=1) - 0.5) / self.z.shape[1]
         self.rhythms, rest = _rhythms(trials)
@@ -179,21 +174,6 @@ def _thinned(times: Indices, trials: Trials, limit: int) -> Indices:
     places = np.unique(times % trials.pitch)
     kept = places[spread_indices(len(places), max(1, len(places) * limit // len(times)))]
     return times[np.isin(times % trials.pitch, kept)]
-
-
-def _even_spread(x: Floats, known: NDArray[np.bool_]) -> Floats:
-    """A series whose changes grow with its level over time, on the log scale that evens them.
-
-    Its last few samples would otherwise carry all the weight.
-    """
-    parts = np.array_split(x[known], N_PARTS)
-    levels, spreads = np.transpose([(part.mean(), np.abs(np.diff(part)).mean()) for part in parts])
-    if not 0 < UNEVEN * spreads.min() < spreads.max() or np.ptp(levels) < 1:
-        return x
-    slope, offset = np.polyfit(levels, spreads, 1, w=1 / spreads)
-    if np.abs((offset + slope * levels) / spreads - 1).mean() > MISFIT:
-        return x
-    return standardize(np.log(np.maximum(offset + slope * x, spreads.min() / UNEVEN)))
 
 
 def _rhythms(trials: Trials) -> tuple[list[Floats], Floats]:

@@ -6,6 +6,7 @@ without it, at every lag and in each of four shapes. Bonferroni's rule pays for 
 weights that favour short lags and simple shapes.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +15,13 @@ from scipy import special, stats
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._coupling._past import COMMON_FORMS, Factor, Past, Term
-from sklchaos.measures._signal import add_terms, needed_terms, orthonormal, unexplained
+from sklchaos.measures._signal import add_terms, needed_terms, orthonormal, regress, unexplained
 
 # The target gains noise of this share of its change over a step. In a deterministic system every
 # series would otherwise help with the last digits of every other.
-DITHER = 0.05
+DITHER = 0.01
 # Errors below this share of the dither leave a cause nothing to explain.
-FORETOLD = 0.02
+FORETOLD = 0.1
 # A series that is in the regression may enter in this many forms, and in products of so many.
 ALL_FORMS, MAX_FACTORS = 14, 5
 MAX_ROUNDS, MAX_TERMS, ROWS_PER_TERM, MAX_VARIED = 6, 50, 6, 8
@@ -113,6 +114,12 @@ class Regression:
             return kept
         return self._search(kept, [source for source in self.sources if source != cause])
 
+    def single_terms(self, target: Floats) -> list[Factor]:
+        """The lags and forms of the sources that a regression of another ``target`` needs."""
+        table, costs, factor = self._candidates(self.sources)
+        added = add_terms(table, costs, target, table[:0], self.past.freedom // ROWS_PER_TERM)
+        return [factor(added[k]) for k in needed_terms(table[added], costs[added], target)]
+
     def test(self, cause: int, null: list[Term], lags: Indices, level: float = 0.05) -> Evidence:
         """Whether ``cause`` at any of ``lags`` adds to the regression on the ``null`` terms."""
         past, basis = self.past, self._basis(null)
@@ -178,17 +185,11 @@ class Regression:
     def _search(self, terms: list[Term], sources: list[int]) -> list[Term]:
         """Add and drop terms of the sources until none is worth it."""
         past, limit = self.past, min(MAX_TERMS, self.past.freedom // ROWS_PER_TERM)
-        # The table is not copied: the series that may not enter have an infinite cost.
-        first, last = min(sources), max(sources) + 1
-        table = past.common[first:last]
-        series, lags, forms = np.indices(table.shape[:3]).reshape(3, -1)
-        series, lags = series + first, past.lags[lags]
-        costs = np.where(np.isin(series, sources), self._cost(series, lags, forms > 0), np.inf)
-        table = table.reshape(-1, len(past.times))
+        table, costs, factor = self._candidates(sources)
         for _ in range(MAX_ROUNDS):
             before = set(terms)
             added = add_terms(table, costs, self.target, self._basis(terms), limit - len(terms))
-            terms = terms + [(Factor(int(series[a]), int(lags[a]), int(forms[a])),) for a in added]
+            terms = terms + [(factor(a),) for a in added]
             grown, basis = _grown(terms), self._basis(terms)
             columns, room = past.columns(grown), limit - len(terms)
             added = add_terms(columns, self._costs(grown), self.target, basis, room)
@@ -198,6 +199,20 @@ class Regression:
             if set(terms) == before:
                 break
         return terms
+
+    def _candidates(self, sources: list[int]) -> tuple[Floats, Floats, Callable[[int], Factor]]:
+        """The columns of all single factors, their costs, and what gives the factor of each."""
+        # The table is not copied: the series that may not enter have an infinite cost.
+        first, last = min(sources), max(sources) + 1
+        table = self.past.common[first:last]
+        series, lags, forms = np.indices(table.shape[:3]).reshape(3, -1)
+        series, lags = series + first, self.past.lags[lags]
+        costs = np.where(np.isin(series, sources), self._cost(series, lags, forms > 0), np.inf)
+        return (
+            table.reshape(len(costs), -1),
+            costs,
+            lambda k: Factor(int(series[k]), int(lags[k]), int(forms[k])),
+        )
 
     def _cost(self, series: Indices, lags: Indices, is_curved: NDArray[Any]) -> Floats:
         """About twice the log of the number of terms that are as plausible."""
@@ -227,7 +242,7 @@ def _whitener(past: Past, series: int) -> Floats:
     """The filter that leaves the innovations of a series with few memories, and else ``[1]``."""
     lags = past.step * np.arange(min(WHITENING_ORDER, len(past.lags)) + 1)
     now, *before = past.cleaned(past.values(series, lags))
-    whitener = np.append(1, -np.linalg.lstsq(np.transpose(before), now, rcond=1e-8)[0])
+    whitener = np.append(1, -regress(np.array(before), now))
     largest = np.abs(np.roots(whitener)).max(initial=0)
     span = min(np.ptp(past.times), past.trials.known.sum()) / past.step
     if (1 - largest) * span > FEW_MEMORIES or largest < LEAST_ROOT:

@@ -12,6 +12,7 @@ from sklchaos.measures._coupling._cross_map import CrossMap
 from sklchaos.measures._coupling._pair import break_ties, coupling_length, delay_and_theiler
 from sklchaos.measures._coupling._past import Factor, Past
 from sklchaos.measures._coupling._regression import Regression
+from sklchaos.measures._coupling._spread import causes_of_spread, with_spread
 from sklchaos.measures._coupling._time_shifts import (
     CLEAR_LAG,
     FLAT,
@@ -161,6 +162,8 @@ def transfer_entropy(
         regression = Regression(past, 1, list(range(len(trials.z))))
         null = regression.without(0)
         evidence = regression.test(0, null, past.searched, NOTHING_FOUND * (1 - SHIFT_SHARE))
+        if has_given:  # without them, the time shifts see a change of spread
+            evidence = with_spread(evidence, causes_of_spread(regression).get(0))
         # Among the near lags the estimate itself chooses, unless it does not know the given series.
         is_far = evidence.lag > lags[-1] or (past.step == 1 and evidence.lag not in lags)
         if evidence.p_value < CLEAR_LAG and (is_far or has_given):

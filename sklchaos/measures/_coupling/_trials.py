@@ -11,6 +11,7 @@ from sklchaos._core.descriptions.sources import as_recording, is_from_mne, mne_r
 from sklchaos._core.pairs import same_moments
 from sklchaos._core.series import Floats, Indices, as_channels, as_series, one_recording
 from sklchaos.measures._coupling._pair import as_pair, check_coupling_length
+from sklchaos.measures._coupling._steadying import steadied
 from sklchaos.measures._coupling._time_shifts import TimeShifts
 from sklchaos.measures._signal import standardize_on_grid
 
@@ -70,6 +71,12 @@ class Trials(NamedTuple):
         backwards = self.known.reshape(self.n_trials, -1)[:, ::-1]
         known = np.logical_or.accumulate(backwards, axis=1)[:, ::-1].ravel()
         return self if np.array_equal(known, self.known) else self._replace(known=known)
+
+    def steadied(self) -> Self:
+        """Without growth and rare shifts of level, if there is one trial."""
+        if self.n_trials > 1:
+            return self
+        return self._replace(z=np.array([steadied(x, self.known) for x in self.z]))
 
     def plan(self, n_states: int, n_surrogates: Any) -> TimeShifts:
         """The surrogates of the first series against the second. They read :meth:`looped`."""

@@ -118,6 +118,8 @@ def test_chaotic_maps_have_one_direction():
         lambda steps: steps * np.exp(np.sin(np.arange(150) / 10)),
         lambda steps: 1000 - np.exp(np.arange(150) / 25 + 0.1 * lfilter([1], [1, -0.7], steps)),
         lambda steps: 1.0 * (steps > 1.8),
+        lambda steps: steps * np.where(np.arange(150) % 7 < 2, 0.2, 1),
+        lambda steps: steps + 6 * (np.arange(150) > 70 + 2 * np.arange(6)[:, None]),
     ],
 )
 def test_independent_channels_keep_the_level(make):
@@ -125,6 +127,20 @@ def test_independent_channels_keep_the_level(make):
         coupling_network(make(np.random.default_rng(s).normal(size=(6, 150)))) for s in range(6)
     ]
     assert np.mean([network.pairs["p_alone"] <= 0.05 for network in networks]) <= 0.07
+
+
+@pytest.mark.parametrize("scatter", [lambda x: np.exp(x / 2), lambda x: 0.3 + np.abs(x)])
+def test_a_cause_of_the_spread_alone_is_found_and_its_own_cause_is_not(scatter):
+    a, b, c = np.random.default_rng(0).normal(size=(3, 800))
+    b = (b + np.roll(a, 1)) / np.sqrt(2)
+    c *= scatter(np.roll(b, 3))
+    assert links_of([a, b, c]) == {("ch0", "ch1", 1), ("ch1", "ch2", 3)}
+    assert transfer_entropy(b, c, given=a).p_value < 0.01 < transfer_entropy(a, c, given=b).p_value
+
+
+def test_a_link_is_found_across_shifts_of_level():
+    table = fork(600) + 9 * (np.arange(600)[:, None] > [300, 304, 200, 310, 302])
+    assert links_of(table) == FORK
 
 
 def test_gaps_that_cut_the_search_short_are_pointed_out():
