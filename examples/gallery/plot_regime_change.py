@@ -35,7 +35,7 @@ plt.show()
 
 X, y = load_basic_motions(split="train", return_type="numpy3D")
 model = ChaosClassifier().fit([Recording(x[:3], 0.1, ["x", "y", "z"]) for x in X], y)
-timeline = classify_along(model, outing, epoch=10)
+timeline = classify_along(model, outing)
 print(timeline)
 
 _, (top, bottom) = plt.subplots(2, figsize=(9, 4), sharex=True, layout="constrained")
