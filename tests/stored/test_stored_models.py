@@ -36,7 +36,6 @@ CHANGED = {
     (1, "diagnosis"): "diagnosis",
     (1, "lyapunov"): "Lyapunov",
     (2, "beats"): "which beats are found",
-    (2, "forecaster"): "forecast",
     (2, "diagnosis"): "diagnosis",
     (2, "lyapunov"): "Lyapunov",
     (2, "hrv"): "irregular rhythm",
