@@ -152,22 +152,17 @@ class WindowFeatures(RecordingsMixin, _Output, BaseEstimator):
         kept = self._long_enough(recordings)
         # In order of length, recordings share the calls that measure them.
         order = np.flatnonzero(kept)[recordings.shapes[kept, 2].argsort(kind="stable")]
-        rows, is_in_order = np.empty((0, 1)), np.array_equal(order, np.arange(len(kept)))
-        if kept.any():
-            measured = recordings if is_in_order else recordings.take(order)
-            folder = cache_folder(self)
-            rows = (
-                self._cached_rows(measured, folder)
-                if folder
-                else np.vstack([*self._rows(measured)])
-            )
-        if is_in_order:
-            table = np.ascontiguousarray(rows[:, :-1])
-        else:
-            width = rows.shape[1] - 1 or len(self.get_feature_names_out())
-            table = np.full((len(kept), width), np.nan)
-            table[order] = rows[:, :-1].reshape(-1, width)
-        return table, int(rows[:, -1].sum())
+        if not kept.any():
+            return np.full((len(kept), len(self.get_feature_names_out())), np.nan), 0
+        is_in_order, folder = np.array_equal(order, np.arange(len(kept))), cache_folder(self)
+        measured = recordings if is_in_order else recordings.take(order)
+        # A wide table is filled in place, since each further copy costs as much as a cheap measure.
+        table, undefined, done = np.empty(0), 0, 0
+        for rows in [self._cached_rows(measured, folder)] if folder else self._rows(measured):
+            table = table if done else np.full((len(kept), rows.shape[1] - 1), np.nan)
+            table[order[done : done + len(rows)]] = rows[:, :-1]
+            undefined, done = undefined + int(rows[:, -1].sum()), done + len(rows)
+        return table, undefined
 
     def _indexed(self, table: Floats, recordings: Batch) -> Any:
         """The table with subjects and files in its index, if pandas output is asked for."""
