@@ -183,25 +183,23 @@ class NonlinearDynamics:
         if not baseline.is_empty:  # hindsight has fitted it, which helps a linear model as much
             hindsight = baseline.restore(_autoregressions(left, origins, reach, leads), levels)
             to_beat = min(to_beat, _losses(hindsight - truth), key=np.mean)
-        # Neighbouring origins forecast the same samples, so they count as one.
-        gains = to_beat - _losses(self.errors)
-        parts = np.array([part.mean() for part in np.array_split(gains, min(N_GROUPS, len(gains)))])
-        drifts = linear.drifts().any()
-        least = LEAST_GAIN_ON_DRIFT if drifts else LEAST_GAIN
-        is_better = is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
-        # A mixture that is largely linear risks little, and a short series can prove nothing.
-        if (
-            self.mixture.share
-            and left.length < TOO_SHORT_TO_TELL
-            and linear.horizon > 0
-            and not drifts
-        ):
-            is_better = not is_clear_gain(-parts)
-        self.beats_linear = is_better and not _ends_outside(left.values)
+        self.beats_linear = self._gains_enough(to_beat) and not _ends_outside(left.values)
         if self.local is not None:
             hidden = self.local.setting.window
             distances = [self.local.nearest(left.values, at, hidden)[1] for at in origins]
             self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
+
+    def _gains_enough(self, to_beat: Floats) -> bool:
+        """Whether the model is worth more than one with these losses at the tested origins."""
+        gains, drifts = to_beat - _losses(self.errors), self.linear.drifts().any()
+        # Neighbouring origins forecast the same samples, so they count as one.
+        parts = np.array([part.mean() for part in np.array_split(gains, min(N_GROUPS, len(gains)))])
+        # A mixture that is largely linear risks little, and a short series can prove nothing.
+        risks_little = self.mixture.share and self.linear.horizon > 0 and not drifts
+        if risks_little and self.runs.length < TOO_SHORT_TO_TELL:
+            return not is_clear_gain(-parts)
+        least = LEAST_GAIN_ON_DRIFT if drifts else LEAST_GAIN
+        return is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
 
     def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
         start, end = self.mixture.fade

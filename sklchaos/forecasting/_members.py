@@ -1,7 +1,7 @@
 """One linear account of a channel: an autoregression, with a warp, a clock and inputs."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy  # its signal module is slow to load, and loads on first use
@@ -121,16 +121,14 @@ def fit_member(recipe: Recipe, lines: Floats, runs: Runs, max_window: int) -> Me
     terms = clock.terms(0, runs.length, runs.length)
 
     def fit(target: Floats, lagged: Floats, reach: int, room: int) -> tuple[LinearModel, Floats]:
-        rows = {
-            "known": runs.known,
-            "ages": ages,
-            "terms": np.vstack([lagged, terms[1:]]),
-            "reach": reach,
-        }
-        kind = {"differenced": recipe.differenced, "generous": recipe.generous}
-        model, weights = fit_linear(target, room, **rows, **kind)
+        options: dict[str, Any] = {"known": runs.known, "ages": ages, "reach": reach}
+        options |= {"differenced": recipe.differenced, "generous": recipe.generous}
+        others = np.vstack([lagged, terms[1:]])
+        model, weights = fit_linear(target, room, terms=others, **options)
         if runs.length < SHORT:  # the rows that only the longer orders had to leave out matter
-            model, weights = fit_linear(target, min(room, max(1, model.order)), **rows, **kind)
+            model, weights = fit_linear(
+                target, max(1, min(room, model.order)), terms=others, **options
+            )
         return model, weights[: len(lagged)]
 
     if len(runs.inputs):

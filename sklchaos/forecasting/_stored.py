@@ -1,7 +1,5 @@
 """Forecasters of release 0.2.0: the local model or one autoregression, with nothing taken out."""
 
-from typing import Any
-
 import numpy as np
 
 from sklchaos._core.storage.stored import State
@@ -21,15 +19,15 @@ def upgrade(state: State) -> None:
     if "_dynamics" not in state:
         return
     dynamics, scale = state["_dynamics"], state.pop("_scale")
-    runs, linear = Runs.whole(vars(dynamics).pop("values")), dynamics.linear
-    members = [Member(Recipe(), Clock(), model, np.empty((0, 1))) for model in _models(state)]
+    runs, linear = Runs.whole(dynamics.values), dynamics.linear
+    members = [Member(Recipe(), Clock(), model, np.empty((0, 1))) for model in linear.models]
     blends = [Blend(runs.channel(c), member) for c, member in enumerate(members)]
-    vars(linear).update(runs=runs, blends=blends, reach=linear.window)
+    linear.__dict__.update(runs=runs, blends=blends, reach=linear.window)
     if dynamics is not linear:
-        local = vars(dynamics).pop("model")
+        local = dynamics.model
         mixture = Mixture([local], None, dynamics.horizon, runs.length)
         baseline = Baseline.none(len(members))
-        vars(dynamics).update(
+        dynamics.__dict__.update(
             name="local", runs=runs, local=local, mixture=mixture, baseline=baseline
         )
     state.update(
@@ -45,13 +43,8 @@ def upgrade(state: State) -> None:
 
 
 def changed_intervals(state: State) -> str | None:
-    length = state["_dynamics"].values.shape[1]
-    if any(is_slow(length, memory) for memory in state["_memories"]) or any(
-        model.wanders for model in _models(state)
-    ):
+    linear = state["_dynamics"].linear
+    slow = any(is_slow(linear.values.shape[1], memory) for memory in state["_memories"])
+    if slow or any(model.wanders for model in linear.models):
         return "the intervals of a series that drifts or holds only a few cycles"
     return None
-
-
-def _models(state: State) -> Any:
-    return state["_dynamics"].linear.models

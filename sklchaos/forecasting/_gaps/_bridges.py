@@ -84,7 +84,7 @@ class Bridges:
         No other estimate can follow a flood beyond all that its own channel has shown.
         """
         partners = 1 + np.flatnonzero(self._seen(gap, np.arange(gap.length))[1:].all(axis=1))
-        rows = self.known[[0, *partners]].all(axis=0)
+        rows = np.logical_and.reduce(self.known[[0, *partners]])
         if not len(partners) or rows.sum() < ROWS_PER_COEFFICIENT * 3 * len(partners):
             return np.full(gap.length, np.nan)
         if (key := partners.tobytes()) not in self._regressions:
