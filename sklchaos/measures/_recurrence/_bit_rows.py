@@ -4,7 +4,9 @@ A *state* is ``(coordinates, points)``, padded with infinity to whole words so t
 never recurs. The matrix is cut into *strips* of 64 rows and these into 64 x 64 *tiles*:
 bit ``c`` of ``bits[strip, tile, r]`` is the cell ``(64 strip + r, 64 tile + c)``.
 
-Euclidean distances stay squared, and are compared with the radius's *cutoff*.
+Euclidean distances stay squared, and are compared with the radius's *cutoff*. With one radius they
+are first taken in float32, which is twice as fast. A tile in which that leaves a cell in doubt is
+filled again in float64, so the bits are the same.
 """
 
 from typing import Any
@@ -24,14 +26,18 @@ from sklchaos.measures._state_space import (
     chebyshev,
     load,
     manhattan,
+    roughly_below,
     squared_euclidean,
     store,
 )
 
 Words = NDArray[np.uint64]
+Singles = NDArray[np.float32]
 
 # Codes of categories, at Manhattan distances. Unlike numbers, they need not vary to be measured.
 CATEGORICAL = MANHATTAN + 1
+# Where float32 may err by this share of the radius, most tiles would be in doubt.
+MAX_DOUBT = 1e-4
 
 
 @kernel(inline="always")
@@ -102,6 +108,13 @@ def distance_between(rows: Floats, i: int, columns: Floats, j: int, metric: int)
     return total
 
 
+def room_for_screening(coordinates: int, metric: int, radii: Floats) -> Singles | None:
+    """A strip's rows and a tile's columns in float32, if the distances can be screened."""
+    if metric != EUCLIDEAN or len(radii) > 1 or not 1e-100 < radii[0] < 1e100:
+        return None
+    return new_state(coordinates, 64).view(np.float32).reshape(2, coordinates, 64)
+
+
 @kernel
 def fill_bits(
     rows: Floats,
@@ -113,28 +126,71 @@ def fill_bits(
     first_strip: int,
     upper: bool,
     bits: Words,
+    rough: Singles | None,
 ) -> None:
     """Fill ``bits[cutoff, strip - first_strip, tile, row]``, computing each distance once.
 
-    With ``upper``, the tiles left of the main diagonal are left as they are.
+    With ``upper``, the tiles left of the main diagonal are left as they are. ``rough`` is from
+    ``room_for_screening``. Where it is None, Numba does not even compile the screening.
     """
     kept = new_state(1, 64 * LANES if len(cutoffs) > 2 else 0)[0]
     for s in range(bits.shape[1]):
         top = 64 * (first_strip + s)
-        for c in range(len(cutoffs)):
-            for tile in range(first_strip + s if upper else 0, bits.shape[2]):
+        count, doubt = min(64, n_rows - top), np.inf
+        if rough is not None:
+            gain = 1 / np.sqrt(cutoffs[0])
+            doubt = _doubt(rows, top, count, gain)
+            _in_radii(rows, top, rows, top, gain, rough[0])
+        for tile in range(first_strip + s if upper else 0, bits.shape[2]):
+            if rough is not None and doubt < MAX_DOUBT:
+                _in_radii(columns, 64 * tile, rows, top, gain, rough[1])
+                if _screen(rough[0], count, rough[1], doubt, bits[0, s, tile]):
+                    continue
+            for c in range(len(cutoffs)):
                 for r in range(64):
                     bits[c, s, tile, r] = 0
-        for left in range(top if upper else 0, n_columns, LANES):
-            # A loop for each metric, so that the distances never leave their registers.
-            if metric == EUCLIDEAN:
-                _fill_block(
-                    squared_euclidean, rows, top, n_rows, columns, left, cutoffs, bits, s, kept
-                )
-            elif metric == CHEBYSHEV:
-                _fill_block(chebyshev, rows, top, n_rows, columns, left, cutoffs, bits, s, kept)
-            else:
-                _fill_block(manhattan, rows, top, n_rows, columns, left, cutoffs, bits, s, kept)
+            for left in range(64 * tile, min(64 * tile + 64, n_columns), LANES):
+                # A loop for each metric, so that the distances never leave their registers.
+                if metric == EUCLIDEAN:
+                    _fill_block(
+                        squared_euclidean, rows, top, n_rows, columns, left, cutoffs, bits, s, kept
+                    )
+                elif metric == CHEBYSHEV:
+                    _fill_block(chebyshev, rows, top, n_rows, columns, left, cutoffs, bits, s, kept)
+                else:
+                    _fill_block(manhattan, rows, top, n_rows, columns, left, cutoffs, bits, s, kept)
+
+
+@kernel(inline="always")
+def _in_radii(state: Floats, first: int, rows: Floats, top: int, gain: float, out: Singles) -> None:
+    """64 points from the ``first`` on, as seen from the row ``top`` and in units of the radius."""
+    for k in range(len(state)):
+        origin = rows[k, top]
+        for i in range(64):
+            out[k, i] = (state[k, np.uint64(first + i)] - origin) * gain
+
+
+@kernel(inline="always")
+def _doubt(rows: Floats, top: int, count: int, gain: float) -> float:
+    """The most that float32 can err in a distance of about one radius from a row of a strip."""
+    farthest = 0.0
+    for k in range(len(rows)):
+        for i in range(count):
+            farthest = max(farthest, abs(rows[k, np.uint64(top + i)] - rows[k, top]))
+    return 2.0**-23 * (np.sqrt(len(rows)) * (farthest * gain + 2) + len(rows) + 2)
+
+
+@kernel(inline="always")
+def _screen(rows: Singles, count: int, columns: Singles, doubt: float, tile: Words) -> bool:
+    """Mark the cells that surely recur, and say whether all others surely do not."""
+    low, high, doubtful = np.float32((1 - doubt) ** 2), np.float32((1 + doubt) ** 2), np.uint64(0)
+    for r in range(count):
+        sure, possible = roughly_below(rows, r, columns, 0, low, high)
+        tile[r] = sure
+        doubtful |= sure ^ possible
+    for r in range(count, 64):
+        tile[r] = 0
+    return not doubtful
 
 
 @kernel(inline="always")

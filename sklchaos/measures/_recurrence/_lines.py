@@ -197,21 +197,26 @@ def join_band(
     With ``drop_border``, the diagonal runs that touch the border are not counted.
     """
     n_rows = histograms.shape[1] - 2
-    for track in range(top if symmetric else 0, tracks.shape[1]):
-        end = tracks[END, track]
+    for signed in range(top if symmetric else 0, tracks.shape[1]):
+        track = np.uint64(signed)  # Unsigned indices spare the test for counting from the end.
+        end, first = tracks[END, track], band[FIRST, track]
         if end <= top:
             continue
-        family = VERTICAL if track < n_columns else DIAGONAL
+        family = VERTICAL if signed < n_columns else DIAGONAL
         dropped = drop_border and family == DIAGONAL
         start, colour = max(tracks[LAST, track], 0), tracks[COLOUR, track]
-        if band[OPENING, track] != colour:
-            histograms[family + colour, top - start] += not (dropped and start == 0)
-            start, colour = top, band[OPENING, track]
-        if band[FIRST, track] != _NEVER:
-            histograms[family + colour, band[FIRST, track] - start] += not (dropped and start == 0)
-            start, colour = band[LAST, track], band[COLOUR, track]
+        opening, is_changed = band[OPENING, track], first != _NEVER
+        is_cut = opening != colour
+        histograms[np.uint64(family + colour), np.uint64(top - start)] += is_cut & (
+            start >= dropped
+        )
+        begin = top if is_cut else start
+        if is_changed:
+            histograms[np.uint64(family + opening), np.uint64(first - begin)] += begin >= dropped
+        last = band[LAST, track] if is_changed else begin
+        closing = band[COLOUR, track] if is_changed else opening
         # A column of a symmetric matrix is complete once its own row has been scanned.
-        if end <= bottom or (symmetric and track < min(bottom, n_rows)):
-            histograms[family + colour, end - start] += not dropped
-        tracks[LAST, track], tracks[COLOUR, track] = start, colour
+        if end <= bottom or (symmetric and signed < min(bottom, n_rows)):
+            histograms[np.uint64(family + closing), np.uint64(end - last)] += not dropped
+        tracks[LAST, track], tracks[COLOUR, track] = last, closing
         tracks[POINTS, track] += band[POINTS, track]

@@ -17,6 +17,7 @@ from sklchaos.measures._recurrence._bit_rows import (
     embed_state,
     fill_bits,
     new_state,
+    room_for_screening,
     tangential_band,
     words_for,
 )
@@ -137,7 +138,8 @@ class Plot:
 
     def bits(self, strip: int, count: int, upper: bool) -> Words:
         bits = np.empty((len(self.radii), count, words_for(self.n_columns), 64), np.uint64)
-        fill_bits(*self.points(), self.cutoffs, strip, upper, bits)
+        rough = room_for_screening(self.coordinates, self.metric, self.radii)
+        fill_bits(*self.points(), self.cutoffs, strip, upper, bits, rough)
         return bits
 
     def tangential_bands(self) -> list[int]:

@@ -137,7 +137,9 @@ def fill_bits_at_rate(
         if high < len(sample):
             radius = tie_bounds(order_statistic(lower, high), extent, metric)[1]
             bracket[1] = cutoff_of(radius, metric)
-        fill_bits(state, points, state, points, metric, bracket, np.int64(0), points > 0, bits)
+        fill_bits(
+            state, points, state, points, metric, bracket, np.int64(0), points > 0, bits, None
+        )
         sure, cells, distances = _undecided(state, metric, bits)
         wanted = share * pairs - sure
         if len(distances) and 0 <= wanted <= len(distances):

@@ -11,7 +11,7 @@ from sklchaos._core.jit import kernel
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos.measures._entropy import dithered
-from sklchaos.measures._recurrence._bit_rows import distance_between, words_for
+from sklchaos.measures._recurrence._bit_rows import distance_between, room_for_screening, words_for
 from sklchaos.measures._recurrence._dither import missed_rates
 from sklchaos.measures._recurrence._lines import (
     BLACK,
@@ -42,7 +42,9 @@ def rqa_batch(
     points = plot.points_of(windows.shape[2])
     if points > MAX_WINDOW_POINTS:
         return np.array([rqa_in_bands(Plot(plot, x), lines, n_jobs, verbose) for x in windows])
-    settings = (*plot[:-1], *lines)
+    coordinates = windows.shape[1] * plot.dimension
+    rough = None if plot.by_rate else room_for_screening(coordinates, plot.metric, plot.thresholds)
+    settings = (*plot[:-1], *lines, rough)
     if plot.dither is True:
         return rqa_windows(np.array([dithered(x) for x in windows]), *settings)
     table = rqa_windows(windows, *settings)

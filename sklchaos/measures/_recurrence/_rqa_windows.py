@@ -6,6 +6,7 @@ from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats
 from sklchaos.measures._recurrence._bit_rows import (
     CATEGORICAL,
+    Singles,
     cutoff_of,
     embed_state,
     fill_bits,
@@ -36,6 +37,7 @@ def rqa_windows(
     theiler: int,
     shortest: tuple[int, int, int],
     drop_border: bool,
+    rough: Singles | None,
 ) -> Floats:
     """Measures of ``(windows, channels, time)``, as ``(windows, thresholds, measures)``."""
     points = windows.shape[2] - (dimension - 1) * delay
@@ -60,7 +62,7 @@ def rqa_windows(
                 radius = fill_bits_at_rate(state, points, extent, metric, thresholds[t], bits)
             elif held == 0:
                 group = cutoffs[t : t + _RADII_AT_A_TIME]
-                fill_bits(state, points, state, points, metric, group, top, symmetric, bits)
+                fill_bits(state, points, state, points, metric, group, top, symmetric, bits, rough)
             if theiler == AUTO_THEILER:
                 lag = tangential_band(state, points, metric, cutoff_of(radius, metric))
             band, histograms = new_tally(points, points, symmetric)

@@ -39,6 +39,7 @@ from sklchaos.measures._state_space._lanes import (
     chebyshev,
     load,
     manhattan,
+    roughly_below,
     squared_euclidean,
     store,
     transpose,

@@ -3,6 +3,7 @@
 A value of type ``Lanes`` is 32 float64 held in registers: eight of AVX2's, four of AVX-512's.
 """
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -13,7 +14,8 @@ from numba.extending import intrinsic, models, register_model
 LANES = 32
 EUCLIDEAN, CHEBYSHEV, MANHATTAN = range(3)
 
-_SCALAR, _VECTOR = (ir.VectorType(ir.DoubleType(), count) for count in (1, LANES))
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_SINGLES = ir.VectorType(ir.FloatType(), 64)
 
 
 class Lanes(types.Type):
@@ -32,9 +34,9 @@ def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(first, second, indices)
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
-    vector = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
-    return _shuffle(builder, vector, vector, [0] * LANES)
+def _broadcast(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
+    vector = builder.insert_element(ir.Constant(kind, None), value, ir.IntType(32)(0))
+    return _shuffle(builder, vector, vector, [0] * kind.count)
 
 
 def _magnitude(builder: Any, vector: Any) -> Any:
@@ -61,30 +63,34 @@ def _keep_rolled(branch: Any) -> None:
     branch.set_metadata("llvm.loop", loop)
 
 
-def _distances(term: Any, combine: Any) -> Any:
-    """An intrinsic that folds ``term`` of each coordinate's differences with ``combine``."""
+def _fold(
+    context: Any, builder: Any, kinds: Any, args: Any, vector: Any, term: Any, combine: Any
+) -> Any:
+    """Fold ``term`` of each coordinate's differences. ``args`` are ``rows, i, columns, j``."""
+    scalar, size = ir.VectorType(vector.element, 1), context.get_abi_sizeof(vector.element)
 
+    def term_of(k: Any) -> Any:
+        here = _pointer(context, builder, kinds[0], args[0], [k, args[1]], scalar)
+        there = _pointer(context, builder, kinds[2], args[2], [k, args[3]], vector)
+        here, there = builder.load(here, align=size), builder.load(there, align=size)
+        return term(builder, builder.fsub(_shuffle(builder, here, here, [0] * vector.count), there))
+
+    count = builder.extract_value(context.make_array(kinds[0])(context, builder, args[0]).shape, 0)
+    total = cgutils.alloca_once_value(builder, term_of(count.type(0)))
+    with cgutils.for_range(builder, count, start=count.type(1)) as loop:
+        builder.store(combine(builder, builder.load(total), term_of(loop.index)), total)
+        body = builder.block
+    _keep_rolled(body.terminator)
+    return builder.load(total)
+
+
+def _distances(term: Any, combine: Any) -> Any:
     @intrinsic
     def distances(typing: Any, rows: Any, i: Any, columns: Any, j: Any) -> Any:
         """From point ``i`` of ``rows`` to the points ``j`` to ``j + LANES - 1`` of ``columns``."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            def term_of(k: Any) -> Any:
-                here = _pointer(context, builder, rows, args[0], [k, args[1]], _SCALAR)
-                there = _pointer(context, builder, columns, args[2], [k, args[3]], _VECTOR)
-                here, there = builder.load(here, align=8), builder.load(there, align=8)
-                return term(
-                    builder, builder.fsub(_shuffle(builder, here, here, [0] * LANES), there)
-                )
-
-            shape = context.make_array(rows)(context, builder, args[0]).shape
-            count = builder.extract_value(shape, 0)
-            total = cgutils.alloca_once_value(builder, term_of(count.type(0)))
-            with cgutils.for_range(builder, count, start=count.type(1)) as loop:
-                builder.store(combine(builder, builder.load(total), term_of(loop.index)), total)
-                body = builder.block
-            _keep_rolled(body.terminator)
-            return builder.load(total)
+            return _fold(context, builder, signature.args, args, _VECTOR, term, combine)
 
         return Lanes()(rows, types.intp, columns, types.intp), generate
 
@@ -109,6 +115,23 @@ def below(typing: Any, lanes: Any, limit: Any) -> Any:
         return builder.zext(builder.bitcast(less, ir.IntType(LANES)), ir.IntType(64))
 
     return types.uint64(lanes, types.float64), generate
+
+
+@intrinsic
+def roughly_below(typing: Any, rows: Any, i: Any, columns: Any, j: Any, low: Any, high: Any) -> Any:
+    """``below`` two limits, for the ``squared_euclidean`` distances to 64 points in float32."""
+    square = lambda builder, d: builder.fmul(d, d, flags=["contract"])  # noqa: E731
+    add = partial(ir.IRBuilder.fadd, flags=["contract"])
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        squares = _fold(context, builder, signature.args, args, _SINGLES, square, add)
+        limits = (_broadcast(builder, limit, _SINGLES) for limit in args[4:])
+        less = (builder.fcmp_ordered("<", squares, limit) for limit in limits)
+        words = [builder.bitcast(bits, ir.IntType(64)) for bits in less]
+        return context.make_tuple(builder, signature.return_type, words)
+
+    given = rows, types.intp, columns, types.intp, types.float32, types.float32
+    return types.UniTuple(types.uint64, 2)(*given), generate
 
 
 @intrinsic

@@ -307,3 +307,13 @@ def test_sliding_rows_are_the_rqa_of_their_windows():
 def test_refusals_name_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("offset", [0, 1e3, 1e9])
+@pytest.mark.parametrize("excess", [-1e-9, 0, 1e-9])
+def test_a_distance_that_float32_cannot_tell_from_the_radius(offset, excess):
+    x = np.random.default_rng(0).normal(size=200)
+    x[::64] += offset
+    radius = abs(x[150] - x[3]) * (1 + excess)
+    matrix = recurrence_matrix(x, dimension=1, radius=radius, normalize=False)
+    np.testing.assert_array_equal(matrix, np.abs(x[:, None] - x) < radius)
