@@ -125,14 +125,19 @@ def _count_rows(
     length = orders.shape[1]
     table = np.empty((dimension + 1, min(BLOCK, length - start) + 1, WORDS), np.uint64)
     row_of_rank = np.empty((dimension + 1, length + 1), np.uint16)
+    near = np.empty(length, np.int64)
     for r in range(len(orders)):
         if flat[r]:
             continue
         members = orders[r, start : start + BLOCK]
         for k in range(dimension + 1):
             _fill_table(members, ranks[r], k * delay, table[k], row_of_rank[k])
-        near = orders[r, ranks[r, members[0], LOW] : ranks[r, members[-1], HIGH]]
-        found = _count_block(near, ranks[r], delay, table, row_of_rank, short[r], long[r])
+        # In order of time, the templates' ranks and counts stream through the cache.
+        low, high, count = ranks[r, members[0], LOW], ranks[r, members[-1], HIGH], np.uint64(0)
+        for i in range(short.shape[1]):
+            near[count] = i
+            count += np.uint64((low <= ranks[r, i, OWN]) & (ranks[r, i, OWN] < high))
+        found = _count_block(near[:count], ranks[r], delay, table, row_of_rank, short[r], long[r])
         self_matches = 0 if start else long.shape[1]
         pairs[r, 0] += found[0] - self_matches
         pairs[r, 1] += found[1] - self_matches
@@ -155,8 +160,6 @@ def _count_block(
     short_pairs = long_pairs = 0
     matching = np.empty(WORDS, np.uint64)
     for i in near:
-        if i >= len(short):
-            continue
         for w in range(WORDS):
             matching[w] = ~np.uint64(0)
         for k in range(dimension):
