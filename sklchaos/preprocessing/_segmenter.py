@@ -10,10 +10,10 @@ from sklearn.utils import Tags, check_consistent_length
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_integer
-from sklchaos._core.descriptions.marks import clean_runs
 from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.windows import Spans, cut_windows, materialize, window_of, window_starts
+from sklchaos.measures._cycles import are_whole
 
 
 @with_constructor
@@ -113,10 +113,10 @@ class Segmenter(SeriesTransformer):
     def _clean(self, recordings: Batch, row: int, starts: range) -> Any:
         """The starts of the windows that have no gap."""
         context, at = recordings.context, np.arange(starts.start, starts.stop, starts.step)
-        runs = clean_runs(window_of(recordings[row]), skip_missing=context.is_marked(row))
-        # The run that a window starts in, or follows, must last to the window's end.
-        stops = np.append(0, runs[:, 1])[np.searchsorted(runs[:, 0], at, "right")]
-        if not (is_clean := at + self.window <= stops).any():
+        is_clean = are_whole(
+            window_of(recordings[row]), at, at + self.window, context.is_marked(row)
+        )
+        if not is_clean.any():
             raise ValueError(
                 f"Every window of r{context.name(row)[1:]} has NaN or infinity, with "
                 f"window={self.window}, or is marked bad in a span or in all channels. Use a "

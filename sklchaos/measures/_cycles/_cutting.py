@@ -9,9 +9,15 @@ from sklchaos._core.descriptions.marks import clean_runs
 from sklchaos._core.series import Floats, Indices
 
 
-def are_whole(signal: Any, starts: Indices, stops: Indices) -> NDArray[np.bool_]:
-    """Which stretches lie within ``(channels, time)``, and have no gap. A bad channel is none."""
-    runs = clean_runs(signal)
+def are_whole(
+    signal: Any, starts: Indices, stops: Indices, skip_missing: bool = True
+) -> NDArray[np.bool_]:
+    """Which stretches lie within ``(channels, time)``, and have no gap.
+
+    With ``skip_missing``, a channel that is all missing is no gap.
+    """
+    runs = clean_runs(signal, skip_missing)
+    # The run that a stretch starts in, or follows, must last to the stretch's end.
     ends = np.r_[-1, runs[:, 1]][np.searchsorted(runs[:, 0], starts, "right")]
     return stops <= ends
 
