@@ -24,18 +24,17 @@ class Size(NamedTuple):
     length: int = 2000
     form: str = "array"  # or "recordings", or "unequal"
 
-    def differences(self):
-        """What sets it apart from the usual input."""
-        changed = [
-            name for name in ("rows", "channels") if getattr(self, name) != getattr(USUAL, name)
-        ]
-        return {*changed, self.form} - {"array"}
+    def changes_from(self, usual):
+        """Which of its rows, channels and form differ."""
+        changed = {n for n in ("rows", "channels") if getattr(self, n) != getattr(usual, n)}
+        return changed | {self.form} - {"array"}
 
 
 class Call(NamedTuple):
     label: str
     prepare: Callable  # takes a Size, and gives the call to be timed
     takes: set  # the differences from the usual input that apply to it
+    learns: bool = False  # whether it needs several rows
 
 
 USUAL = Size()
@@ -176,13 +175,13 @@ def estimator_calls(name):
     takes = BATCH - {"channels"} if name in OF_INTERVALS else BATCH
     main = "predict" if hasattr(model, "predict") else "transform"
     if main == "predict":
-        yield Call("fit", fit, takes)
+        yield Call("fit", fit, takes, learns=True)
     yield Call(main, partial(use, main), takes)
     for method in ("explain", "is_familiar"):
         if hasattr(model, method) and not is_clusterer(model):
-            yield Call(method, partial(use, method), takes - {"unequal"})
+            yield Call(method, partial(use, method), {"rows"})
     if adapter:
-        yield Call(f"sktime {main}", partial(use, main, for_sktime=True), {"rows", "unequal"})
+        yield Call(f"sktime {main}", partial(use, main, for_sktime=True), {"rows"})
 
 
 def forecast(size):
@@ -242,9 +241,9 @@ OWN_CALLS = {
         Call("update, for changes", partial(monitor, with_model=False), ONE_SERIES),
     ],
     "classify_along": [Call("function", timeline, ONE_SERIES)],
-    "compare": [Call("function", partial(study, comparison), BATCH - {"unequal"})],
+    "compare": [Call("function", partial(study, comparison), BATCH - {"unequal"}, True)],
     "find_differences": [
-        Call("function", partial(study, sklchaos.find_differences), BATCH - {"unequal"})
+        Call("function", partial(study, sklchaos.find_differences), BATCH - {"unequal"}, True)
     ],
     "load_epochs": [Call("function", epochs, {"rows", "channels"})],
 }

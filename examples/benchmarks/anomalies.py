@@ -66,4 +66,4 @@ def rows(data):
     )
 
 
-report("anomalies", list(rows(Path(sys.argv[1]))))
+report("anomalies", list(rows(Path(sys.argv[1]))), blind=False)

@@ -181,15 +181,15 @@ def false_alarms_of_systems(path):
         ("Flows of dysts", list(dysts), lambda name: dysts[name].astype(float)),
     ]:
         seen = [name for i, name in enumerate(names) if i % 2 == 0 or name == "lorenz"]
-        for guided, some in ("no", [name for name in names if name not in seen]), ("yes", seen):
+        for blind, some in ("yes", [name for name in names if name not in seen]), ("no", seen):
             series = [x for name in some for x in pieces(load(name), random)]
             confidence = np.array([find_changes(x).confidence.max(initial=0) for x in series])
             yield {
                 "systems": f"{collection} ({len(some)})",
-                "guided the design": guided,
                 "series": len(series),
                 "given a change": f"{np.mean(confidence > 0):.1%}",
                 "confidence over 0.99": f"{np.mean(confidence > 0.99):.1%}",
+                "Blind": blind,
             }
 
 
@@ -199,13 +199,13 @@ def report_beside_peers(name, rows):
         table = pd.read_csv(RESULTS / f"{name}.csv", dtype=str, index_col=key)
         table.update(pd.DataFrame(rows).astype(str).set_index(key))
         rows = table.reset_index().to_dict("records")
-    report(name, rows)
+    report(name, rows, blind=False)
 
 
 with threadpool_limits(1):
     data = Path(sys.argv[1])
-    report("change_points_false_alarms", list(false_alarms()))
-    report("change_points_regimes", list(many_regimes()))
+    report("change_points_false_alarms", list(false_alarms()), blind=False)
+    report("change_points_regimes", list(many_regimes()), blind=False)
     rows = list(false_alarms_of_systems(data / "attractors" / "trajectories.npz"))
     report("change_points_systems", rows)
     tasks = {name: [joined(make) for _ in range(N_CHANGING)] for name, make in CHANGES.items()}

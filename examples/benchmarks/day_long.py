@@ -42,7 +42,8 @@ CALLS = {
         "day[np.arange(10_000, len(day), len(day) // 24)[:, None] + np.arange(20)] = np.nan",
         "fill_gaps(x)",
     ),
-    "reduce_noise, on five minutes": ("", f"reduce_noise(x[: 300 * {RATE}])"),
+    "find_anomalies, on one hour": ("", f"find_anomalies(x[: 3600 * {RATE}])"),
+    "reduce_noise, on one hour": ("", f"reduce_noise(x[: 3600 * {RATE}])"),
 }
 
 
@@ -50,7 +51,7 @@ def measured(path, name):
     prepare, call = CALLS[name]
     setup = SETUP.format(path=str(path), prepare=prepare, call=call)
     cost = in_new_process(setup, "call(day)")
-    wait = wait_after_ctrl_c(setup, "call(day)", after=min(cost.seconds / 3, 2))
+    wait = wait_after_ctrl_c(setup, "call(day)", after=min(cost.seconds / 3, 1))
     return {
         "Call": name,
         "Time (s)": f"{cost.seconds:.1f}",

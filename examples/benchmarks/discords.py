@@ -14,9 +14,11 @@ from _stationary import STATIONARY
 from threadpoolctl import threadpool_limits
 
 from sklchaos import find_anomalies
+from sklchaos.datasets import catalogue, simulate
 
 SLACK = 100  # samples, as the archive's authors allow
-N_STATIONARY = 20
+N_STATIONARY = 30
+TUNED_ON = {"lorenz", "rossler", "chua", "halvorsen", "mackey_glass", "ueda", "thomas", "chen"}
 
 
 def archive(folder):
@@ -41,13 +43,23 @@ def archive(folder):
 
 def false_alarms():
     random = np.random.default_rng(2026)
-    for name, make in STATIONARY.items():
-        series = [make(random, 5000) for _ in range(N_STATIONARY)]
+    kinds = {
+        name: [make(random, 5000) for _ in range(N_STATIONARY)] for name, make in STATIONARY.items()
+    }
+    flows = [n for n, system in catalogue().items() if system.kind != "map" and n not in TUNED_ON]
+    for name, noise in ("Other flows, 2% noise", 0.02), ("Other flows, no noise", 0.0):
+        kinds[name] = [simulate(flow, 5000, noise=noise, random_state=random)[0] for flow in flows]
+    for name, series in kinds.items():
         flagged = [find_anomalies(x).table["anomaly"].any() for x in series]
-        yield {"series": name, "given an anomaly": f"{np.mean(flagged):.0%}"}
+        yield {
+            "series": name,
+            "number": len(series),
+            "given an anomaly": f"{np.mean(flagged):.0%}",
+            "Blind": "no" if name in STATIONARY else "yes",
+        }
 
 
 with threadpool_limits(1):
     find_anomalies(np.random.default_rng(0).normal(size=100))  # compiles
     report("discords_false_alarms", list(false_alarms()))
-    report("discords", list(archive(Path(sys.argv[1]) / "ucr_anomaly")))
+    report("discords", list(archive(Path(sys.argv[1]) / "ucr_anomaly")), blind=False)

@@ -45,4 +45,4 @@ for features in (RQAFeatures(), RQAFeatures(3, 1)):
             "Balanced accuracy": f"{balanced_accuracy_score(y, predicted):.3f}",
         }
     )
-report("rqa_heartbeats", results)
+report("rqa_heartbeats", results, blind=False)

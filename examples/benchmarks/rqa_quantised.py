@@ -44,4 +44,4 @@ for dimension in (1, 3):
                 "Mean error of DET": f"{error.abs().mean():.3f}",
             }
         )
-report("rqa_quantised", rows)
+report("rqa_quantised", rows, blind=False)

@@ -25,16 +25,14 @@ from pyrqa.time_series import TimeSeries
 from pyunicorn.timeseries import RecurrencePlot
 
 from sklchaos import MicrostateFeatures, RQAFeatures, segment
-from sklchaos._core.jit import kernel
 from sklchaos.datasets import simulate
 from sklchaos.measures import microstates, rqa
 from sklchaos.measures._recurrence import line_settings, plot_settings, rqa_batch
-from sklchaos.measures._recurrence._bit_rows import embed_state, new_state
-from sklchaos.measures._state_space import LANES, below, squared_euclidean
 
 DIMENSION, DELAY, RATE = 3, 5, 0.07
 SPAN = (DIMENSION - 1) * DELAY
 SIZES = (200, 1000, 4000, 20_000)
+BATCH_POINTS = 100_000
 PROCESSORS = {
     "AVX2, without AVX-512": {
         "NUMBA_CPU_NAME": "haswell",
@@ -71,16 +69,6 @@ def with_pyrqa(x, radius):
     return RQAComputation.create(settings, verbose=False).run().laminarity
 
 
-@kernel
-def bare_distances(state, points):
-    """Every distinct pair's distance and its comparison, with nothing stored or counted."""
-    checksum = np.uint64(0)
-    for left in range(0, points, LANES):
-        for i in range(min(left + LANES // 2, points)):
-            checksum ^= below(squared_euclidean(state, i, state, left), 1.0)
-    return checksum
-
-
 def against_peers(points, peers):
     # Several stretches, because the search for a rate now and then needs a second pass.
     count = min(8, 20_000 // points)
@@ -101,10 +89,11 @@ def against_peers(points, peers):
     time = times[0]
     row = {"N": f"{points:,}"} | {n: f"{t / time:.1f}" for n, t in zip(calls, times, strict=True)}
     row["Ours (ms)"] = f"{1e3 * time:.3g}"
-    state = new_state(DIMENSION, points)
-    embed_state(series[0][None], DIMENSION, DELAY, False, state)
-    bare = best_time(partial(bare_distances, state, points), 0.01)
-    row["Bare distances, share of ours"] = f"{bare / time:.0%}"
+    X = np.resize(series, (BATCH_POINTS // points, points + SPAN))
+    radius = np.mean([radius for _, radius in cases])
+    features = RQAFeatures(DIMENSION, DELAY, radius=radius, normalize=False, theiler=1).fit(X)
+    batch = best_time(partial(features.transform, X), 0.2) / len(X)
+    row["In a batch, than AccRQA"] = f"{times[1] / batch:.1f}"
     return row
 
 
@@ -165,13 +154,13 @@ def on_processor(name, settings):
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | settings | {"NUMBA_CACHE_DIR": folder}
         leads = subprocess.check_output([sys.executable, __file__, "--leads"], env=environment)
-    columns = (f"N = {points:,}" for points in SIZES)
+    columns = (f"N = {points:,}" for points in SIZES[:-1])
     return {"Instructions": name, **dict(zip(columns, leads.decode().split(), strict=True))}
 
 
 warnings.simplefilter("ignore")
 if "--leads" in sys.argv:
-    print(*(against_peers(points, {"lead": with_accrqa})["lead"] for points in SIZES))
+    print(*(against_peers(points, {"lead": with_accrqa})["lead"] for points in SIZES[:-1]))
     sys.exit()
 tables = {"speed", "defaults", "overheads", "processors"}
 tables = tables & set(sys.argv) or tables

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import joblib
 import numpy as np
-from _harness import best_time, in_new_process, report, wait_after_ctrl_c
+import pandas as pd
+from _harness import best_time, best_times, in_new_process, report, wait_after_ctrl_c
 from dask.distributed import Client
 
-from sklchaos import RQAFeatures
+from sklchaos import ChaosAnomalyDetector, HRVFeatures, Recording, RQAFeatures
+from sklchaos.datasets import load_epochs
 
 DAY = 30_000_000
+RANDOM = np.random.default_rng(0)
 PIPELINE = """
 import numpy as np
 from sklearn.pipeline import make_pipeline
@@ -44,6 +47,46 @@ def long_recordings(folder):
     yield "3 million values in 2 channels: peak memory above it", f"{memory:z.0f} MB"
     memory = windowed(folder, DAY // 30, "ChaosFeatures(n_jobs=2)", window=1000)[1]
     yield "1 million samples, ChaosFeatures: peak memory above it", f"{memory:z.0f} MB"
+
+
+def times_as_long(make, small, large):
+    few, many = best_times(make(small), make(large), budget=0.5, rounds=2)
+    return f"{few:.2g} s, {many:.2g} s: {many / few:.1f} times"
+
+
+def variability(count):
+    intervals = 800 + 40 * np.sin(np.arange(count) / 3) + RANDOM.normal(0, 15, count)
+    intervals[::97] *= 0.6
+    return partial(HRVFeatures().fit_transform, [intervals])
+
+
+def epochs(hours):
+    onsets = np.arange(0, hours * 3600, 30.0)
+    stages = {"onset": onsets, "duration": 30.0, "label": RANDOM.choice(list("WNR"), len(onsets))}
+    signal = RANDOM.normal(size=(2, round(hours * 360_000)))
+    return partial(load_epochs, [Recording(signal, 0.01, annotations=pd.DataFrame(stages))], 30)
+
+
+def detector(channels):
+    return partial(ChaosAnomalyDetector().fit, RANDOM.normal(size=(1, channels, 100_000)))
+
+
+def growth():
+    yield "HRVFeatures: 10,000 and 100,000 beats", times_as_long(variability, 10_000, 100_000)
+    yield "load_epochs: 2.4 and 24 hours at 100 Hz", times_as_long(epochs, 2.4, 24)
+    yield "ChaosAnomalyDetector.fit: 2 and 20 channels of 100,000", times_as_long(detector, 2, 20)
+    setup = (
+        "import numpy as np; from sklchaos import ChaosAnomalyDetector as Detector\n"
+        "X = np.random.default_rng(0).normal(size=(1, 20, 100_000)); Detector().fit(X[:, :1])"
+    )
+    long, short = (
+        in_new_process(setup, f"Detector().fit(X.reshape({rows}, 20, -1))").megabytes
+        for rows in (1, 400)
+    )
+    yield (
+        "Its peak memory for those 16 MB, and for them as 400 rows",
+        f"{long:.0f} MB, {short:.0f} MB",
+    )
 
 
 def interruption():
@@ -96,7 +139,8 @@ def first_call(folder):
 if __name__ == "__main__":
     X = np.random.default_rng(0).normal(size=(512, 4000)).cumsum(axis=1)
     with tempfile.TemporaryDirectory() as folder:
-        rows = [*long_recordings(folder), *interruption(), *cache(folder, X[:64]), *cluster(X)]
+        rows = [*long_recordings(folder), *growth(), *interruption()]
+        rows += [*cache(folder, X[:64]), *cluster(X)]
     with tempfile.TemporaryDirectory() as folder:
         rows += first_call(folder)
     report("scaling", [dict(zip(["", "Measured"], row, strict=True)) for row in rows])

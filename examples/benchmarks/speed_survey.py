@@ -20,25 +20,26 @@ from threadpoolctl import threadpool_limits
 
 QUICK = "--quick" in sys.argv
 # Calls are repeated for this many seconds. One that would take over `PATIENCE` is left out.
-BUDGET, PATIENCE = 0.02, 1.0 if QUICK else 4.0
-SMALL = USUAL._replace(length=USUAL.length // 10)
-# Each column's input, and how many times the usual work it holds.
+BUDGET, PATIENCE = 0.02, 1.0 if QUICK else 8.0
+# A call that takes longer than this for each series gets a batch of one.
+SLOW = 0.03
+PEER = "Times the speed of the fastest peer"
+# What each column changes in the usual input, and how many times the work that is.
 VARIANTS = {
-    "A tenth of the length": (SMALL, 1),
-    "Recordings": (USUAL._replace(form="recordings"), 1),
-    "Unequal lengths": (USUAL._replace(form="unequal"), 1),
-    "10 × rows": (USUAL._replace(rows=10 * USUAL.rows), 10),
-    "10 × length": (USUAL._replace(length=10 * USUAL.length), 10),
-    "10 × channels": (USUAL._replace(channels=10), 10),
+    "Length / 10": (lambda size: size._replace(length=size.length // 10), 1),
+    "Length × 10": (lambda size: size._replace(length=size.length * 10), 10),
+    "Rows × 10": (lambda size: size._replace(rows=size.rows * 10), 10),
+    "Channels × 10": (lambda size: size._replace(channels=10), 10),
+    "Recordings": (lambda size: size._replace(form="recordings"), 1),
+    "Unequal lengths": (lambda size: size._replace(form="unequal"), 1),
 }
 
 
 def seconds(prepare, is_warm=True):
-    """The least processor time of the call that ``prepare`` gives, or why there is none."""
+    """The least processor time of the call that ``prepare`` gives, and none for a refusal."""
     times, cold = [], not is_warm
     try:
-        if (call := prepare()) is None:
-            return ""
+        call = prepare()
         # A first call may compile, and a long one needs no repeat.
         while sum(times[cold:]) < BUDGET:
             start = time.process_time()
@@ -46,7 +47,7 @@ def seconds(prepare, is_warm=True):
             times.append(time.process_time() - start)
     except Exception as error:  # one failure must not cost the whole table
         print(f"  {type(error).__name__}: {error}"[:120], file=sys.stderr)
-        return "refused" if isinstance(error, ValueError) else "failed"
+        return "" if isinstance(error, ValueError) else "failed"
     return min(times)
 
 
@@ -56,14 +57,17 @@ def figure(value):
 
 
 def row_of(call):
-    """The usual time, and each variant's as a multiple of it."""
-    usual = seconds(partial(call.prepare, USUAL), is_warm=False)
+    """The usual time of a series, and each variant's time as a multiple of the usual one."""
+    size = USUAL if call.learns else USUAL._replace(rows=1)
+    usual = seconds(partial(call.prepare, size), is_warm=False)
     if isinstance(usual, str):
         return usual, {"ms": usual}
-    row = {"ms": figure(1000 * usual)}
-    for column, (size, work) in VARIANTS.items():
-        if size.differences() <= call.takes:
-            own = seconds(partial(call.prepare, size)) if work * usual < PATIENCE else "slow"
+    if "rows" in call.takes and usual < SLOW:
+        size, usual = USUAL, seconds(partial(call.prepare, USUAL))
+    row = {"ms": figure(1000 * usual / size.rows)}
+    for column, (vary, work) in VARIANTS.items():
+        if vary(size).changes_from(size) <= call.takes - ({"unequal"} if size.rows == 1 else set()):
+            own = seconds(partial(call.prepare, vary(size))) if work * usual < PATIENCE else "slow"
             row[column] = own if isinstance(own, str) else figure(own / usual)
     return usual, row
 
@@ -87,7 +91,7 @@ def survey(names):
         for call in calls_of(name):
             usual, row = row_of(call)
             if inspect.isfunction(public()[name]) and not QUICK:
-                row["Times the fastest peer's speed"] = against_peers(name, call, usual)
+                row[PEER] = against_peers(name, call, usual)
             yield {"Name": name, "Call": call.label, **row}
 
 
@@ -96,9 +100,7 @@ if __name__ == "__main__":
     chosen = [word for word in sys.argv[1:] if not word.startswith("--")]
     with threadpool_limits(1):
         table = pd.DataFrame(survey(chosen))
-    table = table.reindex(
-        columns=["Name", "Call", "ms", *VARIANTS, "Times the fastest peer's speed"]
-    )
+    table = table.reindex(columns=["Name", "Call", "ms", *VARIANTS, PEER])
     are_functions = table["Call"] == "function"
     parts = {
         "survey_functions": table[are_functions].drop(columns=["Call", "Unequal lengths"]),
