@@ -15,7 +15,7 @@ from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.forms import in_form_of
 from sklchaos._core.parallel import parallel_map
-from sklchaos._core.series import Floats, as_channels, standardize
+from sklchaos._core.series import Floats, Indices, as_channels, standardize
 from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos._core.windows import equal_parts
 from sklchaos.measures._state_space import (
@@ -30,6 +30,11 @@ MAX_DIMENSION, MAX_NEIGHBORS = 513, 1000
 # A long series is cleaned a stretch at a time, each with its own noise level.
 # Stretches overlap by the longest window, because their ends are cleaned least.
 STRETCH = 20_000
+# Noise that is taken to be too strong costs signal. So it is judged in blocks of this length, and a
+# new part begins where it differs by this factor from that of the last part's first few blocks.
+NOISE_BLOCK, NOISE_JUMP, FIRST_BLOCKS = 500, 3.0, 9
+# So short a block cannot tell less noise than this from the bends of its signal.
+LEAST_NOISE = 0.01
 # Choosing the settings takes longer than cleaning. So a stretch takes those of an earlier one whose
 # noise, and whose steps over these lags, are the same within this share.
 LAGS, ALIKE = (1, 2, 4, 8, 16, 32), 0.25
@@ -167,7 +172,8 @@ def _clean_all(
         Stretch((number, row), source[row][padded], result[row][kept], kept.start - padded.start)
         for number, (source, result) in enumerate(zip(sources, results, strict=True))
         for row in np.ndindex(source.shape[:-1])
-        for start, stop in runs_of(np.isfinite(source[row]))
+        for first, last in runs_of(np.isfinite(source[row]))
+        for start, stop in first + _even_parts(source[row][first:last], settings)
         if stop - start >= settings.length_needed
         for kept, padded in _stretches(start, stop)
     ]
@@ -186,6 +192,24 @@ def _clean_all(
     ):
         target[:] = values[margin : margin + len(target)]
     return results
+
+
+def _even_parts(samples: Any, settings: Settings) -> Indices:
+    """The starts and stops of the parts in which the noise is about equally strong."""
+    blocks = equal_parts(len(samples), NOISE_BLOCK)
+    if settings.noise or len(blocks) < 2:
+        return np.array([[0, len(samples)]])
+    edges, levels = [0], list[float]()
+    for start, stop in blocks:
+        x = np.array(samples[start:stop], np.float64)
+        z = standardize(x)
+        level = max(noise_level(z, roughly=True), LEAST_NOISE) * np.ptp(x) / (np.ptp(z) or 1)
+        usual = np.median(levels[:FIRST_BLOCKS] or level)
+        has_room = min(start - edges[-1], len(samples) - start) >= settings.length_needed
+        if has_room and max(level, usual) > NOISE_JUMP * min(level, usual):
+            edges, levels = [*edges, start], []
+        levels.append(level)
+    return np.column_stack([edges, [*edges[1:], len(samples)]])
 
 
 def _stretches(first: int, last: int) -> Iterator[tuple[slice, slice]]:

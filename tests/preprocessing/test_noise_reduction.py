@@ -93,3 +93,11 @@ def test_units_and_forms_are_kept_and_each_channel_is_cleaned_alone():
 def test_bad_settings_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         reduce_noise(noise(300), **options)
+
+
+def test_a_quiet_regime_amid_loud_noise_is_kept_and_the_loud_one_cleaned():
+    loud, quiet = clean_and_noisy("lorenz", 2000, 0.3), clean_and_noisy("henon", 1000, 0.01)
+    x, noisy = np.hstack([loud, 0.3 * np.array(quiet), loud])
+    errors = reduce_noise(noisy) - x
+    assert errors[2000:3000].std() < 0.003
+    assert errors[:2000].std() < 0.12

@@ -38,6 +38,7 @@ SELECTION = 0.8
 # The noise and the settings are judged on this many samples from the middle of the series.
 TRIAL_LENGTH = 4000
 NOISE_DIMENSIONS, NOISE_STATES = (3, 5, 9, 17, 33), 200
+ROUGH_DIMENSION, ROUGH_STATES = 5, 32
 # A trial adds this share of the series' own noise.
 ADDED_NOISE = 0.5
 # Noise below this many standard deviations is rounding.
@@ -46,21 +47,22 @@ NO_NOISE = 1e-7
 VALUES_AT_ONCE = 2**21
 
 
-def noise_level(z: Floats) -> float:
+def noise_level(z: Floats, roughly: bool = False) -> float:
     """The standard deviation of the white noise on the standardised series ``z``.
 
     A sample is regressed on the samples around it, over neighbours that are chosen without it.
     The residual holds the noise of all those samples, each times its coefficient. What the
-    regression cannot follow also counts as noise, so the smallest result is taken.
+    regression cannot follow also counts as noise, so the smallest result is taken. ``roughly``
+    takes a twentieth of the time.
     """
     z, variances = excerpt(z, TRIAL_LENGTH), [1.0]
-    for dimension in NOISE_DIMENSIONS:
+    for dimension in [ROUGH_DIMENSION] if roughly else NOISE_DIMENSIONS:
         count, middle = 3 * dimension + 20, dimension // 2
         if len(z) < count + 3 * dimension:
             break
         windows = sliding_window_view(z, dimension)
         around = np.delete(windows, middle, axis=1).T
-        states = spread_indices(len(windows), NOISE_STATES)
+        states = spread_indices(len(windows), ROUGH_STATES if roughly else NOISE_STATES)
         near = windows[nearest_neighbors(around, count, middle + 1, states)[0]]
         near -= near.mean(axis=1, keepdims=True)
         inverse = np.linalg.inv(near.mT @ near + count * NO_NOISE**2 * np.eye(dimension))
