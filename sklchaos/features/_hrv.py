@@ -42,14 +42,6 @@ MIN_INTERVALS = 20
 MILLISECONDS = {"s": 1000.0, "ms": 1.0}
 # The median intervals that are taken for each unit. Between them lie counts of samples.
 PLAUSIBLE = {"s": (0.05, 3.0), "ms": (300.0, 3000.0)}
-# Over four rows a smooth wave changes four times as much, in the square, as over two. The
-# intervals of over 100 hearts stayed below three.
-MAX_SMOOTHNESS = 3.3
-# Where the usual step is this many times the smallest, no more than this share of them repeat.
-FINE_STEPS, MAX_REPEATS = 8, 0.25
-# In an ECG of so many samples, this share of the steps makes that share of their squares, and each
-# has a neighbour of the last share of its size. One in 500 real series of intervals does as well.
-SHORTEST_ECG, LARGE_STEPS, SPIKY_SHARE, FLANK_SHARE = 1000, 0.05, 0.4, 0.6
 # With more of the beats missing among the rest, the indices that need their order were off by over
 # a sixth.
 MAX_MISSING = 0.15
@@ -283,31 +275,6 @@ def _warn(message: str) -> None:
     warnings.warn(f"HRVFeatures: {message}", UndefinedMeasureWarning, stacklevel=1)
 
 
-def _is_interpolated(values: Floats) -> bool:
-    """Whether the values glide, lie on straight lines, or are held, as those of beats do not."""
-    near, far = (np.mean((values[lag:] - values[:-lag]) ** 2) for lag in (2, 4))
-    steps = np.diff(values)
-    if not len(sizes := np.abs(steps[steps != 0])):
-        return False
-    # On a coarse clock, true intervals often repeat, and so do their steps.
-    is_fine = np.median(sizes) > FINE_STEPS * sizes.min()
-    repeats = max(np.mean(steps == 0), np.mean(np.abs(np.diff(steps)) < 1e-6 * np.median(sizes)))
-    return bool(far > MAX_SMOOTHNESS * near > 0 or (is_fine and repeats > MAX_REPEATS))
-
-
-def _has_spikes(values: Floats) -> bool:
-    """Whether a few steps make most of the change and come in runs, as on the flanks of R waves.
-
-    The large steps of intervals are those of early or missed beats, which turn back at once.
-    """
-    steps = np.diff(values)
-    large = 1 + np.flatnonzero(np.abs(steps[1:-1]) > np.quantile(np.abs(steps), 1 - LARGE_STEPS))
-    if np.sum(steps[large] ** 2) <= SPIKY_SHARE * np.sum(steps**2):
-        return False
-    beside = np.maximum(steps[large - 1] / steps[large], steps[large + 1] / steps[large])
-    return bool(np.median(beside) > FLANK_SHARE)
-
-
 def _check_guess(windows: Floats, index: int) -> None:
     """Refuse values without a unit that are not plainly intervals in seconds or milliseconds."""
     known = windows[np.isfinite(windows) & (windows > 0)]
@@ -317,8 +284,7 @@ def _check_guess(windows: Floats, index: int) -> None:
             'milliseconds, samples or beats a minute. Give unit="ms" or "s". Multiply samples by '
             "dt, and divide 60 by a rate."
         )
-    is_ecg = len(known) >= SHORTEST_ECG and _has_spikes(known)
-    if is_ecg or (len(known) > 5 * MIN_INTERVALS and _is_interpolated(known)):
+    if beats.is_wave(known):
         raise ValueError(
             f"Recording {index} is too smooth to have one value for each beat. Pass a pulse wave "
             "or an ECG as Recording(signal, dt), and intervals as they were before any resampling. "

@@ -109,10 +109,13 @@ def test_runs_of_atrial_beats_over_a_slow_sinus_are_no_normal_rhythm():
 
 
 @pytest.mark.parametrize("baseline", [512, 1024, 2048])
-def test_an_ecg_in_counts_without_a_rate_does_not_pass_for_intervals(baseline):
+def test_a_wave_in_counts_without_a_rate_does_not_pass_for_intervals(baseline):
     ecg = pytest.importorskip("sleepecg").get_toy_ecg()[0][:20_000]
-    with pytest.raises(ValueError, match=r"Recording\(signal, dt\)"):
-        indices(np.round(100 * ecg + baseline))
+    t = np.arange(20_000)
+    even_beats_in_hum = 200 * np.exp(-(((t % 290 - 100) / 6) ** 2)) + 40 * np.sin(1.5 * t)
+    for wave in 100 * ecg, even_beats_in_hum, 10 * np.sin(t / 100):
+        with pytest.raises(ValueError, match=r"Recording\(signal, dt\)"):
+            indices(np.round(wave + baseline))
     intervals = baseline * (1 + 0.01 * noise(2000))
     intervals[::50] *= 0.6
     intervals[1::50] *= 1.4
