@@ -316,3 +316,12 @@ def test_closeness_and_contrasts_equal_their_naive_twins():
     edges = np.array([[0, 30, BLOCKS], [10, 22, 34]])
     contrasts = _neighbor_test._contrasts(_neighbor_test._running_sums(plot, allowed), *edges.T)
     np.testing.assert_allclose(contrasts, [naive.contrast(plot, allowed, *e) for e in edges])
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 2), (1, 7)])
+def test_a_change_of_coupling_is_found_between_any_two_channels(first, second):
+    x = noise((8, 2000))
+    x[second, 1000:] = 0.8 * x[first, 1000:] + 0.6 * x[second, 1000:]
+    changes = find_changes(x)
+    np.testing.assert_allclose(changes.points, [1000], atol=30)
+    assert set(changes.measures.loc[0, "channel"].split(" and ")) == {f"ch{first}", f"ch{second}"}

@@ -9,6 +9,7 @@ import numpy as np
 from sklchaos._core.series import Floats, Indices, is_flat
 from sklchaos.detection._regimes._evidence import CUTS
 from sklchaos.detection._regimes._measure_test import threshold
+from sklchaos.detection._regimes._measures import coupling_order
 from sklchaos.detection._regimes._prediction import forecast_across
 from sklchaos.detection._regimes._search import MIN_STRETCH, Change, Search, measure_factor
 from sklchaos.detection._regimes._what_changed import Channels, what_changed, what_drifts
@@ -98,6 +99,7 @@ def groups_of(series: Series) -> Iterator[Group]:
         if len(samples) >= MIN_STRETCH:
             values = series.values(rows, samples)
             if len(varying := np.flatnonzero(~is_flat(values))):
+                varying = varying[coupling_order([values[row] for row in varying])]
                 names = [series.channel_names[row] for row in rows[varying]]
                 yield Group([values[row] for row in varying], names, samples)
 

@@ -5,9 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import squareform
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats, Indices
+from sklchaos._core.series import Floats, Indices, standardize
 from sklchaos.detection._regimes._windows import (
     BLOCKS,
     MAX_PER_BLOCK,
@@ -28,6 +30,8 @@ SIZE_MEASURES = NAMES[:3]
 MAX_WINDOW_SHARE, MIN_WINDOWS = 2 / BLOCKS, 16
 # Windows that overlap more than this many deep add time and no evidence.
 OVERLAP = 4
+# How much a correlation varies is judged over this many parts of the series.
+COUPLING_PARTS = 12
 
 
 class Measure(NamedTuple):
@@ -58,6 +62,21 @@ class Measured(NamedTuple):
         # The dither leaves no ties, so SciPy's slower stable sort is not needed.
         order = np.argsort(self.values.reshape(-1, len(self.centres)))
         return _block_ranks(order).reshape(*self.values.shape[:2], BLOCKS)
+
+
+def coupling_order(signals: list[Floats]) -> Indices:
+    """An order in which channels whose correlation varies most in time are next to each other.
+
+    Only such neighbours are measured together, which keeps the time linear in the channels.
+    """
+    if len(signals) < 3:
+        return np.arange(len(signals))
+    at = draw_centres(0, len(signals[0]) - 1)
+    steps = np.array([signal[at + 1] - signal[at] for signal in signals])
+    parts = standardize(steps.reshape(len(signals), COUPLING_PARTS, -1)).swapaxes(0, 1)
+    swings = squareform((parts @ parts.mT).std(axis=0), checks=False)
+    order = leaves_list(linkage(swings.max() - swings, "single", optimal_ordering=True))
+    return order if order[0] < order[-1] else order[::-1]
 
 
 def measure_stretches(
