@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, select
-from sklchaos._core.lengths import harmless_length, strata_of
+from sklchaos._core.lengths import strata_of, tells_apart
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.bank_table import Answers, BankTable
 from sklchaos._learners.covariances import BandCovariances
@@ -25,12 +25,16 @@ from sklchaos._learners.table import (
     Familiarity,
     HeldOut,
     Problem,
+    Table,
     Target,
     channel_views,
     clip_outliers,
+    thinned,
 )
 
 MAX_TREES, MAX_FINDINGS = 100_000, 10
+# Of more rows, only a sample is measured. No tree or kernel takes over 4,000 of them.
+MAX_ROWS = 20_000
 
 
 class BankEstimator(BankTable):
@@ -101,6 +105,20 @@ class BankEstimator(BankTable):
         """What to explain about the answer for one recording."""
         raise NotImplementedError
 
+    def _differ(self, scores: Floats, others: Floats) -> NDArray[np.bool_]:
+        """Whether each row's two sets of scores mean different answers."""
+        raise NotImplementedError
+
+    def _hinges_on(self, table: Table, channels: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        _, first, second = self.features_._bank().layout()
+        of_covariates = np.zeros((len(table), len(self.description_.covariate_names)), bool)
+        touched = [channels[:, first] | channels[:, second], of_covariates]
+        if self._covariances is not None:
+            _, first, second = self._covariances.layout()
+            touched.append(channels[:, first] | channels[:, second])
+        without = np.where(np.hstack(touched), 0, table)  # the table is centred on its medians
+        return self._differ(self._ensemble.scores(table), self._ensemble.scores(without))
+
     def _checked_weights(self, recordings: Batch, sample_weight: ArrayLike | None) -> Floats:
         """The given weights, and 0 for recordings that are too short and may be left out."""
         weights = np.ones(len(recordings))
@@ -132,23 +150,31 @@ class BankEstimator(BankTable):
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         strata = strata_of(y) if target.is_number else target.codes
         self._extent = Extent.fit(recordings, strata, self._least_share)
-        stretches, owners, stuck = self._training_stretches(recordings)
+        stretches, owners, symptoms = self._training_stretches(recordings)
+        weights = weights[owners] / np.bincount(owners)[owners]
+        weights /= weights.mean()
+        target, units = target.take(owners), self._independent_units(groups, target)[owners]
+        totals, random = np.bincount(target.strata, weights), np.random.default_rng(seed)
+        rows = np.sort(thinned(np.arange(len(owners)), target.strata, units, MAX_ROWS, random))
+        if len(rows) < len(owners):
+            stretches, owners, symptoms = stretches.take(rows), owners[rows], symptoms[rows]
         self._fit_bank(stretches, self.families)
         self._fit_covariances(stretches)
-        missing = np.isnan(stuck[..., 0])
+        missing = np.isnan(symptoms[..., 0])
         self._warn_if_marks_tell(missing, strata[owners])
-        table = self._training_table(stretches, missing)
-        columns, weights = self._describe_columns(), weights[owners] / np.bincount(owners)[owners]
+        table, columns = self._training_table(stretches, missing), self._describe_columns()
         problem = Problem(
             table[:, : len(columns)],
-            target.take(owners),
-            weights / weights.mean(),
-            self._independent_units(groups, target)[owners],
+            target.take(rows),
+            weights[rows],
+            units[rows],
             self._channel_numbers(),
             np.flatnonzero(columns["family"] == "outline"),
             np.flatnonzero(columns["family"] == "covariates"),
+            measures=self.features_._bank().layout()[0] if stretches.n_channels > 1 else None,
+            totals=totals,
         )
-        self._familiarity = Familiarity.fit(problem, stuck)
+        self._familiarity = Familiarity.fit(problem, columns, symptoms)
         self._typical = typical_rows(problem, clip_outliers(table))
         if self._covariances is not None:
             sizes, bands = self._scaler.sizes()[len(columns) :], self._covariances.layout()[0]
@@ -170,7 +196,7 @@ class BankEstimator(BankTable):
 
     def _warn_if_marks_tell(self, missing: NDArray[np.bool_], strata: Indices) -> None:
         marked = np.flatnonzero(missing.any(axis=0)).tolist()
-        if telling := [c for c in marked if harmless_length(1 + missing[:, c], strata) == 1]:
+        if telling := [c for c in marked if tells_apart(missing[:, c], strata)]:
             names = [self.features_._channel_names()[c] for c in telling]
             warnings.warn(
                 f"{type(self).__name__}: whether {names} are marked bad goes with the target. "

@@ -16,12 +16,18 @@ from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.lengths import LEAST_SHARE_OF_TRAINING
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
+from sklchaos._learners.condition import Condition, condition_of
 from sklchaos._learners.covariances import BandCovariances
 from sklchaos._learners.stretches import Extent
-from sklchaos._learners.stuck import Condition, condition_of
 from sklchaos._learners.table import ColumnScaler, Familiarity, Table, clip_outliers
 from sklchaos.features import ChaosFeatures, UndefinedMeasureWarning
-from sklchaos.features._bank import MAX_SCALE, RESOLUTION, SAMPLES_PER_SCALE, largest_scale
+from sklchaos.features._bank import (
+    MAX_SCALE,
+    PRESETS,
+    RESOLUTION,
+    SAMPLES_PER_SCALE,
+    largest_scale,
+)
 
 # In training, a recording that is cut gives at most this many rows.
 MAX_STRETCHES = 8
@@ -29,8 +35,11 @@ MAX_STRETCHES = 8
 PART_VALUES = 2**24
 # A stretch counts if this share of it is not marked bad.
 LEAST_CLEAN = 1 / 8
-# About 1% of new recordings are stranger than this. From here to 1, an answer fades.
-NOTABLE_STRANGENESS = 0.6
+# About 2% of new recordings are stranger than this. From here to 1, an answer fades.
+NOTABLE_STRANGENESS = 0.5
+# From so many channels on, preset="auto" takes these families. The others would double the columns
+# and treble the time, and made no study of many channels more accurate.
+MANY_CHANNELS, LEAN_FAMILIES = 8, (*sorted(PRESETS["fast"]), "course", "outline")
 
 
 class UnfamiliarInputWarning(UserWarning):
@@ -95,8 +104,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (recordings,)
-            False for a recording that is flat, clipped or far outside the ranges of all classes,
-            and so has no answer worth trusting. True does not prove a recording sound.
+            False for a recording that is flat, clipped or unlike its nearest training
+            recordings, and so has no answer worth trusting. True does not prove it sound.
         """
         recordings = self._check(X, reset=False)
         if self._familiarity is None:
@@ -112,8 +121,11 @@ class BankTable(RecordingsMixin, BaseEstimator):
         return kept
 
     def _fit_bank(self, stretches: Batch, families: Sequence[str] | None) -> None:
+        check_choice("preset", self.preset, ["auto", *PRESETS])
+        if self.preset == "auto" and families is None and stretches.n_channels >= MANY_CHANNELS:
+            families = LEAN_FAMILIES
         self.features_ = ChaosFeatures(
-            self.preset,
+            "learning" if self.preset == "auto" else self.preset,
             families=families,
             amplitude=self.amplitude,
             # One short recording should not hide the slow scales of all the others.
@@ -162,7 +174,8 @@ class BankTable(RecordingsMixin, BaseEstimator):
             warnings.warn(
                 f"{type(self).__name__}: {is_strange.sum()} of {len(is_strange)} recording(s), "
                 f"first at index {is_strange.argmax()}, are unlike the usual ones in fit: flat, "
-                "clipped, mostly marked bad, in other units or of another kind. "
+                "clipped, mostly marked bad, in other units, of another kind, or from new subjects "
+                "where fit was given no groups. "
                 f"{self._if_unfamiliar} is_familiar(X) marks them.",
                 UnfamiliarInputWarning,
                 stacklevel=4,
@@ -184,13 +197,10 @@ class BankTable(RecordingsMixin, BaseEstimator):
         lowest, highest = np.full((2, len(kept), n_outputs), np.nan)
         for owners, part, n_parts in self._parts(recordings, kept):
             table = self._scaler.transform(self._measure(part, n_parts), clip=False)
-            stuck, clean = condition_of(part)
-            strangeness = np.zeros(len(part))
-            if self._familiarity is not None:
-                trust = np.minimum(self._samples_share(part) * clean, 1)
-                strangeness = self._familiarity.strangeness(table, stuck, trust)
+            symptoms, clean = condition_of(part)
+            strangeness = self._strangeness(table, symptoms, self._samples_share(part) * clean)
             familiar = (strangeness <= 1) & (clean >= LEAST_CLEAN)
-            n_flat += Condition(stuck[familiar], clean[familiar]).count_flat()
+            n_flat += Condition(symptoms[familiar], clean[familiar]).count_flat()
             rows = np.c_[score(clip_outliers(table)), strangeness.clip(max=1), np.ones(len(part))]
             np.add.at(sums, (owners, 1 * familiar), rows * np.maximum(clean, 1e-9)[:, None])
             np.add.at(counts, owners, 1)
@@ -207,6 +217,19 @@ class BankTable(RecordingsMixin, BaseEstimator):
         trust = np.minimum(self._samples_share(recordings) * used, 1)
         discord = np.where(familiar, (highest - lowest).max(axis=1), 0)
         return Answers(means[:, :-2], trust, np.where(familiar, means[:, -2], np.inf), discord)
+
+    def _strangeness(self, table: Table, symptoms: Floats, trust: Floats) -> Floats:
+        """Of each row of a table that still has its outliers. Up to 1 it is familiar."""
+        if self._familiarity is None:
+            return np.zeros(len(table))
+        strangeness, is_odd = self._familiarity.judge(table, symptoms, np.minimum(trust, 1))
+        if len(rows := np.flatnonzero(is_odd.any(axis=1) & (strangeness <= 1))):
+            strangeness[rows[self._hinges_on(clip_outliers(table[rows]), is_odd[rows])]] = np.inf
+        return strangeness
+
+    def _hinges_on(self, table: Table, channels: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether each row would get another answer without the channels that it marks."""
+        return np.zeros(len(table), bool)
 
     def _samples_share(self, recordings: Batch) -> Floats:
         """The samples against those of a short training recording. Over 1 only if none lack."""
@@ -266,16 +289,16 @@ class BankTable(RecordingsMixin, BaseEstimator):
         return np.r_[channels, np.full(len(self.description_.covariate_names), -1)]
 
     def _training_stretches(self, recordings: Batch) -> tuple[Batch, Indices, Floats]:
-        """The stretches to learn from, whose they are, and their shares of stuck samples."""
+        """The stretches to learn from, whose they are, and their symptoms."""
         stretches, owners = self._extent.cut(recordings, MAX_STRETCHES)
-        stuck, clean = condition_of(stretches)
+        symptoms, clean = condition_of(stretches)
         if not (used := clean >= LEAST_CLEAN).all():
             if len(lost := np.setdiff1d(owners, owners[used])):
                 name = recordings.context.name(int(lost[0]))
                 raise ValueError(f"{name} is nearly all marked bad. Leave it out.")
             stretches = stretches.take(used)
-        self._warn_of_flat_series(Condition(stuck[used], clean[used]).count_flat())
-        return stretches, owners[used], stuck[used]
+        self._warn_of_flat_series(Condition(symptoms[used], clean[used]).count_flat())
+        return stretches, owners[used], symptoms[used]
 
     def _warn_of_dropped_parts(self, rows: Indices) -> None:
         if len(rows):

@@ -1,6 +1,7 @@
 """The classifier to try first: the feature bank and an ensemble."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.checks import check_choice
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import UPGRADES
 from sklchaos._learners.bank_estimator import BankEstimator
@@ -22,8 +24,13 @@ from sklchaos._learners.targets import encode_labels
 # A class is lifted towards this share of the largest, by this factor at most. More would answer
 # with a very rare class on weak evidence, and be wrong nearly every time.
 LIFTS = {"auto": (1 / 8, 3.0), "balanced": (1.0, np.inf)}
+# Every node of the trees has a score for each class, which with so many takes about 2 GB.
+MAX_CLASSES = 1000
+# Two labels are different answers if a probability differs by this much too. A tie tips either way.
+NOTABLE_CHANGE = 0.2
 
 
+@with_constructor
 class ChaosClassifier(ClassifierMixin, BankEstimator):
     """Classify recordings by their dynamics at all time scales, with nothing to tune.
 
@@ -33,8 +40,9 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
 
     Parameters
     ----------
-    preset : {"learning", "fast", "default", "thorough"}, default="learning"
-        Which families of features to compute.
+    preset : {"auto", "learning", "fast", "default", "thorough"}, default="auto"
+        Which families of :class:`~sklchaos.ChaosFeatures` to compute. ``"auto"`` is ``"learning"``,
+        or from eight channels on ``"fast"`` with the course and the outline.
     families : sequence of str, optional
         Your own choice of families, in place of the preset.
     amplitude : bool, default=True
@@ -79,34 +87,21 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
     1.0
     """
 
+    preset: str = "auto"
+    _: KW_ONLY
+    families: Sequence[str] | None = None
+    amplitude: bool = True
+    n_estimators: int = 250
+    class_weight: str | dict[Any, float] | None = "auto"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    random_state: Any = 0
+    verbose: bool = False
+
     _if_unfamiliar = "They get the classes' shares as probabilities, and their labels mean nothing."
 
     _notable_discord = 0.65  # a score runs from 0 to 1
-
-    def __init__(
-        self,
-        preset: str = "learning",
-        *,
-        families: Sequence[str] | None = None,
-        amplitude: bool = True,
-        n_estimators: int = 250,
-        class_weight: str | dict[Any, float] | None = "auto",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        random_state: Any = 0,
-        verbose: bool = False,
-    ) -> None:
-        self.preset = preset
-        self.families = families
-        self.amplitude = amplitude
-        self.n_estimators = n_estimators
-        self.class_weight = class_weight
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.random_state = random_state
-        self.verbose = verbose
 
     def fit(
         self,
@@ -136,6 +131,12 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
         """
         recordings = self._check(X)
         self.classes_, numbers = encode_labels(y, len(recordings))
+        if len(self.classes_) > MAX_CLASSES:
+            raise ValueError(
+                f"y has {len(self.classes_):,} classes, and ChaosClassifier takes at most "
+                f"{MAX_CLASSES:,}. If y is a number, use ChaosRegressor. To tell so many apart, "
+                "search for nearest neighbours in the table of ChaosFeatures."
+            )
         weights = self._checked_weights(recordings, sample_weight)
         subjects = recordings.group_codes(groups)
         class_weights = self._class_weights(np.bincount(numbers, weights))
@@ -206,6 +207,12 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
         )
         probabilities[np.isnan(answers.scores[:, 0])] = np.nan
         return probabilities
+
+    def _differ(self, scores: Floats, others: Floats) -> NDArray[np.bool_]:
+        ones = np.ones(len(scores))
+        first, second = (self._calibration.probabilities(s, ones, ones) for s in (scores, others))
+        is_notable = np.abs(first - second).max(axis=1) > NOTABLE_CHANGE
+        return is_notable & (first.argmax(axis=1) != second.argmax(axis=1))
 
     def _question(self, answers: Answers) -> Question:
         probabilities = self._probabilities(answers)[0, self._learned]

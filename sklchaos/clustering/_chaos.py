@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.bank_table import BankTable
 from sklchaos._learners.explanation import Explanation, explain, gather_evidence
@@ -37,6 +38,7 @@ TIMED_FAMILIES = "course", "outline"
 INTERVAL = re.compile(r" \(95% interval [^)]*\)")
 
 
+@with_constructor
 class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BankTable):
     """Group recordings by their dynamics, with no labels and nothing to tune.
 
@@ -48,8 +50,9 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
     n_clusters : int or "auto", default="auto"
         ``"auto"`` finds as many as are parted by gaps, up to 32. That is 1 for recordings that are
         all of one kind, or that vary by degrees.
-    preset : {"learning", "fast", "default", "thorough"}, default="learning"
-        Which families of features to compute. ``"course"`` and ``"outline"`` are left out.
+    preset : {"auto", "learning", "fast", "default", "thorough"}, default="auto"
+        Which families of :class:`~sklchaos.ChaosFeatures` to compute. ``"auto"`` is ``"learning"``,
+        or from eight channels on ``"fast"``. ``"course"`` and ``"outline"`` are left out.
     families : sequence of str, optional
         Your own choice of families, in place of the preset.
     amplitude : bool, default=True
@@ -94,31 +97,19 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
     1
     """
 
+    n_clusters: int | str = "auto"
+    _: KW_ONLY
+    preset: str = "auto"
+    families: Sequence[str] | None = None
+    amplitude: bool = True
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    random_state: Any = 0
+    verbose: bool = False
+
     _if_unfamiliar = "They are placed all the same, but belong to no cluster."
     __metadata_request__fit: ClassVar = {"groups": True}
-
-    def __init__(
-        self,
-        n_clusters: int | str = "auto",
-        *,
-        preset: str = "learning",
-        families: Sequence[str] | None = None,
-        amplitude: bool = True,
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        random_state: Any = 0,
-        verbose: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.preset = preset
-        self.families = families
-        self.amplitude = amplitude
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.random_state = random_state
-        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, *, groups: ArrayLike | None = None) -> Self:
         """Measure the recordings and find their clusters.
@@ -157,7 +148,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         rows = np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(kept))[:MAX_ROWS])
 
         sample = recordings if len(rows) == len(kept) else recordings.take(rows)
-        stretches, owners, stuck = self._training_stretches(sample)
+        stretches, owners, symptoms = self._training_stretches(sample)
         self._fit_bank(stretches, self.families)
         if self.families is None:
             self._fit_bank(
@@ -178,13 +169,13 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         self.labels_ = self._labels(self.embedding_)
 
         labels, units = self.labels_[rows], each if subjects is None else subjects[rows]
+        columns = self._describe_columns()
         of_stretches = self._problem(table, labels[owners], units[owners])
-        self._familiarity = Familiarity.fit(of_stretches, stuck)
+        self._familiarity = Familiarity.fit(of_stretches, columns, symptoms)
         problem, names = self._problem(means, labels, each), np.char.mod("cluster %d", labels)
-        is_strange = self._familiarity.strangeness(table, stuck, np.ones(len(table))) > 1
+        is_strange = self._strangeness(table, symptoms, np.ones(len(table))) > 1
         mostly = np.bincount(owners, is_strange) > np.bincount(owners) / 2
         self._warn_of_unfamiliar(np.isin(np.arange(len(kept)), rows[mostly]))
-        columns = self._describe_columns()
         self._evidence = gather_evidence(problem, columns, self._scaler, names, each, False)
         self._check_confounds(recordings, rows, subjects, points)
         return self

@@ -1,6 +1,7 @@
 """The multi-scale feature bank."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 from sklchaos._core.batch import PIECE_VALUES, Batch, Piece
 from sklchaos._core.checks import check_choice, check_integer, select
 from sklchaos._core.descriptions.recording import default_names
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import UPGRADES, State
 from sklchaos.features._bank import (
     FAMILIES,
     MAX_SCALE,
+    PRESETS,
     SAMPLES_PER_SCALE,
     Bank,
     format_1_names,
@@ -28,18 +31,11 @@ from sklchaos.features._pooling import check_pooling
 # A recording is padded to at most this many times its length. Beyond that, another call is quicker.
 MAX_PADDING = 4
 
-FAST = {"amplitude", "distribution", "symbols", "spectrum", "prediction", "envelope", "coupling"}
-DEFAULT = FAST | {"increments", "ordinal", "recurrence", "course"}
-PRESETS = {
-    "fast": FAST,
-    "default": DEFAULT,
-    "thorough": DEFAULT | {"entropy", "fractal"},
-    "learning": DEFAULT | {"shapes", "outline"},
-}
 MAX_CHANNELS = 1024
 MAX_TABLE_BYTES = 2**33
 
 
+@with_constructor
 class ChaosFeatures(WindowFeatures):
     """A bank of dynamical measures, each at the time scales 1, 2, 4 and so on.
 
@@ -88,28 +84,16 @@ class ChaosFeatures(WindowFeatures):
     ['recurrence_det_scale1', 'recurrence_det_scale2']
     """
 
-    def __init__(
-        self,
-        preset: str = "default",
-        *,
-        families: Sequence[str] | None = None,
-        amplitude: bool = True,
-        max_scale: int | str = "auto",
-        pooling: str | Sequence[str] = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.preset = preset
-        self.families = families
-        self.amplitude = amplitude
-        self.max_scale = max_scale
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    preset: str = "default"
+    _: KW_ONLY
+    families: Sequence[str] | None = None
+    amplitude: bool = True
+    max_scale: int | str = "auto"
+    pooling: str | Sequence[str] = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
     def describe_columns(self) -> pd.DataFrame:
         """Say where each column comes from.

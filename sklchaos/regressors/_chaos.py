@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sklchaos._core.checks import check_positive
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._learners.bank_estimator import BankEstimator
 from sklchaos._learners.bank_table import Answers
@@ -19,8 +21,11 @@ from sklchaos._learners.targets import check_numbers
 
 # At most about 1% of recordings from within the training range seem to lie this share of it beyond.
 NOTABLE_EXCESS = 0.15
+# Estimates are different answers if they lie so many of the target's standard deviations apart.
+NOTABLE_CHANGE = 0.25
 
 
+@with_constructor
 class ChaosRegressor(RegressorMixin, BankEstimator):
     """Read a number from a recording's dynamics, with an interval and nothing to tune.
 
@@ -29,8 +34,9 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
 
     Parameters
     ----------
-    preset : {"learning", "fast", "default", "thorough"}, default="learning"
-        Which families of features to compute.
+    preset : {"auto", "learning", "fast", "default", "thorough"}, default="auto"
+        Which families of :class:`~sklchaos.ChaosFeatures` to compute. ``"auto"`` is ``"learning"``,
+        or from eight channels on ``"fast"`` with the course and the outline.
     families : sequence of str, optional
         Your own choice of families, in place of the preset.
     amplitude : bool, default=True
@@ -74,33 +80,21 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
     (10, 2)
     """
 
+    preset: str = "auto"
+    _: KW_ONLY
+    families: Sequence[str] | None = None
+    amplitude: bool = True
+    n_estimators: int = 250
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    random_state: Any = 0
+    verbose: bool = False
+
     # Shorter input biases the measures, and a number has no way to be unsure of its bias.
     _least_share = 1 / 2
     _notable_discord = 2.0  # in standard deviations of the target
     _if_unfamiliar = "Their estimates mean nothing, and their intervals have no bounds."
-
-    def __init__(
-        self,
-        preset: str = "learning",
-        *,
-        families: Sequence[str] | None = None,
-        amplitude: bool = True,
-        n_estimators: int = 250,
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        random_state: Any = 0,
-        verbose: bool = False,
-    ) -> None:
-        self.preset = preset
-        self.families = families
-        self.amplitude = amplitude
-        self.n_estimators = n_estimators
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.random_state = random_state
-        self.verbose = verbose
 
     def fit(
         self,
@@ -208,6 +202,9 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         """``predict`` and ``is_familiar`` from one measurement, with no warning."""
         answers = self._scores(self._check(X, reset=False), self._ensemble.scores, 1)
         return self._centre + self._unit * answers.scores[:, 0], answers.familiar
+
+    def _differ(self, scores: Floats, others: Floats) -> NDArray[np.bool_]:
+        return np.abs(scores - others)[:, 0] > NOTABLE_CHANGE
 
     def _question(self, answers: Answers) -> Question:
         typical = self._typical.astype(np.float32)

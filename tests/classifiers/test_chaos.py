@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -9,7 +11,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklchaos import ChaosClassifier, ChaosFeatures, Recording, measures
-from sklchaos._learners import bank_table
+from sklchaos._learners import bank_estimator, bank_table
+from sklchaos._learners.explanation._search import Evidence, PendingEvidence
 
 
 def small(**options):
@@ -256,6 +259,29 @@ def test_a_large_table_is_measured_in_parts(monkeypatch):
     model = small().fit(X, y)
     assert model.score(*correlated([100, 100], length=30, seed=1)) > 0.93
     assert_allclose(model.predict_proba(X)[::50], model.predict_proba(X[::50]), atol=1e-9)
+
+
+def test_of_many_rows_a_sample_is_measured_and_the_classes_keep_their_shares(monkeypatch):
+    monkeypatch.setattr(bank_estimator, "MAX_ROWS", 120)
+    model = small(class_weight=None).fit(*correlated([900, 100], (0, 0), length=30))
+    assert len(model._ensemble.members["trees"].columns) < 25 * 2 * 120
+    new = correlated([100], length=30, seed=1)[0]
+    assert model.predict_proba(new)[:, 0].mean() == pytest.approx(0.9, abs=0.05)
+
+
+def test_too_many_classes_are_refused_before_anything_is_measured(monkeypatch):
+    monkeypatch.delattr(ChaosFeatures, "_learn")
+    with pytest.raises(ValueError, match=r"3,000 classes.*use ChaosRegressor"):
+        small().fit(np.random.default_rng(0).normal(size=(3000, 50)), np.arange(3000))
+
+
+def test_findings_wait_until_they_are_asked_for_or_stored():
+    X, y = correlated([20, 20])
+    asked, stored = small().fit(X, y), pickle.loads(pickle.dumps(small().fit(X, y)))
+    assert isinstance(asked._evidence, PendingEvidence)
+    assert isinstance(stored._evidence, Evidence)
+    assert len(asked.explain().findings)
+    assert str(asked.explain()) == str(stored.explain())
 
 
 def test_two_channels_that_are_coupled_are_found_among_many():

@@ -65,6 +65,18 @@ def test_a_tone_that_fades_into_noise_is_one_cluster():
     assert ChaosClusterer().fit(tones + sizes * rng.normal(size=(60, 300))).n_clusters_ == 1
 
 
+def test_tones_of_random_frequencies_are_one_cluster_and_two_bands_are_two():
+    rng = np.random.default_rng(0)
+
+    def n_clusters(frequencies):
+        tones = np.sin(np.outer(frequencies, np.arange(300)) + rng.uniform(0, 7, (40, 1)))
+        return ChaosClusterer().fit(tones + 0.1 * rng.normal(size=tones.shape)).n_clusters_
+
+    counts = [n_clusters(rng.uniform(0.1, 1, 40)) for _ in range(8)]
+    assert np.mean(np.array(counts) > 1) <= 1 / 8
+    assert n_clusters(rng.uniform(0.2, 0.25, 40) * np.tile([1, 3], 20)) == 2
+
+
 def test_copies_of_a_recording_are_no_cluster():
     assert ChaosClusterer().fit(autoregressions([0.5] * 20).repeat(3, axis=0)).n_clusters_ == 1
 

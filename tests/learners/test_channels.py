@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
 from scipy.spatial.distance import pdist
 
-from sklchaos import ChaosClassifier, Recording
+from sklchaos import ChaosClassifier, ChaosFeatures, Recording
 from sklchaos._learners import covariances
 from sklchaos._learners.covariances import SHRINKAGE, BandCovariances
+from sklchaos._learners.table import _ensemble
 from sklchaos._learners.table._views import Sketch
 from tests.naive import covariances as naive
 
@@ -88,6 +91,40 @@ def test_a_source_spread_over_many_channels_is_learned_from_few_subjects():
     for name in "covariances", "broad":
         del model._ensemble.shares[name]
     assert with_views > model.score(new, truth) + 0.05
+
+
+def test_many_channels_get_fewer_columns_unless_a_preset_is_named():
+    X, y = mixed(10, 8, 30), np.arange(10) % 2
+
+    def families(X, **options):
+        return set(ChaosClassifier(n_estimators=5, **options).fit(X, y).features_.families_)
+
+    assert families(X) < families(X[:, :7]) == families(X, preset="learning")
+    assert families(X, families=["shapes"]) == {"shapes"}
+
+
+def test_a_columns_measure_and_channels_are_those_of_its_name():
+    features = ChaosFeatures("fast").fit(mixed(2, 4, 30))
+    measures, first, second = features._bank().layout()
+    names = pd.Series(features.get_feature_names_out())
+    assert_array_equal(measures, pd.factorize(names.str.replace(r"ch\d_", "", regex=True))[0])
+    channels = names.str.findall(r"ch(\d)_")
+    assert_array_equal([first, second], [channels.str[end].astype(int) for end in (0, -1)])
+
+
+def test_a_weak_effect_in_every_channel_is_found_by_pooling(monkeypatch):
+    rng, y = np.random.default_rng(0), np.arange(330) % 2
+    X = rng.normal(size=(330, 16, 48))
+    X[y == 1] = lfilter([1], [1, -0.07], X[y == 1])
+
+    def accuracy():
+        model = ChaosClassifier(n_estimators=100, families=["spectrum", "symbols"])
+        model.fit(X[:30], y[:30])._ensemble.shares = {"guided": 1.0}
+        return model.score(X[30:], y[30:])
+
+    pooled = accuracy()
+    monkeypatch.setattr(_ensemble, "POOLED_GAIN", 0)
+    assert pooled > accuracy() + 0.02
 
 
 def test_importances_name_the_channels():

@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from sklchaos import ChaosClassifier, Recording
 from sklchaos._core.inputs import check_batch
 from sklchaos._learners.bank_table import UnfamiliarInputWarning
-from sklchaos._learners.stuck import BY_CHANCE, condition_of
+from sklchaos._learners.condition import BY_CHANCE, condition_of
 from sklchaos.features import UndefinedMeasureWarning
 from tests.naive import covariances as naive
 
@@ -62,6 +62,60 @@ def test_new_subjects_are_familiar_also_when_shorter(model):
     X = people(150, 2)[0]
     assert model.is_familiar(X).mean() >= 0.98
     assert model.is_familiar(X[..., :60]).mean() >= 0.98
+
+
+def rhythms(count, seed):
+    """A quiet class of fast noise, and a loud one with a slow rhythm, like a seizure."""
+    rng, y = np.random.default_rng(seed), np.arange(count) % 2
+    X = lfilter([1], [1, -0.5], rng.normal(size=(count, LENGTH)))
+    X[y == 1] = lfilter([1], [1, -1.8, 0.9], rng.normal(size=(count // 2, LENGTH)))
+    return X * (1 + 2 * y[:, None]) * rng.lognormal(0, 0.2, (count, 1)), y
+
+
+def test_the_size_of_one_class_with_the_shape_of_another_is_unfamiliar():
+    model, (X, y) = ChaosClassifier(n_estimators=10).fit(*rhythms(60, 0)), rhythms(100, 1)
+    quiet, loud = X[y == 0], X[y == 1]
+    assert model.is_familiar(X).mean() >= 0.98
+    swapped = np.vstack([quiet * loud.std() / quiet.std(), loud * quiet.std() / loud.std()])
+    probabilities, familiar = model._answers(swapped)
+    assert familiar.mean() <= 0.05
+    assert probabilities.max() < 0.8
+
+
+def test_weak_hum_on_top_of_a_signal_is_unfamiliar():
+    model, (X, y) = ChaosClassifier(n_estimators=10).fit(*rhythms(60, 0)), rhythms(60, 1)
+    hum = 0.2 * X[y == 1].std() * np.sin(2 * np.arange(LENGTH))
+    assert model.is_familiar(X[y == 1] + hum).mean() <= 0.1
+    assert model.is_familiar(X[y == 0] + hum / hum.std()).mean() <= 0.1
+
+
+def test_one_faulty_recording_in_training_does_not_vouch_for_others():
+    X, y = rhythms(120, 0)
+    X[[0, 100, 102]] *= 1000
+    model = ChaosClassifier(n_estimators=10, preset="fast").fit(X[:100], y[:100])
+    assert model.is_familiar(X[100:104]).tolist() == [False, True, False, True]
+
+
+def test_a_weak_channel_is_refused_where_it_would_change_the_answer():
+    """Eight sensors share one effort, and the class adds to the first. All are quiet at times."""
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    X = rng.normal(size=(200, 8, 40)) * rng.lognormal(0, 1, (200, 1, 1))
+    X[y == 1, 0] *= 4
+    model = ChaosClassifier(n_estimators=25, families=["amplitude"]).fit(X[:140], y[:140])
+    weak = X[140:][y[140:] == 1]
+    assert model.is_familiar(weak).mean() >= 0.95
+    weak[:, 0] /= 40
+    probabilities, familiar = model._answers(weak)
+    assert np.mean(familiar & (probabilities[:, 0] > 0.8)) <= 0.2
+
+
+def test_clipping_shows_in_a_signal_that_rests_at_its_floor():
+    X, y, _ = people(60, 0)
+    X = X.clip(0)
+    model = ChaosClassifier(n_estimators=10, preset="fast").fit(X[:80], y[:80])
+    assert model.is_familiar(X[80:]).mean() >= 0.95
+    ceilings = np.percentile(X[80:], 95, axis=2, keepdims=True)
+    assert not model.is_familiar(np.minimum(X[80:], ceilings)).any()
 
 
 def test_a_rare_class_is_familiar():
@@ -165,6 +219,6 @@ def test_stuck_samples_are_counted_as_by_hand(seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(3, 2, 40)).round(seed % 2).clip(-1, 1)
     X[..., 5 : 5 + seed] = np.nan
-    stuck, clean = condition_of(check_batch(X, allow_nan=True))
-    assert_allclose(stuck, np.apply_along_axis(naive.stuck, 2, X, BY_CHANCE))
+    symptoms, clean = condition_of(check_batch(X, allow_nan=True))
+    assert_allclose(symptoms[..., :3], np.apply_along_axis(naive.stuck, 2, X, BY_CHANCE))
     assert_allclose(clean, 1 - seed / 40)

@@ -99,6 +99,14 @@ def test_the_kernel_ridge_equals_that_of_scikit_learn():
     assert_array_equal(pickle.loads(stored).scores(table), ours.scores(table))
 
 
+def test_single_precision_changes_no_score_of_a_stiff_kernel():
+    rng = np.random.default_rng(0)
+    table, targets = rng.normal(size=(150, 400)).astype(np.float32), rng.normal(size=(100, 1))
+    known = table[:100], targets, np.ones(100), np.ones(400), 1.0
+    single, double = (fit_kernel_ridge(*known, r).scores(table) for r in ([0.03], [0.03, 1e-4]))
+    assert_allclose(single[:, 0], double[:, 0], atol=1e-4)
+
+
 def problem(classes, groups):
     nothing, table = np.empty(0, int), np.zeros((len(classes), 1), np.float32)
     return Problem(table, Target.of_classes(classes), np.ones(len(classes)), groups, *[nothing] * 3)

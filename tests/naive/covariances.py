@@ -22,7 +22,6 @@ def log_covariance(window, low, high, shrinkage):
 
 def stuck(series, by_chance):
     known = series[~np.isnan(series)]
-    extremes = np.sum(known == known.min()) + np.sum(known == known.max()) - 2
-    return np.maximum(np.array([extremes, np.sum(np.diff(series) == 0)]) - by_chance, 0) / len(
-        known
-    )
+    marks = np.diff(series) == 0, known == known.min(), known == known.max()
+    repeats, *extremes = (np.sum(each) - by_chance for each in marks)
+    return np.maximum([repeats, sum(extremes), 2 * min(extremes)], 0) / len(known)

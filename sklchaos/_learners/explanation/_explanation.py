@@ -13,7 +13,13 @@ from sklchaos._core.descriptions.description import Description
 from sklchaos._core.storage.stored import StoredModelWarning
 from sklchaos._inference import estimate
 from sklchaos._learners.explanation._naming import channel_names, place_of
-from sklchaos._learners.explanation._search import MAX_FINDINGS, Evidence, Finding, as_t
+from sklchaos._learners.explanation._search import (
+    MAX_FINDINGS,
+    Evidence,
+    Finding,
+    PendingEvidence,
+    as_t,
+)
 
 COLUMNS = [
     "channel", "property", "time_scale", "higher_in", "lower_in", "kind", "effect", "low", "high",
@@ -81,9 +87,13 @@ class Explanation:
 
 
 def explain(
-    evidence: Evidence, columns: pd.DataFrame, description: Description, n_findings: int
+    gathered: Evidence | PendingEvidence,
+    columns: pd.DataFrame,
+    description: Description,
+    n_findings: int,
 ) -> Explanation:
     n_findings = check_integer("n_findings", n_findings, maximum=MAX_FINDINGS)
+    evidence = gathered.result() if isinstance(gathered, PendingEvidence) else gathered
     if evidence.covariates is None:
         warnings.warn(
             "This model was stored before a fix changed explain(). Its findings do not allow for "

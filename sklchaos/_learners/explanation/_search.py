@@ -4,6 +4,10 @@ The tests are those of ``find_differences``: each subject counts once, covariate
 and the correction allows for the number of columns and their likeness. No seed of the model enters.
 """
 
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +40,8 @@ TECHNICAL_TIER, PLAIN_TIER, COVARIATE_TIER = range(3)
 FEWEST_DRAWS, MOST_DRAWS, DRAWN_SUBJECTS = 99, 399, 4000
 # Bounds on the work: rows of the table, cells, cells of all classes together, and candidates.
 MAX_ROWS, MAX_CELLS, MAX_COMPARED, MAX_CANDIDATES = 20_000, 1000, 400, 2000
+# A larger table is searched at once, since the model would hold on to it.
+MAX_PENDING_VALUES = 2**25
 # However many the classes, each is compared with this many others.
 FEWEST_OTHERS = 15
 # Columns say the same if they correlate this much within the classes, or if they are of one
@@ -79,6 +85,22 @@ class Evidence(NamedTuple):
         return compare_classes(cells, ~is_own, is_own)
 
 
+class PendingEvidence:
+    """A search that waits until it is needed. It would take a third of each fit of a validation."""
+
+    def __init__(self, search: Callable[[], Evidence]) -> None:
+        self._search = search
+
+    def result(self) -> Evidence:
+        found = self._search()
+        self._search = lambda: found  # which frees the table
+        return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A stored model holds the findings, and not the table that they came from."""
+        return Evidence, tuple(self.result())
+
+
 def gather_evidence(
     problem: Problem,
     columns: pd.DataFrame,
@@ -86,7 +108,7 @@ def gather_evidence(
     y: NDArray[Any],
     subjects: Indices,
     is_grouped: bool,
-) -> Evidence:
+) -> Evidence | PendingEvidence:
     random, is_number = np.random.default_rng(0), problem.target.is_number
     table, rows, subjects, is_paired = _cells(problem, subjects, random)
 
@@ -106,16 +128,31 @@ def gather_evidence(
         covariates,
         n_left_out=int(np.sum(~kept)),
     )
+    by_cell = replace(problem, table=table, target=problem.target.take(rows), views={})
+    search = partial(_with_findings, evidence, by_cell, columns, scaler, random)
+    return PendingEvidence(search) if table.size <= MAX_PENDING_VALUES else search()
+
+
+def _with_findings(
+    evidence: Evidence,
+    problem: Problem,
+    columns: pd.DataFrame,
+    scaler: ColumnScaler,
+    random: np.random.Generator,
+) -> Evidence:
+    """The rows of ``problem`` are the cells."""
+    is_number, random = evidence.is_number, deepcopy(random)
+    evidence = evidence._replace(findings=[])
     # One cell stands for each class that is compared with the others.
-    examples = np.unique(problem.target.codes[rows], return_index=True)[1]
+    examples = np.unique(problem.target.codes, return_index=True)[1]
     if len(examples) < 2:
         return evidence
     examples = examples[-1:] if is_number or len(examples) == 2 else examples
     ranks = rankdata(evidence.y) if is_number else None
     if not any(is_testable(evidence.contrast(cell, y=ranks)) for cell in examples):
-        evidence = evidence._replace(covariates=covariates[:, :0])
+        evidence = evidence._replace(covariates=np.empty((len(evidence.y), 0)))
 
-    searched = _Columns(table, scaler, properties_of(columns), problem)
+    searched = _Columns(problem.table, scaler, properties_of(columns), problem)
     described, tiers = searched.described, searched.tiers
     best, (strength, thresholds) = np.zeros(len(tiers), int), np.zeros((2, len(tiers)))
     for tier in np.unique(tiers):
@@ -142,8 +179,8 @@ def gather_evidence(
         described[c].pair or (c if tiers[c] == COVARIATE_TIER else ~searched.channels[c])
         for c in candidates
     ]
-    values = centred(searched.table[:, candidates], subjects * is_paired)
-    phrases, strata = [described[c].phrase for c in candidates], problem.target.strata[rows]
+    values = centred(searched.table[:, candidates], evidence.subjects * evidence.is_paired)
+    phrases, strata = [described[c].phrase for c in candidates], problem.target.strata
     for first, alike in _distinct(values, strata, sources, phrases, tiers[candidates]):
         c, alike = candidates[first], searched.origins[candidates[alike]]
         cell, (own,) = int(examples[best[c]]), searched.restored(np.array([c])).T

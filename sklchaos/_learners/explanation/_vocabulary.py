@@ -10,8 +10,12 @@ PLAIN, FAIR, TECHNICAL = 1.0, 0.9, 0.75
 RHYTHM = "share of power in the rhythm"
 
 _PART = r"_part(?P<part>\d+)of(?P<of>\d+)"
-# The first pattern that matches the start of a name gives its phrase.
+# The first pattern that matches the start of a name gives its phrase. Pairs have the most names.
 _PHRASES = [
+    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_correlation", "correlation", PLAIN),
+    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_diff1", "correlation of the changes", 0.97),
+    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_envelope", "correlation of the bursts", 0.97),
+    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_lead", "lead of the first over the second", 0.97),
     (r"amplitude_mean", "mean level", PLAIN),
     (r"amplitude_log_std", "standard deviation", PLAIN),
     (r"amplitude_p(?:96|99|100)_", "level of the peaks", FAIR),
@@ -71,10 +75,6 @@ _PHRASES = [
     (r"entropy_persistence", "regularity (share of matches that last)", FAIR),
     (r"fractal_log_fluctuation", "relative size of the detrended fluctuations", FAIR),
     (r"fractal", "multifractality", TECHNICAL),
-    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_correlation", "correlation", PLAIN),
-    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_diff1", "correlation of the changes", 0.97),
-    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_envelope", "correlation of the bursts", 0.97),
-    (r"coupling_ch(?P<a>\d+)_ch(?P<b>\d+)_lead", "lead of the first over the second", 0.97),
 ]
 
 

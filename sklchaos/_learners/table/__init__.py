@@ -6,6 +6,6 @@ from sklchaos._learners.table._ensemble import Ensemble, HeldOut
 from sklchaos._learners.table._familiarity import Familiarity
 from sklchaos._learners.table._forest import Forest
 from sklchaos._learners.table._kernel_ridge import KernelRidge
-from sklchaos._learners.table._problem import Problem, Table, Target, cell_means
+from sklchaos._learners.table._problem import Problem, Table, Target, cell_means, thinned
 from sklchaos._learners.table._training_range import TrainingRange
 from sklchaos._learners.table._views import channel_views

@@ -47,10 +47,11 @@ class Calibration:
     @classmethod
     def fit(cls, problem: Problem, held_out: HeldOut, class_weights: Floats) -> Self:
         """Fit to the classes as common as in training, then apply the weights by Bayes' rule."""
-        every, n_classes = problem.target.codes, len(class_weights)
-        classes, terms = every[held_out.rows], _terms(held_out.scores)
-        totals = np.bincount(every, problem.weights)
+        totals, n_classes = problem.stratum_weights(), len(class_weights)
+        classes, terms = problem.target.codes[held_out.rows], _terms(held_out.scores)
         log_shares = np.log(totals / totals.sum())
+        # Where the table is a sample, Bayes' rule restores the shares of the classes.
+        restored = np.log(totals / np.bincount(problem.target.codes, problem.weights))
         weights = problem.unthinned_weights(held_out.rows)
         n_cases = problem.independent_cases(held_out.rows)
         weights *= n_cases / (weights.sum() or 1)
@@ -59,10 +60,10 @@ class Calibration:
         targets = (1 - doubt) * np.eye(n_classes)[classes] + doubt * np.exp(log_shares)
         targets *= weights[:, None]
 
-        latitudes = np.r_[1, 1, np.clip(LATITUDE_PER_ROW * len(every), LEAST_LATITUDE, 1)]
+        latitudes = np.r_[1, 1, np.clip(LATITUDE_PER_ROW * len(problem.table), LEAST_LATITUDE, 1)]
 
         def constants(parameters: Floats) -> tuple[Floats, Floats]:
-            return USUAL_STEEPNESS * np.exp(parameters[:2]), parameters[2] * log_shares
+            return USUAL_STEEPNESS * np.exp(parameters[:2]), restored + parameters[2] * log_shares
 
         def loss(parameters: Floats) -> tuple[float, Floats]:
             steepness, offsets = constants(parameters)

@@ -12,6 +12,7 @@ chaos_regressor.py.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -56,10 +57,16 @@ PRIOR_CASES = 80
 LEAST_SHARE = 0.02
 # In the guided kernel a column of no gain still weighs this much, where the mean gain is 1.
 LEAST_RELEVANCE = 0.3
-# The trees grow in N_FOLDS batches. These bound the rows and columns of one, and the rows scored.
-MAX_BATCH_ROWS, MAX_BATCH_COLUMNS, MAX_SCORED_ROWS = 16_000, 6000, 10_000
+# A few subjects cannot say which of 50,000 columns matter, but they can say it of 2,000 measures
+# that every channel repeats. So a column also weighs this many times its measure's mean gain.
+POOLED_GAIN = 3.0
+# The trees grow in N_FOLDS batches. These bound the columns of one, and the rows that a trial
+# learns from and that all trials score.
+MAX_BATCH_COLUMNS, MAX_SEEN_ROWS, MAX_SCORED_ROWS = 6000, 8000, 10_000
 # The rows of one tree, and of a tree or a kernel that is fitted only to be tried on a fold.
 MAX_ROWS, MAX_TRIAL_ROWS = 4000, 1500
+# A prediction takes time in proportion to a kernel's rows times its columns.
+MAX_KERNEL_VALUES = 3_000_000
 
 
 class HeldOut(NamedTuple):
@@ -89,22 +96,24 @@ class Ensemble:
     ) -> tuple[Self, HeldOut]:
         random, rows = np.random.default_rng(seed), problem.canonical_rows()
         batch = -(-n_trees // N_FOLDS)
-        splits = zip(_splits(problem, rows, random), random.spawn(N_FOLDS), strict=False)
-        running = parallel_map(partial(_try_out, problem, batch), splits, n_jobs)
-        trials = list(tqdm(running, "Validating", N_FOLDS, unit="fold", disable=not verbose))
+        splits = list(zip(_splits(problem, rows, random), random.spawn(N_FOLDS), strict=False))
+        whole, streams = _Sample(problem, rows), random.spawn(N_FOLDS)
+        # The final trees do not depend on the trials, so they keep the workers busy beside them.
+        tasks = [partial(_try_out, problem, batch, *split) for split in splits]
+        growing = [partial(whole.trees, batch, MAX_ROWS, stream) for stream in streams]
+        running = parallel_map(call, tasks + growing, n_jobs)
+        done = list(tqdm(running, "Learning", len(tasks) + N_FOLDS, disable=not verbose))
+        trials, batches = done[: len(tasks)], done[len(tasks) :]
         ridges, shares, held_out = _choose(problem, trials)
 
-        growing = parallel_map(
-            partial(_Fit, problem, rows, batch, MAX_ROWS), random.spawn(N_FOLDS), n_jobs
-        )
-        fits = list(growing)
         members: dict[str, Member] = {
-            name: Forest.joined([fit.forests[name] for fit in fits])
-            for name in fits[0].forests
+            name: Forest.joined([each.forests[name] for each in batches])
+            for name in batches[0].forests
             if name in shares or name == "trees"
         }
-        guide = np.sum([fit.gains for fit in fits], axis=0)
-        members |= fits[0].kernels(guide, {name: [ridges[name]] for name in shares})
+        guide = np.sum([each.gains for each in batches], axis=0)
+        chosen = {name: [ridges[name]] for name in shares}
+        members |= whole.kernels(guide, chosen, MAX_ROWS, streams[0], n_jobs)
         for name in problem.views.keys() & shares:
             members[name] = SketchedKernel(problem.views[name].project, members[name])  # type: ignore[arg-type]
         gains, of_covariates = np.zeros(len(guide)), shares.get("covariates", 0)
@@ -116,59 +125,71 @@ class Ensemble:
         ), held_out
 
 
-class _Fit:
-    """One batch of trees on some rows, from which the kernels can follow."""
+class _Trees(NamedTuple):
+    forests: dict[str, Forest]
+    gains: Floats
 
-    def __init__(
+
+class _Sample:
+    """Some rows and their most promising columns, from which trees and kernels learn."""
+
+    def __init__(self, problem: Problem, rows: Indices) -> None:
+        self.problem, self.rows = problem, rows
+        self.table, self.target = problem.table[self.rows], problem.target.take(self.rows)
+        self.relevance = relevance(self.table, self.target.strata, problem.groups[self.rows])
+        self.columns = screen(self.relevance.evidence, problem.channels, MAX_BATCH_COLUMNS)
+
+    def trees(self, n_trees: int, max_rows: int, random: np.random.Generator) -> _Trees:
+        covariates = self.problem.covariates
+        grow = partial(grow_forest, self.table, self.target, self.problem.weights[self.rows])
+        # Each covariate is a candidate in about one split in two, if there are not too many.
+        copies = len(self.columns) // max(2 * MAX_CANDIDATES, 8 * len(covariates))
+        pool = np.r_[self.columns, np.repeat(covariates, copies)]
+        trees, gains = grow(pool, n_trees, max_rows, random)
+        forests = {"trees": trees}
+        if len(covariates):
+            forests["covariates"] = grow(covariates, n_trees, max_rows, random)[0]
+        return _Trees(forests, gains)
+
+    def kernels(
         self,
-        problem: Problem,
-        rows: Indices,
-        n_trees: int,
+        gains: Floats,
+        ridges: Mapping[str, Sequence[float]],
         max_rows: int,
         random: np.random.Generator,
-    ) -> None:
-        self.problem, self.max_rows, self.random = problem, max_rows, random
-        self.rows = problem.thinned(rows, MAX_BATCH_ROWS, random)
-        table, target = problem.table[self.rows], problem.target.take(self.rows)
-        self.relevance = relevance(table, target.strata, problem.groups[self.rows])
-        self.columns = screen(self.relevance.evidence, problem.channels, MAX_BATCH_COLUMNS)
-        grow = partial(grow_forest, table, target, problem.weights[self.rows])
-        # Each covariate is a candidate in about one split in two, if there are not too many.
-        copies = len(self.columns) // max(2 * MAX_CANDIDATES, 8 * len(problem.covariates))
-        pool = np.r_[self.columns, np.repeat(problem.covariates, copies)]
-        trees, self.gains = grow(pool, n_trees, max_rows, random)
-        self.forests = {"trees": trees}
-        if len(problem.covariates):
-            self.forests["covariates"] = grow(problem.covariates, n_trees, max_rows, random)[0]
+        n_jobs: int | None = 1,
+    ) -> dict[str, Member]:
+        """Those that ``ridges`` names, and that the problem has the columns for."""
+        problem, fits = self.problem, {}
+        for name, weights in self._column_weights(gains).items():
+            if name not in ridges:
+                continue
+            rows = problem.thinned(self.rows, min(DESIGNS[name].max_rows, max_rows), random)
+            if name in problem.views:
+                table, max_columns = problem.views[name].points[rows], len(weights)
+            else:
+                table = self.table if rows is self.rows else problem.table[rows]
+                max_columns = min(MAX_COLUMNS, MAX_KERNEL_VALUES // len(rows))
+            known = table, problem.target.vectors[problem.target.codes[rows]], problem.weights[rows]
+            settings = weights, DESIGNS[name].sharpness, ridges[name], max_columns
+            fits[name] = partial(fit_kernel_ridge, *known, *settings)
+        return dict(zip(fits, parallel_map(call, fits.values(), n_jobs), strict=True))
 
-    def kernels(self, gains: Floats, ridges: Mapping[str, Sequence[float]]) -> dict[str, Member]:
-        problem, guided, outline = self.problem, gains.copy(), np.zeros(len(gains))
+    def _column_weights(self, gains: Floats) -> dict[str, Floats]:
+        problem, guided = self.problem, gains.copy()
         # With very few rows, which columns the trees picked is mostly chance.
         least = LEAST_RELEVANCE * max(FEW_ROWS / len(self.rows), 1) ** 2
         guided[self.columns] += least * (gains.sum() or 1) / len(self.columns)
-        outline[problem.outline] = 1
+        if (measures := problem.measures) is not None:
+            means = np.bincount(measures, gains[: len(measures)]) / np.bincount(measures)
+            guided[: len(measures)] += POOLED_GAIN * means[measures]
         focused = self.relevance.signal_to_noise**2
         focused[focused < 1e-4 * focused.max()] = 0
-        inputs = {"guided": (problem.table, guided), "focused": (problem.table, focused)}
-        if outline.any():
-            inputs["outline"] = problem.table, outline
-        for name, view in problem.views.items():
-            inputs[name] = view.points, np.ones(view.points.shape[1])
-        kernels: dict[str, Member] = {}
-        for name, (table, weights) in inputs.items():
-            if name in ridges:
-                limit = min(DESIGNS[name].max_rows, self.max_rows)
-                rows = problem.thinned(self.rows, limit, self.random)
-                kernels[name] = fit_kernel_ridge(
-                    table[rows],
-                    problem.target.vectors[problem.target.codes[rows]],
-                    problem.weights[rows],
-                    weights,
-                    DESIGNS[name].sharpness,
-                    ridges[name],
-                    len(weights) if name in problem.views else MAX_COLUMNS,
-                )
-        return kernels
+        weights = {"guided": guided, "focused": focused}
+        if len(problem.outline):
+            weights["outline"] = np.bincount(problem.outline, minlength=len(gains)).astype(float)
+        views = {name: np.ones(view.points.shape[1]) for name, view in problem.views.items()}
+        return weights | views
 
 
 class _Trial(NamedTuple):
@@ -193,21 +214,19 @@ def _splits(
 
 
 def _try_out(
-    problem: Problem, n_trees: int, task: tuple[tuple[Indices, Indices], np.random.Generator]
+    problem: Problem, n_trees: int, split: tuple[Indices, Indices], random: np.random.Generator
 ) -> _Trial:
-    (seen, unseen), random = task
-    fit = _Fit(problem, seen, n_trees, MAX_TRIAL_ROWS, random)
-    table, target = problem.table, problem.target
-    members = fit.forests | fit.kernels(fit.gains, {n: d.ridges for n, d in DESIGNS.items()})
-    shape, trees = (len(unseen), -1, target.vectors.shape[1]), fit.forests["trees"]
-    sides = [(table[rows], target.take(rows)) for rows in (fit.rows, unseen)]
+    (seen, unseen), ridges = split, {name: design.ridges for name, design in DESIGNS.items()}
+    sample = _Sample(problem, problem.thinned(seen, MAX_SEEN_ROWS, random))
+    forests, guide = sample.trees(n_trees, MAX_TRIAL_ROWS, random)
+    members = forests | sample.kernels(guide, ridges, MAX_TRIAL_ROWS, random)
+    table, target = problem.table[unseen], problem.target.take(unseen)
     viewed = {name: view.points[unseen] for name, view in problem.views.items()}
-    scores = {
-        name: member.scores(viewed.get(name, sides[1][0])).reshape(shape)
-        for name, member in members.items()
-    }
-    gains = {name: forest.confirmed_gains(*sides) for name, forest in fit.forests.items()}
-    return _Trial(unseen, scores, trees.spread(sides[1][0]), gains)
+    shape = len(unseen), -1, target.vectors.shape[1]
+    scores = {name: m.scores(viewed.get(name, table)).reshape(shape) for name, m in members.items()}
+    sides = (sample.table, sample.target), (table, target)
+    gains = {name: forest.confirmed_gains(*sides) for name, forest in forests.items()}
+    return _Trial(unseen, scores, forests["trees"].spread(table), gains)
 
 
 def _choose(

@@ -226,8 +226,8 @@ def _walk(
 ) -> Floats:
     """Sum the leaves that each row reaches. With ``codes``, add its vector to the nodes passed."""
     votes = np.zeros((len(table), vectors.shape[1]))
-    for root in roots:
-        for i in range(len(table)):
+    for i in range(len(table)):  # a wide row stays in the cache while it meets all the trees
+        for root in roots:
             node = root
             while True:
                 for k in range(sums.shape[1]):

@@ -20,6 +20,8 @@ BATCH_ROWS = 1024
 FEW_ROWS = 16
 # Standardised values fit in 16 bits as multiples of this, which halves a stored model.
 STEP, LARGEST_VALUE = 2.0**-12, 7.9
+# From this ridge on, the rounding of single precision, which is twice as fast, changes no score.
+STIFF_RIDGE = 0.01
 
 
 @dataclass
@@ -35,7 +37,7 @@ class KernelRidge:
 
     def scores(self, table: Table) -> Floats:
         similarities = (
-            self._similarity(table[rows].take(self.columns, axis=1) * self.factors)
+            _gaussian(table[rows].take(self.columns, axis=1) * self.factors, *self._points)
             for rows in slices(len(table), BATCH_ROWS)
         )
         return np.vstack([s @ self.coefficients for s in similarities]) + self.intercept
@@ -45,13 +47,6 @@ class KernelRidge:
         """The scaled anchors and half their squared norms. They are large, so are not stored."""
         points = self.anchors * (self.step * self.factors)
         return points, np.vecdot(points, points) / 2
-
-    def _similarity(self, given: Floats) -> Floats:
-        points, halves = self._points
-        exponent = given @ points.T
-        exponent -= halves
-        exponent -= np.vecdot(given, given)[:, None] / 2
-        return np.exp(exponent, out=exponent)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -76,14 +71,21 @@ def fit_kernel_ridge(
     variances = anchors.var(axis=0, dtype=np.float32) * STEP**2
     sharpness *= min(len(table) / FEW_ROWS, 1)
     factors = np.sqrt(sharpness * relevance[columns] / (relevance[columns] @ variances or 1))
-    model = KernelRidge(columns, factors, anchors, STEP, np.empty(0), np.empty(0))
-    # The added 1 is the kernel of the intercept.
-    gram = model._similarity(model._points[0]) + 1
+    precision = np.float32 if min(ridges) >= STIFF_RIDGE * weights.max() else np.float64
+    points = anchors * (STEP * factors).astype(precision)
+    gram = _gaussian(points, points, np.vecdot(points, points) / 2).astype(np.float64, copy=False)
+    gram += 1  # the kernel of the intercept
     diagonal, solutions = gram.diagonal().copy(), []
     for ridge in ridges:
         np.fill_diagonal(gram, diagonal + ridge / weights)
         factor = cho_factor(gram.T, lower=True, check_finite=False)
         solutions.append(cho_solve(factor, targets, check_finite=False))
-    model.coefficients = np.hstack(solutions)
-    model.intercept = model.coefficients.sum(axis=0)
-    return model
+    coefficients = np.hstack(solutions)
+    return KernelRidge(columns, factors, anchors, STEP, coefficients, coefficients.sum(axis=0))
+
+
+def _gaussian(given: Floats, points: Floats, halves: Floats) -> Floats:
+    exponent = given @ points.T
+    exponent -= halves
+    exponent -= np.vecdot(given, given)[:, None] / 2
+    return np.exp(exponent, out=exponent)

@@ -63,6 +63,9 @@ class Problem:
     channels: Indices  # of each column, or -1 if it has none of its own
     outline: Indices  # the columns that are the series itself
     covariates: Indices
+    # With several channels, the measure that each of the first columns holds of a channel or pair.
+    measures: Indices | None = None
+    totals: Floats | None = None  # of the strata's weights, if the table holds only a sample
     views: dict[str, View] = field(default_factory=dict)
 
     def canonical_rows(self) -> Indices:
@@ -79,11 +82,14 @@ class Problem:
         order = np.lexsort([ties, -shares.max(axis=1).toarray().round(9), shares.argmax(axis=1)])
         return (np.argsort(order) % N_FOLDS)[groups]
 
+    def stratum_weights(self) -> Floats:
+        """The weight of each stratum in training, with any rows that were never measured."""
+        return np.bincount(self.target.strata, self.weights) if self.totals is None else self.totals
+
     def unthinned_weights(self, rows: Indices) -> Floats:
         """Weights by which thinned ``rows`` stand for their whole strata."""
         strata, weights = self.target.strata[rows], self.weights[rows]
-        totals = np.bincount(self.target.strata, self.weights)
-        return weights * totals[strata] / np.bincount(strata, weights)[strata]
+        return weights * self.stratum_weights()[strata] / np.bincount(strata, weights)[strata]
 
     def independent_cases(self, rows: Indices) -> float:
         """The rows of one group and stratum say more than one row, and less than as many groups."""
@@ -91,14 +97,20 @@ class Problem:
         return float(np.sqrt(np.unique(cells, return_counts=True)[1]).sum())
 
     def thinned(self, rows: Indices, limit: int, random: np.random.Generator) -> Indices:
-        """At most ``limit`` of the rows. Small strata, and small groups in them, stay whole."""
-        if len(rows) <= limit:
-            return rows
-        rows = random.permutation(rows)
-        strata = self.target.strata[rows]
-        turn = _occurrence(self.groups[rows] * (strata.max() + 1) + strata)
-        order = np.argsort(turn, kind="stable")
-        return rows[order][np.argsort(_occurrence(strata[order]), kind="stable")[:limit]]
+        return thinned(rows, self.target.strata, self.groups, limit, random)
+
+
+def thinned(
+    rows: Indices, strata: Indices, groups: Indices, limit: int, random: np.random.Generator
+) -> Indices:
+    """At most ``limit`` of the rows. Small strata, and small groups in them, stay whole."""
+    if len(rows) <= limit:
+        return rows
+    rows = random.permutation(rows)
+    strata = strata[rows]
+    turn = _occurrence(groups[rows] * (strata.max() + 1) + strata)
+    order = np.argsort(turn, kind="stable")
+    return rows[order][np.argsort(_occurrence(strata[order]), kind="stable")[:limit]]
 
 
 def cell_means(table: Table, cells: Indices) -> Table:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.table._problem import Table, cell_means
 
@@ -13,6 +14,7 @@ CHANCE = 2.0
 LEAST_NOISE = 1e-5
 # The columns of a channel share its fate, so their mean evidence counts this much for each.
 CHANNEL_SUPPORT = 3.0
+BATCH_VALUES = 2**18
 
 
 class Relevance(NamedTuple):
@@ -31,18 +33,21 @@ def relevance(table: Table, strata: Indices, groups: Indices) -> Relevance:
     _, strata, counts = np.unique(strata, return_inverse=True, return_counts=True)
     free_between, free_within = max(len(counts) - 1, 1), len(table) - len(counts)
     if not free_within:
-        return Relevance(np.zeros(table.shape[1]), np.zeros(table.shape[1]))
+        return Relevance(*np.zeros((2, table.shape[1])))
     means = cell_means(table, strata)
-    residuals = table - means[strata]
     between = counts @ (means - counts @ means / len(table)) ** 2
-    within = np.einsum("ij,ij->j", residuals, residuals) + LEAST_NOISE * between + 1e-9
+    within = LEAST_NOISE * between + 1e-9
+    for rows in slices(len(table), BATCH_VALUES // table.shape[1]):
+        residuals = table[rows] - means[strata[rows]]
+        within += np.einsum("ij,ij->j", residuals, residuals)
     ratio = (between / free_between) / (within / free_within)
 
     # Paulson's normal approximation of the F distribution
     a, b, root = 2 / (9 * free_between), 2 / (9 * free_within), np.cbrt(ratio)
     evidence = ((1 - b) * root - (1 - a)) / np.sqrt(a + b * root**2)
     by_chance = (1 - a + CHANCE * np.sqrt(a + b)) ** 3
-    return Relevance(evidence, np.maximum(ratio - by_chance, 0) * free_between / len(table))
+    signal_to_noise = np.maximum(ratio - by_chance, 0) * free_between / len(table)
+    return Relevance(evidence, signal_to_noise)
 
 
 def screen(evidence: Floats, channels: Indices, count: int) -> Indices:

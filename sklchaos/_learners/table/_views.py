@@ -17,9 +17,10 @@ from sklchaos._learners.table._problem import Problem, Table, View
 
 # A view of all rows holds about this many values, which bounds the time and a stored model's size.
 SKETCH_VALUES, LEAST_WIDTH = 2**22, 2048
-# The prior share of the covariances for each channel that there is to a subject, and the bounds.
-COVARIANCE_SHARE, LEAST_SHARE, MOST_SHARE = 2.5, 0.1, 10.0
-BROAD_SHARE = 0.4
+# The prior share of the covariances is the square of the channels that there are to a subject,
+# within these bounds: the more there are, the more often other columns part the classes by chance.
+LEAST_SHARE, MOST_SHARE = 0.1, 10.0
+BROAD_SHARE = 0.3
 
 
 @dataclass
@@ -75,5 +76,5 @@ def channel_views(problem: Problem, table: Table, sizes: Floats, bands: Indices)
         return View(sketch, points * gain, share)
 
     crowding = n_channels / len(np.unique(problem.groups))
-    share = float(np.clip(COVARIANCE_SHARE * crowding, LEAST_SHARE, MOST_SHARE))
+    share = float(np.clip(crowding**2, LEAST_SHARE, MOST_SHARE))
     return {"covariances": view(covariances, share), "broad": view(broad, BROAD_SHARE)}

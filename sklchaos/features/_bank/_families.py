@@ -11,7 +11,7 @@ from sklchaos._core.batch import PIECE_VALUES
 from sklchaos._core.parallel import slices
 from sklchaos._core.scales import flat_rows
 from sklchaos._core.series import Floats, Indices
-from sklchaos.features._bank._coupling import coupling, near_pairs
+from sklchaos.features._bank._coupling import NEIGHBOURS, coupling, near_pairs
 from sklchaos.features._bank._multiscale import (
     SAMPLES_PER_SCALE,
     Block,
@@ -51,6 +51,14 @@ PER_CHANNEL: dict[str, Family] = {
     "fractal": fractal,
 }
 FAMILIES = (*PER_CHANNEL, "coupling")
+FAST = {"amplitude", "distribution", "symbols", "spectrum", "prediction", "envelope", "coupling"}
+DEFAULT = FAST | {"increments", "ordinal", "recurrence", "course"}
+PRESETS = {
+    "fast": FAST,
+    "default": DEFAULT,
+    "thorough": DEFAULT | {"entropy", "fractal"},
+    "learning": DEFAULT | {"shapes", "outline"},
+}
 # Longer series are measured in stretches of at most this length, which bounds the memory.
 MAX_STRETCH = 2**16
 MAX_SCALE = 4096
@@ -141,6 +149,17 @@ class Bank:
         rows = np.r_[np.tile(np.arange(len(single)), self.n_channels), len(single) : len(distinct)]
         channels = np.r_[np.repeat(np.arange(self.n_channels), len(single)), [-1] * len(paired)]
         return distinct.iloc[rows].assign(channel=channels.astype(int)).reset_index(drop=True)
+
+    def layout(self) -> tuple[Indices, Indices, Indices]:
+        """Each column's measure, numbered alike in all channels or pairs, and its two channels.
+
+        A column of one channel has that channel twice.
+        """
+        n_single, pairs = len(self.single.columns), near_pairs(self.n_channels, NEIGHBOURS)
+        channels, measures = np.divmod(np.arange(self.n_channels * n_single), max(n_single, 1))
+        blocks, places = np.divmod(np.arange(len(self.paired.columns)), max(len(pairs[0]), 1))
+        first, second = (np.r_[channels, side[places]] for side in pairs)
+        return np.r_[measures, n_single + blocks], first, second
 
     def full_names(self) -> list[str]:
         prefixes = [f"ch{c}_" for c in range(self.n_channels)] if self.n_channels > 1 else [""]
