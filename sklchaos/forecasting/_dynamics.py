@@ -47,8 +47,8 @@ NO_SKILL = 0.95
 # Steadier forecasts are tried up to this horizon, with these shares. The average of the analogues
 # reaches this many samples ahead.
 SHORT_HORIZON, STEADY_SHARES, AVERAGED_LEADS = 32, ((0, 1), (0.6, 1), (1, 1)), 64
-# The log of a squared error scatters by about this much over the root of the length.
-CAUTION = 2.0
+# The log of a mean error scatters by about this much over the root of the length.
+CAUTION = 1.0
 # A state is unfamiliar if it is this many standard deviations from every analogue, and this many
 # times as far as any tested state was.
 UNFAMILIAR, UNFAMILIAR_FACTOR = 0.75, 2.0
@@ -191,14 +191,15 @@ class NonlinearDynamics:
 
     def _gains_enough(self, to_beat: Floats) -> bool:
         """Whether the model is worth more than one with these losses at the tested origins."""
-        gains, drifts = to_beat - _losses(self.errors), self.linear.drifts().any()
+        gains = to_beat - _losses(self.errors)
         # Neighbouring origins forecast the same samples, so they count as one.
         parts = np.array([part.mean() for part in np.array_split(gains, min(N_GROUPS, len(gains)))])
         # A mixture that is largely linear risks little, and a short series can prove nothing.
-        risks_little = self.mixture.share and self.linear.horizon > 0 and not drifts
+        wanders = any(blend.plain.model.wanders for blend in self.linear.blends)
+        risks_little = self.mixture.share and self.linear.horizon > 0 and not wanders
         if risks_little and self.runs.length < TOO_SHORT_TO_TELL:
             return not is_clear_gain(-parts)
-        least = LEAST_GAIN_ON_DRIFT if drifts else LEAST_GAIN
+        least = LEAST_GAIN_ON_DRIFT if self.linear.drifts().any() else LEAST_GAIN
         return is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
 
     def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
@@ -350,9 +351,12 @@ def _autoregressions(runs: Runs, origins: Indices, window: int, leads: int) -> F
 
 
 def _log_loss(errors: Floats) -> float:
-    """Each halving of the error counts alike, so that no blur wins by its later leads."""
-    squares = np.mean(np.nan_to_num(errors) ** 2, axis=(0, 1)) + 1e-30
-    return float(np.average(np.log(squares), weights=1 / np.arange(1, len(squares) + 1)))
+    """Each halving of the error counts alike, so that no blur wins by its later leads.
+
+    The errors are not squared, or a few lost forecasts would hide how good the others are.
+    """
+    means = np.mean(np.nan_to_num(errors), axis=(0, 1)) + 1e-15
+    return float(np.average(np.log(means), weights=1 / np.arange(1, len(means) + 1)))
 
 
 def _losses(errors: Floats) -> Floats:
