@@ -82,6 +82,7 @@ class Blend:
         elif runs.values.any():
             blend._choose_generator(members, runs, reach)
             blend._weigh(*_rehearse(members, runs.latest(LATEST), reach))
+            blend.members = [member.with_spells(runs.latest(LATEST)) for member in blend.members]
         return blend
 
     def _choose_generator(self, members: list[Member], runs: Runs, reach: int) -> None:
@@ -92,7 +93,8 @@ class Blend:
             for m in steady
             if m.model.wanders and not m.recipe.differenced
         ]
-        self.generator = min(steady, key=lambda member: self._unlikeness(member, runs))
+        best = min(steady, key=lambda member: self._unlikeness(member, runs))
+        self.generator = best.with_spells(runs.latest(LATEST))
 
     def _weigh(self, tried: list[Rehearsal], truth: Floats) -> None:
         if not tried:
@@ -126,7 +128,16 @@ class Blend:
         """The lower and the upper limits after ``past``."""
         (members, weights), end = self._mix(past, horizon), np.array([past.length])
         made = [
-            m.with_limits(past, past, inputs, end, horizon, coverage, self.stretch) for m in members
+            m.with_limits(
+                past,
+                past,
+                inputs,
+                end,
+                horizon,
+                coverage,
+                self.stretch * m.seasonal_stretch(past, horizon),
+            )
+            for m in members
         ]
         return _blended(weights, np.array(made), coverage)[1:, 0]
 
@@ -135,7 +146,7 @@ class Blend:
     ) -> Floats:
         """A free run from ``start``, with the shocks of the fit at ``times``."""
         drive = member.drive(run, inputs)
-        drive[start : start + len(times)] += member.model.shocks[times]
+        drive[start : start + len(times)] += member.new_shocks(run, start, times)
         path = member.recipe.warp.undo(member.run(run, np.array([start]), drive, len(times))[0])
         # An exponential magnifies every excursion.
         return (
@@ -143,7 +154,7 @@ class Blend:
         )
 
     def _unlikeness(self, member: Member, runs: Runs) -> float:
-        """How far the power of new signals, summed up to any frequency, is from the recording's.
+        """How far new signals are from the recording, in their summed power and their quantiles.
 
         The best forecaster may be a poor generator: a sharp resonance keeps its phase for a while,
         but swells and fades at random.
@@ -156,7 +167,9 @@ class Blend:
         signals = np.array([run.values[0, member.window :], *paths])
         powers = np.abs(np.fft.rfft(signals, norm="forward")[:, 1:]) ** 2
         sums = np.cumsum(powers[:, ::-1], axis=1)
-        return float(np.abs(sums[1:] - sums[0]).max(axis=1).mean())
+        quantiles = np.sort(signals - signals.mean(axis=1, keepdims=True), axis=1)
+        spectral = np.abs(sums[1:] - sums[0]).max(axis=1).mean()
+        return float(spectral + np.abs(quantiles[1:] - quantiles[0]).mean())
 
     def ends_with_jolt(self, past: Runs) -> bool:
         """Whether one of the last samples was far more of a surprise than any in the fit."""

@@ -204,7 +204,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
     def predict_interval(
         self, horizon: int, history: Any = None, *, inputs: Any = None, coverage: float = 0.9
     ) -> tuple[Any, Any]:
-        """Bound the next samples. The bounds part as the lead grows.
+        """Bound the next samples. The bounds part as the lead grows, and in noisy seasons.
 
         Parameters
         ----------

@@ -48,7 +48,7 @@ class LinearModel(NamedTuple):
 
     def spread(self, horizon: int) -> Floats:
         """The root mean square error at each lead."""
-        return np.sqrt(np.mean(self.shocks**2) * np.cumsum(self._response(horizon) ** 2))
+        return np.sqrt(np.mean(self.shocks**2) * np.cumsum(self.response(horizon) ** 2))
 
     def half_widths(self, horizon: int, coverage: float) -> Floats:
         """The error that the share ``coverage`` of forecasts stays below, at each lead.
@@ -56,7 +56,7 @@ class LinearModel(NamedTuple):
         One step ahead it is a quantile of the shocks. Later errors add up many shocks, and turn
         Gaussian as their excess kurtosis fades.
         """
-        squares = self._response(horizon) ** 2
+        squares = self.response(horizon) ** 2
         kurtosis_left = np.cumsum(squares**2) / np.cumsum(squares) ** 2
         gaussian = stats.norm.ppf((1 + coverage) / 2) * np.sqrt(np.mean(self.shocks**2))
         observed = np.quantile(np.abs(self.shocks), coverage, method="weibull")
@@ -84,7 +84,8 @@ class LinearModel(NamedTuple):
             x[group] -= spsolve(normal.tocsc(), design.T @ shocks)
         return x
 
-    def _response(self, horizon: int) -> Floats:
+    def response(self, horizon: int) -> Floats:
+        """What a shock of 1 adds at each lead."""
         return scipy.signal.lfilter([1.0], self.polynomial, scipy.signal.unit_impulse(horizon))
 
 

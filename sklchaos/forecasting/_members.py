@@ -1,14 +1,14 @@
 """One linear account of a channel: an autoregression, with a warp, a clock and inputs."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy  # its signal module is slow to load, and loads on first use
 from scipy import stats
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos.forecasting._linear import LinearModel, fit_linear
+from sklchaos.forecasting._linear import MIN_LENGTH, ROWS_PER_COEFFICIENT, LinearModel, fit_linear
 from sklchaos.forecasting._local import stretches
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._terms import (
@@ -18,11 +18,13 @@ from sklchaos.forecasting._terms import (
     input_forms,
     longest_input_lag,
 )
-from sklchaos.measures._signal import regress
+from sklchaos.measures._signal import regress, spectral_lines
 
 # A series of fewer samples gets extra care, which costs little at that size.
 SHORT = 500
 N_ROUNDS = 3
+# The size of the shocks follows so many lines at most, down to this share of its mean.
+MAX_SPELLS, QUIETEST = 4, 0.1
 
 
 class Recipe(NamedTuple):
@@ -51,6 +53,7 @@ class Member(NamedTuple):
     clock: Clock
     model: LinearModel
     responses: Floats  # to each form of each input, at lags from 0 on
+    spells: Floats = np.empty(0)  # the spectral lines of the size of its shocks
 
     @property
     def window(self) -> int:
@@ -82,12 +85,56 @@ class Member(NamedTuple):
         origins: Indices,
         horizon: int,
         coverage: float,
-        stretch: float = 1.0,
+        stretch: Floats | float = 1.0,
     ) -> Floats:
         """Forecasts of runs and their limits, ``(3, origins, leads)``, by the clock of past."""
         centres = self.run(runs, origins, self.drive(past, inputs), horizon)
         widths = stretch * self._half_widths(past, horizon, coverage)
         return self.recipe.warp.undo(np.array([centres, centres - widths, centres + widths]))
+
+    def with_spells(self, past: Runs) -> Self:
+        """With the seasons, if any, in which its shocks are large and small."""
+        sizes = np.abs(self._shocks(past))
+        if not past.is_single or np.isfinite(sizes).sum() < 2 * MIN_LENGTH:
+            return self
+        return self._replace(spells=spectral_lines(sizes)[0][:MAX_SPELLS])
+
+    def loudness(self, past: Runs, length: int) -> Floats:
+        """The size of a shock at each of ``length`` times from the start of ``past``, around 1."""
+        sizes, terms = (
+            np.abs(self._shocks(past)),
+            Clock(False, self.spells).terms(0, length, length),
+        )
+        rows = np.flatnonzero(np.isfinite(sizes))
+        if len(rows) < ROWS_PER_COEFFICIENT / 2 * len(terms):
+            return np.ones(length)
+        curve = np.maximum(
+            regress(terms[:, rows], sizes[rows]) @ terms, QUIETEST * sizes[rows].mean()
+        )
+        return (curve + 1e-150) / np.sqrt(np.mean((curve[rows] + 1e-150) ** 2))
+
+    def seasonal_stretch(self, past: Runs, horizon: int) -> Floats | float:
+        """How much wider or narrower the intervals after ``past`` are for their season."""
+        if not len(self.spells):
+            return 1.0
+        squares = self.model.response(horizon) ** 2
+        loudness = self.loudness(past, past.length + horizon)[past.length :]
+        variances = scipy.signal.convolve(squares, loudness**2)[:horizon]
+        return np.sqrt(variances.clip(0) / np.cumsum(squares))
+
+    def new_shocks(self, past: Runs, start: int, times: Indices) -> Floats:
+        """The shocks of the fit at ``times``, in the sizes of the seasons from ``start`` on."""
+        if not len(self.spells):
+            return self.model.shocks[times]
+        loudness = self.loudness(past, max(past.length, start + len(times)))
+        even = self._shocks(past) / loudness[: past.length]
+        return np.take(even[np.isfinite(even)], times, mode="wrap") * loudness[start:][: len(times)]
+
+    def _shocks(self, past: Runs) -> Floats:
+        """At each time of ``past``, or NaN."""
+        sums = np.convolve(self.recipe.warp.apply(past.values[0]), self.model.polynomial)
+        shocks = sums[: past.length] - self.drive(past, past.inputs) - self.model.constant
+        return np.where(past.usable(self.window), shocks, np.nan)
 
     def _half_widths(self, past: Runs, horizon: int, coverage: float) -> Floats:
         """Of the warped forecasts after ``past``: from shocks, and from doubt about the clock."""

@@ -19,7 +19,7 @@ from sklchaos._core.descriptions.time_index import DAY, on_grid, times_after, wi
 from sklchaos._core.inputs import check_batch, check_one
 from sklchaos._core.resampling import resample, resampling_ratio
 from sklchaos._core.series import Floats
-from sklchaos.forecasting._gaps import LONGEST_GAP, fill_channels
+from sklchaos.forecasting._gaps import LONGEST_GAP, even_numbers, fill_channels
 from sklchaos.forecasting._linear import MIN_LENGTH, fit_linear
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._scale import Scale, scale_of
@@ -27,8 +27,6 @@ from sklchaos.forecasting._scale import Scale, scale_of
 MAX_LENGTH = 100_000
 # A series with a larger share of its moments missing would be mostly our own estimates.
 MOST_MISSING = 0.5
-# A step of an index that is this many times another is a hole, and no rounding.
-HOLE = 1.5
 # Times that are floats are equal if so many of their decimals are.
 DECIMALS = 6
 
@@ -84,19 +82,11 @@ def _timed(x: Any) -> Any:
     """``x`` on its grid of dates, or of numbers such as years. None if it only counts rows."""
     if (timed := with_time_index(x)) is not None:
         return on_grid(timed).values
-    if not isinstance(x, pd.Series | pd.DataFrame) or x.index.nlevels > 1 or not len(x):
+    if (numbers := even_numbers(x)) is None:
         return None
-    numbers = pd.to_numeric(x.index, errors="coerce")
-    steps = np.diff(np.asarray(numbers, np.float64))
-    if len(steps) and (steps.min() <= 0 or steps.max() > HOLE * steps.min()):
-        raise ValueError(
-            "The index does not rise evenly. If it counts time, such as years, pass "
-            "x.reindex(all_times), with every step in rising order: holes then become gaps. "
-            "If the rows are consecutive, pass x.reset_index(drop=True)."
-        )
     # A slice of a frame keeps its row numbers, and its forecast must keep the shape of the whole's.
     is_slice = x.ndim == 2 and isinstance(x.index, pd.RangeIndex) and x.index.name is None
-    return None if numbers.hasnans or numbers[0] == 0 or is_slice else x.set_axis(numbers)
+    return None if numbers[0] == 0 or is_slice else x.set_axis(numbers)
 
 
 def check_same_rows(series: Any, inputs: Any) -> None:

@@ -86,6 +86,8 @@ def test_what_the_fit_could_not_know_is_pointed_out():
     ):
         with pytest.raises(ValueError, match="does not rise evenly"):
             ChaosForecaster().fit(uneven)
+        with pytest.raises(ValueError, match="does not rise evenly"):
+            fill_gaps(uneven)
     with pytest.raises(ValueError, match="different indexes"):
         ChaosForecaster().fit(pd.Series(U)[3:], inputs=pd.Series(U)[:-3])
 
@@ -135,6 +137,8 @@ def test_a_season_that_is_never_seen_is_not_guessed():
         fill_gaps(x)
     with pytest.warns(UserWarning, match="same part of each cycle"):
         ChaosForecaster().fit(x)
+    with pytest.raises(ValueError, match="no better than the mean"):
+        fill_gaps(np.where(TIME[:240] % 12 < 3, np.nan, noise(240))[5:])
     # Regular gaps that do not keep step with the series hide nothing.
     other = np.sin(TIME[:240] / 2.7)
     assert_allclose(
@@ -209,6 +213,22 @@ def test_a_generated_tide_keeps_its_size_and_its_lines(size, memory):
     assert_allclose(signals.std(axis=1), x.std(), rtol=0.2)
     powers = np.cumsum(np.abs(np.fft.rfft(signals, norm="forward")[:, 10:]) ** 2, axis=1)
     assert np.abs(powers - powers[0]).max() < 0.2 * powers[0, -1]
+
+
+def test_intervals_and_samples_keep_a_seasonal_spread():
+    size = 1.1 + np.sin(np.pi * TIME[:252] / 6)
+    forecaster = ChaosForecaster().fit(size[:240] * noise(240))
+    lower, upper = forecaster.predict_interval(12)
+    assert_allclose((upper - lower) / 2 / 1.645, size[240:], atol=0.4)
+    monthly = forecaster.sample(600, random_state=0).reshape(-1, 12).std(axis=0)
+    assert monthly.min() < 0.4 < 1.7 < monthly.max()
+
+
+def test_samples_of_skewed_noise_are_skewed():
+    x = np.exp(lfilter([0.7], [1, -0.7], noise(240)))
+    new = ChaosForecaster().fit(x).sample(2000, random_state=0)
+    assert new.min() > 0
+    assert np.median(new) == pytest.approx(np.median(x), rel=0.2)
 
 
 def test_nothing_passes_a_floor_or_stated_bounds():

@@ -6,11 +6,13 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import integer_or_auto
 from sklchaos._core.descriptions.marks import runs_of
+from sklchaos._core.descriptions.time_index import with_time_index
 from sklchaos._core.forms import in_form_of
 from sklchaos._core.inputs import check_one
 from sklchaos._core.parallel import parallel_map
@@ -23,7 +25,8 @@ from sklchaos.measures._signal import orthonormal, periodogram, unexplained, wav
 
 MaxGap = int | Literal["auto"]
 
-# Gaps this short are filled even in white noise, where the best estimate is the mean.
+# Gaps this short are filled even in white noise, where the best estimate is the mean, unless they
+# may hide a season.
 ALWAYS_FILLED = 3
 # A longer gap is refused if more than this share of it cannot be inferred.
 MAX_UNKNOWN_SHARE = 0.5
@@ -36,6 +39,8 @@ LONGEST_GAP = 100_000
 UNSEEN_SHARE, SEASONAL_SHARE = 0.2, 0.25
 # Its frequency is read to this fraction of a cycle over the series.
 FINE_PADDING = 32
+# A step of an index that is this many times another is a hole, and no rounding.
+HOLE = 1.5
 
 
 def fill_gaps(
@@ -86,7 +91,24 @@ def fill_gaps(
     True
     """
     series, _ = check_one(x, allow_nan=True)
+    if with_time_index(x) is None:
+        even_numbers(x)
     return in_form_of(x, fill_channels(series, max_gap, bounds, n_jobs, verbose))
+
+
+def even_numbers(x: Any) -> Any:
+    """The index of a table as numbers, or None. Uneven ones are refused."""
+    if not isinstance(x, pd.Series | pd.DataFrame) or x.index.nlevels > 1 or not len(x):
+        return None
+    numbers = pd.to_numeric(x.index, errors="coerce")
+    steps = np.diff(np.asarray(numbers, np.float64))
+    if len(steps) and (steps.min() <= 0 or steps.max() > HOLE * steps.min()):
+        raise ValueError(
+            "The index does not rise evenly. If it counts time, such as years, pass "
+            "x.reindex(all_times), with every step in rising order: holes then become gaps. "
+            "If the rows are consecutive, pass x.reset_index(drop=True)."
+        )
+    return None if numbers.hasnans else numbers
 
 
 def check_max_gap(max_gap: Any) -> int | None:
@@ -128,8 +150,19 @@ def fill_channels(
 
 
 def unseen_season(x: Floats) -> int:
-    """The period of a cycle of which the same part is always missing, or 0."""
+    """The period of a season of which the same part is always missing, or 0."""
     x = x[-STRETCH:]
+    if not (frequency := _recurrence_of_gaps(x)):
+        return 0
+    times = np.flatnonzero(~np.isnan(x))
+    cycle = waves(np.array([frequency, 2 * frequency]), times)
+    terms = np.vstack([np.ones(len(times)), times, cycle], dtype=np.float64)
+    before, after = (unexplained(x[times], orthonormal(terms[:n])).var() for n in (2, None))
+    return round(1 / frequency) if after < (1 - SEASONAL_SHARE) * before else 0
+
+
+def _recurrence_of_gaps(x: Floats) -> float:
+    """The frequency of a cycle of which a large part is always missing, or 0."""
     missing, times = np.isnan(x), np.flatnonzero(~np.isnan(x))
     if missing.mean() < UNSEEN_SHARE / 2 or len(times) < MIN_LENGTH:
         return 0
@@ -138,11 +171,7 @@ def unseen_season(x: Floats) -> int:
     frequency = (2 * FINE_PADDING + power.argmax()) / size
     phases = np.sort(times * frequency % 1)
     unseen = np.diff(phases, append=phases[0] + 1).max() - frequency
-    if unseen < max(UNSEEN_SHARE, (ALWAYS_FILLED - 0.5) * frequency):
-        return 0
-    terms = np.vstack([np.ones(len(times)), times, waves(frequency * np.arange(1, 3), times)])
-    before, after = (unexplained(x[times], orthonormal(terms[:n])).var() for n in (2, None))
-    return round(1 / frequency) if after < (1 - SEASONAL_SHARE) * before else 0
+    return frequency * (unseen >= max(UNSEEN_SHARE, (ALWAYS_FILLED - 0.5) * frequency))
 
 
 def _gaps_in(missing: NDArray[np.bool_]) -> Iterator[Gap]:
@@ -172,7 +201,7 @@ def _fill_stretch(
         for group in groups.values():
             plan = bridges and plan_for(bridges, group)
             longest = max(group, key=lambda gap: gap.length)
-            if judge and longest.length > ALWAYS_FILLED:
+            if judge and (longest.length > ALWAYS_FILLED or _recurrence_of_gaps(stretch[row])):
                 _judge(
                     channel, longest._replace(shift=first), plan.unknown_share if plan else np.nan
                 )

@@ -101,6 +101,10 @@ class Regression:
         present = [] if simultaneous is None else [(Factor(simultaneous, 0),)]
         return unexplained(self.target, self._basis(self.terms + present))
 
+    def residual_without(self, cause: int) -> Floats:
+        """What the terms leave in which ``cause`` has no part."""
+        return unexplained(self.target, self._basis(self._free_of(cause)))
+
     def is_foretold(self, terms: list[Term] | None = None) -> bool:
         """Whether the terms leave hardly more than the dither."""
         basis = self._basis(terms or self.terms)
@@ -109,7 +113,7 @@ class Regression:
 
     def without(self, cause: int) -> list[Term]:
         """The best regression in which ``cause`` has no part. Other terms may take its place."""
-        kept = [term for term in self.terms if all(f.series != cause for f in term)]
+        kept = self._free_of(cause)
         if len(kept) == len(self.terms):
             return kept
         return self._search(kept, [source for source in self.sources if source != cause])
@@ -178,6 +182,9 @@ class Regression:
 
         lags = sorted({f.lag for term in self.terms for f in term if f.series == cause})
         return max(lags, key=error_without, default=0)
+
+    def _free_of(self, cause: int) -> list[Term]:
+        return [term for term in self.terms if all(f.series != cause for f in term)]
 
     def _basis(self, terms: list[Term]) -> Floats:
         return orthonormal(self.past.columns(terms))
@@ -255,7 +262,7 @@ def _log_p_values(columns: Floats, sizes: Floats, residual: Floats, freedom: int
     """Score tests of ``(lags, columns, times)``, as ``(shapes, lags)``.
 
     White's variance holds where the errors are uneven, and the plain one where events are rare.
-    The larger of the two counts.
+    In each direction of a shape's columns, the larger of the two counts.
     """
     weighted, scores, count = columns * residual, columns @ residual, len(residual)
     variance = residual @ residual / freedom
@@ -263,11 +270,14 @@ def _log_p_values(columns: Floats, sizes: Floats, residual: Floats, freedom: int
     spreads = np.array([variance * columns @ columns.mT, count / freedom * weighted @ weighted.mT])
     logs = []
     for shape, _ in SHAPES:
-        spread, score = (spreads + ridge)[..., shape, :][..., shape], scores[:, shape]
-        plain, white = np.vecdot(score, np.linalg.solve(spread, score[..., None])[..., 0])
-        share = np.clip(plain / freedom, 1e-300, 1 - 1e-12)
+        plain, white = (spreads + ridge)[..., shape, :][..., shape]
+        whitener = np.linalg.inv(np.linalg.cholesky(plain))
+        ratios, directions = np.linalg.eigh(whitener @ white @ whitener.mT)
+        squares = (directions.mT @ whitener @ scores[:, shape, None])[..., 0] ** 2
+        share = np.clip(squares.sum(axis=1) / freedom, 1e-300, 1 - 1e-12)
         # A true relation itself raises White's variance, by twice the share that it explains.
-        caution = np.minimum(1, white * (1 + 2 * share / len(shape)) / (share * freedom))
+        ratios = np.maximum(ratios / (1 + 2 * share[:, None] / len(shape)), 1)
+        caution = np.minimum(1, np.sum(squares / ratios, axis=1) / (share * freedom))
         statistic = -caution * (freedom - len(shape) / 2 - 1) * np.log1p(-share)
         tail = special.chdtrc(len(shape), np.maximum(statistic, 0))
         logs.append(np.where(tail > 1e-300, np.log(tail + 1e-320), -statistic / 2))

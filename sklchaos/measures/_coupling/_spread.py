@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
+from sklchaos._core.series import Floats
 from sklchaos.measures._coupling._regression import Evidence, Regression, lag_shares
 from sklchaos.measures._coupling._steadying import lines_at
 from sklchaos.measures._coupling._time_shifts import either
@@ -37,10 +38,15 @@ def with_spread(test: Evidence, spread: Spread | None) -> Evidence:
 
 def causes_of_spread(regression: Regression) -> dict[int, Spread]:
     """The tests of the series that a stepwise regression of the errors' sizes keeps."""
-    past, errors = regression.past, np.abs(regression.residual())
-    sizes = past.cleaned(stats.rankdata(errors)[None])[0]
-    terms, found = regression.single_terms(sizes), {}
+    past, found = regression.past, {}
+
+    def sizes_of(errors: Floats) -> Floats:
+        return past.cleaned(stats.rankdata(np.abs(errors))[None])[0]
+
+    terms = regression.single_terms(sizes_of(regression.residual()))
     for cause in {term.series for term in terms} - {regression.effect}:
+        # Where a series is mostly 0, as rain is, even a needless term sets the size of most errors.
+        sizes = sizes_of(regression.residual_without(cause))
         seasons = waves(lines_at(past.times, sizes), past.times)
         others = past.columns([(term,) for term in terms if term.series != cause] + regression.own)
         rest = unexplained(sizes, orthonormal(np.vstack([others, seasons])))

@@ -138,6 +138,11 @@ def test_a_cause_of_the_spread_alone_is_found_and_its_own_cause_is_not(scatter):
     assert transfer_entropy(b, c, given=a).p_value < 0.01 < transfer_entropy(a, c, given=b).p_value
 
 
+def test_independent_rain_has_no_links():
+    for rng in map(np.random.default_rng, range(6)):
+        assert not links_of(rng.gamma(1, 10, (3, 600)) * (rng.random((3, 600)) < 0.15))
+
+
 def test_a_link_is_found_across_shifts_of_level():
     table = fork(600) + 9 * (np.arange(600)[:, None] > [300, 304, 200, 310, 302])
     assert links_of(table) == FORK
