@@ -5,7 +5,7 @@ import math
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -105,7 +105,8 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
     _uses_covariates = True
     _marks = "gaps"
     # A model that was stored without one of these answers as it did then.
-    _conditions = _waveforms = None
+    _conditions = cast("Conditions | None", None)
+    _waveforms = cast("WaveformModel | None", None)
 
     def fit(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Self:
         """Learn from normal recordings.
@@ -135,7 +136,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         waveforms = WaveformModel(
             signal, self.window_, len(windows.owners) * self.window_, self.amplitude
         )
-        self._waveforms: WaveformModel | None = waveforms if waveforms.lengths else None
+        self._waveforms = waveforms if waveforms.lengths else None
         # New data may meet a cycle at any phase, so windows at random ones set the threshold.
         if any_phase := not recordings.windowed and keeps_phase(signal, self.window_):
             windows = Windows(recordings, self.window_, any_phase=True)
@@ -152,7 +153,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         for rows, block, features in self._measure(windows.read(kept, self._history), len(kept)):
             table[rows] = features
             keys += self._fingerprints(block, features, covariates[rows])
-        self._conditions: Conditions | None = Conditions() if covariates.size else None
+        self._conditions = Conditions() if covariates.size else None
         resolutions = self.features_._bank().resolutions(table)
         if self._conditions:
             table = self._conditions.fit_adjust(table, covariates, folds)

@@ -28,13 +28,14 @@ COARSER = 8
 DRIFT_DEGREE = 3
 # A nonlinear model counts if a linear one errs this many times more.
 NONLINEAR_GAIN = 1.1
+# Chaos amplifies noise, most where orbits part, which is where the rare ones begin.
+AMPLIFIED = 1.5
 # The square of the Dickey-Fuller statistic, which one random walk in a hundred exceeds.
 UNIT_ROOT = 12.0
-# Errors below this are the model's misfit to a series without noise. They have a pattern, which
-# noise of this many times their size hides.
-EXACT, DITHER = 0.01, 3.0
 # In standard errors. A rule counts if less than this share of the rest of the series is as far off.
 SURPRISE, MAX_SURPRISED = 5.0, 0.05
+# Samples at the start or after a gap have no forecast. This share of a span must have one.
+LEAST_JUDGED = 0.75
 
 
 def follows_the_rule(z: Floats, n_normal: int, spans: list[tuple[int, int]]) -> Mask:
@@ -49,7 +50,9 @@ def follows_the_rule(z: Floats, n_normal: int, spans: list[tuple[int, int]]) -> 
             surprises[start // scale : stop // scale + PAST].max(initial=0) for start, stop in spans
         ]
         follows &= np.less(own, max(SURPRISE, usual.max()))
-        follows &= scale > 1 or np.mean(usual > SURPRISE) < MAX_SURPRISED
+        if scale == 1:
+            follows &= np.mean(usual > SURPRISE) < MAX_SURPRISED
+            follows &= [np.mean(surprises[start:stop] > 0) > LEAST_JUDGED for start, stop in spans]
         scale *= COARSER
     return follows & (scale > 1)
 
@@ -59,16 +62,17 @@ def _surprises(
 ) -> tuple[Floats, Floats] | None:
     """How far the errors about each mean of ``scale`` samples are from white noise.
 
-    The second result is the same for the rest alone. There is none if that is too short.
+    That is 0 where there is no forecast. The second result is the same for the rest alone. There
+    is no result if that is too short.
     """
     if (count := len(z) // scale) < PAST + MIN_ROWS:
         return None
-    z, is_rest = (each[: count * scale].reshape(count, scale) for each in (z, is_rest))
-    z = np.r_[np.full(PAST + 1, np.nan), z.mean(axis=1)]
+    z = np.r_[np.full(PAST + 1, np.nan), z[: count * scale].reshape(count, scale).mean(axis=1)]
     windows = sliding_window_view(z[1:], PAST + 1)
-    is_rest = sliding_window_view(np.pad(is_rest.all(axis=1), (PAST, 0)), PAST + 1).all(axis=1)
+    in_rest = np.pad(is_rest[: count * scale].reshape(count, scale).all(axis=1), (PAST, 0))
     known = np.flatnonzero(np.isfinite(windows).all(axis=1))
-    if len(rest := known[is_rest[known]]) < MIN_ROWS:
+    rest = known[np.convolve(in_rest, np.ones(PAST + 1), "valid")[known] > PAST]
+    if len(rest) < MIN_ROWS:
         return None
     some = windows[rest[spread_indices(len(rest), MAX_ROWS)]]
     n_centres = _centres_needed(some)
@@ -79,11 +83,9 @@ def _surprises(
     # orbit lies where a nonlinear model has no other data.
     sees_spans = n_centres > 1 and not is_rest_normal
     errors = _errors(windows, known if sees_spans else rest, n_centres, not is_rest_normal)
-    if sees_spans and (size := errors[rest].std()) < EXACT:
-        errors += DITHER * size * np.random.default_rng(0).normal(size=count)
     errors /= errors[rest].std() + ROUNDING
     surprises = np.zeros(count)
-    surprises[known] = _scan(errors[known])
+    surprises[known] = _scan(errors[known]) / (AMPLIFIED if sees_spans and scale == 1 else 1)
     return surprises, _scan(errors[rest])
 
 

@@ -163,3 +163,10 @@ def test_chaos_follows_its_rule_on_its_rarest_orbit_and_not_across_a_splice():
     assert follows_the_rule(z, 0, [(rarest - 16, rarest + 16)]).all()
     z[rarest:] = z[rarest:][::-1].copy()
     assert not follows_the_rule(z, 0, [(rarest - 16, rarest + 16)]).any()
+
+
+@pytest.mark.parametrize("place", [3, 1503])
+def test_a_spike_that_no_forecast_reaches_is_not_excused(place):
+    x = noise(3000)
+    x[1400:1500], x[place] = np.nan, 30
+    assert_allclose(flagged(find_anomalies(x)).mean(axis=1), [place], atol=4)

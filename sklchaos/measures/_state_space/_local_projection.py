@@ -126,8 +126,8 @@ def project_locally(
             _shrink(windows[starts[some]], cleaned, neighbors[some], noise, not done)
             for some in slices(len(starts), VALUES_AT_ONCE // (dimension * DIRECTIONS))
         ]
-        cleaned = np.bincount(times, weights * np.vstack(projected).ravel())
-        cleaned /= np.bincount(times, weights)
+        totals = np.bincount(times, weights * np.vstack(projected).ravel())
+        cleaned = totals / np.bincount(times, weights)
     return cleaned
 
 
@@ -137,7 +137,7 @@ def _principal_coordinates(z: Floats, dimension: int, noise: float, is_noisy: bo
     if dimension <= DIRECTIONS:
         return windows.T
     variances, axes = np.linalg.eigh(np.cov(windows[spread_indices(len(windows), AXES_STATES)].T))
-    count = np.sum(variances > (is_noisy + LEAST_SIGNAL) * noise**2)
+    count = int(np.sum(variances > (is_noisy + LEAST_SIGNAL) * noise**2))
     return axes[:, -max(count, 1) :].T @ np.ascontiguousarray(windows).T
 
 
