@@ -28,8 +28,8 @@ from sklchaos.measures import box_counting_spectrum, dfa
 
 FULL = "--full" in sys.argv
 RUNS, TREES = (550, 100) if FULL else (22, 20)
-# Independent data sets of each length. Bagging takes minutes on a long one.
-N_SEEDS = {512: 8, 4096: 2} if FULL else {512: 1}
+SHORT, LONG = 512, 4096
+N_SEEDS = {SHORT: 4, LONG: 2} if FULL else {SHORT: 1}  # independent data sets of each length
 
 
 def regression_forest(n_trees=TREES):
@@ -40,7 +40,8 @@ def regression_forest(n_trees=TREES):
 # %%
 # The study's method
 # ------------------
-# The raw values are the features. Bagging looks at all of them at each split, so it gets few trees.
+# The raw values are the features. Bagging looks at all of them at each split, which is slow, so it
+# gets few trees and only the short series.
 MODELS = {
     "Raw values: bagging, 10 classification trees": BaggingClassifier(random_state=0),
     "Raw values: bagging, 10 regression trees": OrdinalClassifier(BaggingRegressor(random_state=0)),
@@ -95,6 +96,7 @@ for length, seed in [(length, seed) for length, n in N_SEEDS.items() for seed in
     predictions = {
         name: model.fit(data.X[train], data.y[train]).predict(data.X[test])
         for name, model in MODELS.items()
+        if length == SHORT or "bagging" not in name
     }
     for name, estimate in ESTIMATES.items():
         predictions[f"Estimate of H: {name}"] = nearest_class(
@@ -119,6 +121,7 @@ by_method = runs.drop(columns="Seed").groupby(["Length", "Method"], sort=False)
 table = by_method.mean()
 table.insert(1, "Deviation", by_method["Accuracy"].std())
 table = table.reset_index()
+table["Blind"] = np.where(table["Method"].str.startswith("BoxCounting"), "no", "yes")
 show("cascades", table)
 
 # %%
@@ -133,13 +136,13 @@ rankings = {
 }
 scores, rows = runs.pivot(index=["Length", "Seed"], columns="Method", values="Accuracy"), []
 for name, (first, second) in rankings.items():
-    for length, lead in (scores[first] - scores[second]).groupby("Length"):
+    for length, lead in (scores[first] - scores[second]).dropna().groupby("Length"):
         row = {"Ranking": name, "Length": length, "Lead": lead.mean(), "Standard error": lead.sem()}
         rows.append(row | {"Seeds ahead": f"{(lead > 0).sum()} of {len(lead)}"})
 show("cascades_rankings", pd.DataFrame(rows))
 
 # %%
-accuracy = table.set_index(["Method", "Length"])["Accuracy"].unstack().loc[list(predictions)[::-1]]
+accuracy = table.set_index(["Method", "Length"])["Accuracy"].unstack(sort=False)[::-1]
 ax = accuracy.plot.barh(xlabel="Accuracy on the test set", ylabel="", xlim=(0, 1), figsize=(8, 4))
 ax.legend(title="Length", loc="upper left", bbox_to_anchor=(1, 1))
 ax.figure.tight_layout()

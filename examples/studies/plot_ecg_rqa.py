@@ -111,7 +111,8 @@ for name, table in tables.items():
         predicted = network.fit(table[train], data.y[train], groups).predict(table[test])
         scores = f1_score(data.y[test], predicted, average=None)
         named = {f"F1 of {label}": f1 for label, f1 in zip(data.target_names, scores, strict=True)}
-        rows.append({"Input": name, "Split": split} | named)
+        blind = "no" if "context" in name.lower() else "yes"
+        rows.append({"Input": name, "Split": split} | named | {"Blind": blind})
 
 results = pd.DataFrame(rows).set_index(["Input", "Split"])
 print(results.round(3).to_string())

@@ -82,6 +82,7 @@ for name, (features, model) in METHODS.items():
             "Range": f"{scores.min():.3f} to {scores.max():.3f}" if len(scores) > 1 else "",
             "One class off": np.mean(distance == 1),
             "Further off": np.mean(distance > 1),
+            "Blind": "yes" if model is perceptron else "no",
         }
     )
 

@@ -170,6 +170,7 @@ scores = pd.concat([result.scores, contrast[contrast["estimator"] != "dummy"]], 
 result = replace(result, scores=scores)
 
 accuracy = result.scores.groupby("estimator")["accuracy"].agg(Accuracy="mean", Deviation="std")
+accuracy["Blind"] = np.where(accuracy.index.isin(candidates), "no", "yes")
 show("accuracy", accuracy.sort_values("Accuracy").rename_axis("Method"))
 
 # Ten draws give no p-value below 0.002, so Holm's correction can bear only a few pairs.
