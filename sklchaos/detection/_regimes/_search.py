@@ -178,11 +178,9 @@ class Search:
         if self._has_room(start, stop):
             neighbors, measures = self.tests(start, stop)
             step, measure = measures.step, measures.switch.measure
-            if measure and measure.aspect in self.switching and measures.switch.score > 1:
-                # What has often switched abruptly need not prove again that it does not glide. It
-                # also places the change better than the neighbours do.
+            # What has often switched abruptly need not prove again that it does not glide.
+            if measure and measure.aspect in self.switching:
                 step = measures.switch
-                neighbors = neighbors._replace(point=placed(self.sampler, start, stop, step).point)
             for found in neighbors, step, measures.abrupt:
                 found = found.amid(around | measures.drifts)
                 if found.score > 1:
