@@ -15,6 +15,8 @@ from sklchaos._core.series import Floats
 from sklchaos.datasets._simulation import log_uniform
 
 BURN_IN, GAP, SUBSTEPS = 200, 1e-7, 3
+# The share of the runs in which each shock resembles the one before, as the weather does.
+COLORED_SHARE = 0.25
 # Exponents per sample of a map, and per cycle of a flow, that are clearly on one side of zero.
 # A flow's limit cycle keeps an exponent of about zero under noise.
 CHAOTIC, STABLE = {"map": 0.04, "flow": 0.1}, {"map": -0.02, "flow": 0.01}
@@ -35,7 +37,9 @@ class Shaken(NamedTuple):
         """A series, its label and its exponent per sample, for up to each of ``lengths``."""
         count, steps = 6 * len(lengths), max(lengths) + BURN_IN
         parameters = [rng.uniform(*each, count) for each in self.ranges]
-        shocks = rng.normal(size=(steps, count)) * log_uniform(rng, *self.shocks, count)
+        memories = rng.uniform(0, 0.85, count) * (rng.random(count) < COLORED_SHARE)
+        shocks = np.array([lfilter([1], [1, -each], rng.normal(size=steps)) for each in memories]).T
+        shocks *= log_uniform(rng, *self.shocks, count) / shocks.std(axis=0)
         sampling = rng.uniform(10, 30, count) if self.cycle else np.ones(count)
         state = np.multiply.outer(self.start, np.ones((2, count)))
         state[:, 1] += GAP
@@ -96,6 +100,13 @@ SHAKEN = {
     "sine_of_circle": Shaken(
         lambda x, e, w, k: [x + w - k * sin(x) + e], (0.5,), (0.02, 0.4), ((0.5, 3), (0, 2.6)),
         neutral=0.023, observe=sin),
+    "sine_of_rotation": Shaken(
+        lambda x, e, w, k: [x + w - k * sin(x) + e], (0.5,), (0.02, 0.5), ((0.5, 3.1), (0, 1)),
+        neutral=0.023, observe=lambda x: sin(x + 0.8)),
+    "uneven_rotation": Shaken(
+        lambda x, e, w, k, p: [x + w - k * (sin(x + p) + 0.3 * sin(2 * x)) + e],
+        (0.5,), (0.02, 0.5), ((0.5, 3.1), (0, 1.6), (0, 6.3)),
+        neutral=0.023, observe=lambda x: exp(0.6 * sin(x))),
     "delayed_logistic": Shaken(
         lambda x, y, e, r: [r * x * np.abs(1 - y) * exp(e), x],
         (0.5, 0.4), (0.002, 0.02), ((1.9, 2.27),), neutral=0.023),
@@ -108,6 +119,15 @@ SHAKEN = {
     "duffing": Shaken(
         lambda x, v, t, e, f, d: [v, x - x**3 - d * v + f * sin(t) + e, 1 + 0 * t],
         (1, 0, 0), (0.005, 0.08), ((0.1, 0.6), (0.2, 0.5)), cycle=6.3),
+    "van_der_pol": Shaken(
+        lambda x, v, t, e, m, f, w: [v, m * (1 - x * x) * v - x**3 + f * sin(t) + e, w + 0 * t],
+        (1, 0, 0), (0.005, 0.2), ((0.1, 0.5), (0.5, 12), (1.5, 4.2)), cycle=3),
+    "shimizu": Shaken(
+        lambda x, v, z, e, a, b: [v, x * (1 - z) - a * v + e, x * x - b * z],
+        (0.5, 0.1, 0.5), (0.001, 0.05), ((0.6, 1.4), (0.2, 0.7)), cycle=9),
+    "quadratic_jerk": Shaken(
+        lambda x, v, w, e, a: [v, w, x * x - x - 1.1 * v - a * w + e],
+        (0.2, 0, 0), (0.0005, 0.01), ((0.44, 0.6),), cycle=6),
     # Those from here on are left out of training.
     "hassell": Shaken(
         lambda x, e, r, b: [exp(r + e) * x / (1 + x) ** b],

@@ -23,6 +23,8 @@ RIDGES = 10.0 ** np.arange(-13, 0, 1.25)
 FOLDS, VALIDATION_ROWS = 5, 500
 # A run that has left the data is of no use, but must not overflow.
 FARTHEST = 1e3
+# This many states are evaluated at a time, so that their terms stay in the cache.
+CHUNK = 64
 
 
 class Basis(NamedTuple):
@@ -70,68 +72,68 @@ class GlobalModel(NamedTuple):
         (rows, inputs), outputs = states.shape, self.weights.shape[1]
         shapes = (outputs,), (outputs, inputs), ()
         out = Evaluation(*(np.empty((steps, rows, *shape)) for shape in shapes))
-        _run(*self.basis, self.weights.T.copy(), np.array(states, float, order="C"), *out)
+        tables, states = self._tables(), np.array(states, float, order="C")
+        for first in range(0, rows, CHUNK):
+            _run(self.basis.scale, *tables, states[first : first + CHUNK], first, *out)
         return out
+
+    def _tables(self) -> tuple[Floats, Floats, Floats]:
+        """What turns an evaluation into two matrix products, and the linear weights.
+
+        The square of a multiquadric is ``(place, 1, place^2)`` times a row of the first table. So
+        the model and its slopes follow from the inverse multiquadrics times the weighted rows.
+        """
+        centres = self.basis.centres.T
+        count = len(centres)
+        table = np.c_[-2 * centres, 1 + np.vecdot(centres, centres), np.ones(count)]
+        weighted = (self.weights[:count, :, None] * table[:, None]).reshape(count, -1)
+        return table, weighted.T.copy(), LINEAR_GAIN * self.weights[count:]
 
 
 @kernel
 def _run(
-    centres: Floats,
     scale: Floats,
-    weights: Floats,
+    table: Floats,
+    weighted: Floats,
+    linear: Floats,
     states: Floats,
+    first_row: int,
     values: Floats,
     jacobians: Floats,
     remoteness: Floats,
 ) -> None:
-    older = states.shape[1] - len(weights)
+    (rows, size), outputs = states.shape, values.shape[2]
+    places, nearest = np.ones((size + 2, rows)), np.empty(rows)
+    roots, sums = np.empty((len(table), rows)), np.empty((len(weighted), rows))
     for step in range(len(values)):
-        for row in range(len(states) if step else 0):
-            for i in range(states.shape[1]):
-                if i < older:
-                    states[row, i] = states[row, i + len(weights)]
-                else:
-                    states[row, i] = min(max(values[step - 1, row, i - older], -FARTHEST), FARTHEST)
-        _evaluate(centres, scale, weights, states, values[step], jacobians[step], remoteness[step])
-
-
-@kernel
-def _evaluate(
-    centres: Floats,
-    scale: Floats,
-    weights: Floats,
-    states: Floats,
-    values: Floats,
-    jacobians: Floats,
-    remoteness: Floats,
-) -> None:
-    size, count = centres.shape
-    roots, pulls = np.empty(count), np.empty(count)
-    for row in range(len(states)):
-        roots[:] = 1
-        for i in range(size):
-            place = states[row, i] * scale[i]
-            for c in range(count):
-                roots[c] += (place - centres[i, c]) ** 2
-        nearest = np.inf
-        for c in range(count):
-            nearest = min(nearest, roots[c])
-        remoteness[row] = np.sqrt(nearest - 1)
-        for c in range(count):
-            roots[c] = np.sqrt(roots[c])
-        for output in range(len(weights)):
-            value = LINEAR_GAIN * weights[output, -1]
-            for c in range(count):
-                value += weights[output, c] * roots[c]
-                pulls[c] = weights[output, c] / roots[c]
+        for row in range(rows):
+            places[-1, row], nearest[row] = 0, np.inf
             for i in range(size):
-                place, slope = states[row, i] * scale[i], 0.0
-                for c in range(count):
-                    slope += pulls[c] * (place - centres[i, c])
-                linear = LINEAR_GAIN * weights[output, count + i]
-                jacobians[row, output, i] = slope * scale[i] + linear
-                value += linear * states[row, i]
-            values[row, output] = value
+                places[i, row] = states[row, i] * scale[i]
+                places[-1, row] += places[i, row] ** 2
+        np.dot(table, places, roots)
+        for squares in roots:
+            for row in range(rows):
+                nearest[row] = min(nearest[row], squares[row])
+                squares[row] = 1 / np.sqrt(squares[row])
+        np.dot(weighted, roots, sums)
+        for row in range(rows):
+            remoteness[step, first_row + row] = np.sqrt(max(nearest[row] - 1, 0.0))
+            for output in range(outputs):
+                first = output * (size + 2)
+                total = sums[first + size + 1, row]
+                value = linear[size, output] + sums[first + size, row] + total * places[-1, row]
+                for i in range(size):
+                    pull, slope = sums[first + i, row], linear[i, output]
+                    value += pull * places[i, row] + slope * states[row, i]
+                    slope += (total * places[i, row] + pull / 2) * scale[i]
+                    jacobians[step, first_row + row, output, i] = slope
+                values[step, first_row + row, output] = value
+            for i in range(size - outputs):
+                states[row, i] = states[row, i + outputs]
+            for i in range(outputs):
+                value = values[step, first_row + row, i]
+                states[row, i - outputs] = min(max(value, -FARTHEST), FARTHEST)
 
 
 def choose_basis(states: Floats, count: int, importance: Floats | float = 1.0) -> Basis:
