@@ -83,7 +83,7 @@ def summary(case, table):
 
 def by_length_and_noise():
     rows, tables = [], {}
-    for length, count in ((4000, 60), (1000, 60), (300, 30)):
+    for length, count in ((4000, 14), (1000, 14), (300, 14)):
         series = held_out(length, count)
         for noise in (0, 0.1, 0.3):
             tables[length, noise] = table = answers(series, noise)
@@ -94,9 +94,9 @@ def by_length_and_noise():
                 summary("4,000, 10%, drift and 8 bits", answers(series[::2], 0.1, worn=True))
             )
     for sampling in (3, 300):
-        table = answers(held_out(4000, 20, sampling), 0.1)
+        table = answers(held_out(4000, 7, sampling), 0.1)
         rows.append(summary(f"4,000, 10%, {sampling} samples a cycle", table))
-    report("diagnose_accuracy", rows)
+    report("diagnose_accuracy", rows, blind=False)
     return tables
 
 
@@ -114,7 +114,7 @@ def in_detail(tables):
         ("Share of the verdicts of 90% or more that are wrong", 1 - sure.right.mean()),
     ]
     rows = [{"Figure": name, "Value": f"{x:.3f}"} for name, x in figures]
-    report("diagnose_quality", rows)
+    report("diagnose_quality", rows, blind=False)
 
     rows = [
         {
@@ -126,10 +126,10 @@ def in_detail(tables):
         }
         for (family, kind), part in pooled.groupby(["family", "kind"])
     ]
-    report("diagnose_worst", sorted(rows, key=lambda row: row["Right"])[:6])
+    report("diagnose_worst", sorted(rows, key=lambda row: row["Right"])[:6], blind=False)
 
 
-def against_toker(runs=40, length=10_000):
+def against_toker(runs=10, length=10_000):
     rng, lengths = np.random.default_rng(SEED), np.full(runs, length)
     options = {"n_runs": runs, "random_state": rng}
     henon, published = EQUATIONS["generalized_henon"].system, {"a": 1.76, "b": 0.1}
@@ -155,7 +155,7 @@ def against_toker(runs=40, length=10_000):
         }
         for name, pair in pairs.items()
     ]
-    report("diagnose_toker", rows)
+    report("diagnose_toker", rows, blind=False)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from sklchaos.diagnosis._verdict import judge
 from sklchaos.measures import surrogates
 from sklchaos.measures._lyapunov import find_waves
 
+# The recordings that were looked at during design.
+SEEN = ("Santa Fe", "The laser", "Chua", "ECG", "PPG", "EEG during")
 data = Path(sys.argv[1]).resolve()
 
 
@@ -43,7 +45,7 @@ def strides(group):
 
 
 def eeg(labels):
-    return bonn["X"][np.isin(bonn["y"], list(labels))]
+    return bonn["X"][np.isin(bonn["y"], list(labels))][::2]
 
 
 recordings = [
@@ -79,7 +81,8 @@ for name, expected, X in recordings:
             "Expected": expected,
             "Diagnosis": found,
             "Repeated waveform": sum(each.events is not None for each in evidence),
-            "With an exponent": sum(each.lyapunov.reason is None for each in evidence),
+            "With an exponent": sum(each.estimate.reason is None for each in evidence),
+            "Blind": "no" if name.startswith(SEEN) else "yes",
         }
     )
 report("diagnose_recordings", rows)

@@ -5,7 +5,7 @@ from _harness import best_time, report
 from sklchaos import ChaosFeatures, DiagnosisClassifier, diagnose
 from sklchaos.datasets import simulate
 
-X = simulate("lorenz", 4000, dt=0.05, n_runs=20, noise=0.1, random_state=0)[:, 0]
+X = simulate("lorenz", 4000, dt=0.05, n_runs=4, noise=0.1, random_state=0)[:, 0]
 features = ChaosFeatures().fit(X)
 full = best_time(lambda: diagnose(X[0]), budget=2)
 label = best_time(lambda: DiagnosisClassifier().predict(X), budget=2) / len(X)

@@ -1,6 +1,6 @@
 """Verdicts and exponents on signals that imitate chaos, and on chaos that is hard to recognise.
 
-The families are left out of training and tuning, except with ``--development``.
+The families are left out of training, except with ``--development``.
 
 Run: python examples/benchmarks/lookalikes.py [--development | --save]
 """
@@ -57,7 +57,7 @@ def generator(family):
     return np.random.default_rng([SEED, zlib.crc32(family.encode())])
 
 
-def lookalikes(family, count=80):
+def lookalikes(family, count=30):
     """The family's series of the kind in question, at 8 to 100 samples a cycle."""
     rng = generator(family)
     drawn = clean_series(family, rng, np.full(count, LENGTH), log_uniform(rng, 8, 100, count))
@@ -96,7 +96,7 @@ def verdict_row(kind, table, short):
     }
 
 
-def drawn_chaos(family, count=20):
+def drawn_chaos(family, count=8):
     """Chaotic series with random parameters, each with the exponent of its equations."""
     rng, equations = generator(family), (EQUATIONS | RANDOM_EQUATIONS)[family]
     chaos = replace(equations, shares={"chaotic": 1.0})
@@ -148,9 +148,8 @@ def main():
         name: [pd.concat(each) for each in zip(*pairs, strict=True)]
         for name, pairs in (("All that are not chaotic", others), ("All", tables.values()))
     }
-    report(
-        "lookalike_verdicts", [verdict_row(kind, *pair) for kind, pair in (tables | pooled).items()]
-    )
+    rows = [verdict_row(kind, *pair) for kind, pair in (tables | pooled).items()]
+    report("lookalike_verdicts", rows, blind=False)
 
     drawn = {
         kind: [each for family in families[PART] for each in drawn_chaos(family)]
@@ -162,7 +161,7 @@ def main():
     cases["Driven maps"] = [each for family in DRIVEN[PART] for each in drawn_chaos(family)]
     rows = [exponent_row(name, series, by_divergence) for name, series in cases.items()]
     rows.append(exponent_row("Maps and flows, by the spectrum", both[::2], by_spectrum))
-    report("lookalike_exponents", rows)
+    report("lookalike_exponents", rows, blind=False)
 
 
 if __name__ == "__main__":

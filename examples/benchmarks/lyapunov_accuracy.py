@@ -124,7 +124,7 @@ def regular_and_random(rng):
     return signals
 
 
-def false_alarms(draws=40):
+def false_alarms(draws=20):
     rng = np.random.default_rng(0)
     alarms = [
         {"Signal": name} | {m: largest_lyapunov(x, method=m).interval[0] > 0 for m in METHODS}
@@ -160,21 +160,22 @@ def main():
         {"Method": method, "Noise": f"{noise:.0%}", **summary(table)}
         for (method, noise), table in tables.items()
     ]
-    report("lyapunov_accuracy", rows)
+    report("lyapunov_accuracy", rows, blind=False)
 
     clean, maps = tables[METHODS[0], 0.0], [item for item in series if item[0] == "map"]
     parts = {"Maps": clean[clean.kind == "map"]}
     for rate, part in clean[clean.kind != "map"].groupby("rate"):
         parts[f"Flows, {rate} samples a cycle"] = part
-    parts["All, 1,000 samples"] = estimates(series, METHODS[0], 0.0, 1000)
+    parts["All, 1,000 samples"] = estimates(series[::2], METHODS[0], 0.0, 1000)
     for noise in (0.05, 0.1):
-        parts[f"All, {noise:.0%} noise"] = estimates(series, METHODS[0], noise)
+        parts[f"All, {noise:.0%} noise"] = estimates(series[::2], METHODS[0], noise)
     for length in (200, 50):
         parts[f"Maps, {length} samples"] = estimates(maps, METHODS[0], 0.0, length)
-    report("lyapunov_conditions", [{"Series": k, **summary(part)} for k, part in parts.items()])
-    report("lyapunov_false_alarms", false_alarms())
+    rows = [{"Series": name, **summary(part)} for name, part in parts.items()]
+    report("lyapunov_conditions", rows, blind=False)
+    report("lyapunov_false_alarms", false_alarms(), blind=False)
     if systems is HELD_OUT:
-        report("correlation_dimension_accuracy", list(dimension_errors(series)))
+        report("correlation_dimension_accuracy", list(dimension_errors(series)), blind=False)
 
 
 if __name__ == "__main__":

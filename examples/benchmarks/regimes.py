@@ -40,7 +40,7 @@ def main():
         model.fit(data.X, data.y)
         scores = {name: f"{model.score(X, y):.3f}" for name, (X, y) in sets.items()}
         rows.append({"Method": type(model).__name__, **scores})
-    report("fifteen_systems_regimes", rows)
+    report("fifteen_systems_regimes", rows, blind=False)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from joblib import Memory
 from numpy.random import Generator
-from scipy.optimize import minimize
-from scipy.special import log_expit, logit, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
+from torch.nn.functional import softplus
 from tqdm.auto import tqdm
 
 from examples.training.corpus.dynamics import LATENT
@@ -34,9 +34,10 @@ from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, standardize
 from sklchaos.datasets import add_noise, catalogue, simulate
 from sklchaos.datasets._simulation import log_uniform
-from sklchaos.diagnosis._opinion import ask_model
-from sklchaos.diagnosis._verdict import MAX_ODDS
-from sklchaos.measures._lyapunov import _weighing, find_waves, make_plan, prepare_series
+from sklchaos.diagnosis._features import MIN_LENGTH
+from sklchaos.diagnosis._opinion import Verdict, ask_model
+from sklchaos.diagnosis._verdict import OPEN_TO_CHAOS, verdict_terms
+from sklchaos.measures._lyapunov import _weighing, find_train, make_plan, prepare_series
 from sklchaos.measures._lyapunov._automatic import MAX_MARGIN, NEEDED_ODDS, SETTLED
 from sklchaos.measures._lyapunov._fit import fit_divergence
 from sklchaos.measures._lyapunov._model import model_growth
@@ -72,12 +73,16 @@ SOURCES = [
     *(("catalogued", name) for name in CATALOGUED),
     *(("drawn", name) for name in DRAWN),
     *(("shaken", name) for name in SHAKEN if name not in HELD_OUT_SHAKEN),
-    *(("timed", name) for name in ("henon", "logistic")),
+    *(("timed", name) for name in ("henon", "logistic", "cusp", "holmes_cubic")),
     *(("other", name) for name in (*OTHERS, *LOOKALIKES)),
 ]
-# The penalties on standardised weights, and the degrees of freedom of the errors' t distribution.
-ODDS_PENALTY, VALUE_PENALTY, FREEDOM = 3.0, 6.0, 4
-COVERAGE = 0.96
+# The share of the series of which a short, noisy part is measured too.
+WORN_SHARE = 0.6
+# The penalties on standardised weights: of the odds, the margin and the four shares.
+PENALTIES = (1.5, 30.0, 3.0, 3.0, 3.0, 3.0)
+# The degrees of freedom of the misses' t distribution.
+FREEDOM = 4
+COVERAGE = 0.95
 
 
 def draw(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, bool, float]]:
@@ -101,19 +106,19 @@ def draw(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, bool, f
             level = rng.choice([0, log_uniform(rng, 0.01, 0.2)], p=[0.4, 0.6])
             x = add_noise(x, level, random_state=rng)
         yield x, label == "chaotic", exponent
-        if kind == "shaken" and len(x) % 8 == 0:  # Several channels get no fit through noise.
+        if kind == "shaken" and rng.random() < 0.15:  # Several channels get no fit through noise.
             yield np.array([x[1:], x[:-1]]), label == "chaotic", exponent
 
 
 def _with_exponents(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, str, float]]:
-    def lengths(count: int, is_flow: bool) -> Any:
-        return log_uniform(rng, 600 if is_flow else 60, 12_000, count).clip(max=4000).astype(int)
+    def lengths(count: int, is_flow: bool, longest: int = 12_000) -> Any:
+        return log_uniform(rng, 600 if is_flow else 60, longest, count).clip(max=4000).astype(int)
 
     if kind == "timed":
         yield from ((x[:9000], "chaotic", rate) for x, rate in chaotically_timed(name, rng))
     elif kind == "shaken":
         is_flow = bool(SHAKEN[name].cycle)
-        yield from SHAKEN[name](rng, lengths(30 if is_flow else 60, is_flow))
+        yield from SHAKEN[name](rng, lengths(30, True) if is_flow else lengths(70, False, 2500))
     elif kind == "drawn":
         shares = {"chaotic": 0.8, "periodic": 0.1, "quasiperiodic": 0.1}
         family = replace((EQUATIONS | RANDOM_EQUATIONS)[name], shares=shares)
@@ -129,84 +134,94 @@ def _with_exponents(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floa
 
 
 def gather(source: tuple[str, str]) -> list[dict[str, Any]]:
-    """A row of evidence for each series of a family."""
+    """A row of evidence for each series of a family, and for short, noisy parts of some."""
     rng, rows = np.random.default_rng([SEED, zlib.crc32(" ".join(source).encode())]), []
     with np.errstate(all="ignore"), threadpool_limits(1):
-        for x, is_chaotic, exponent in draw(*source, rng):
-            z = prepare_series(x, None, None)
-            curve = fit_divergence(make_plan(z, None, None, transverse=True))
-            growth = None if curve.fit.reason in SETTLED else model_growth(z, curve.plan)
-            signs = find_signs(z, curve, find_waves(z[0])) if growth else None
-            opinion = ask_model(z[0]) if z.shape[1] >= 100 else None
+        for x, is_chaotic, exponent in list(draw(*source, rng)):
             row = {"family": " ".join(source), "is_chaotic": is_chaotic, "exponent": exponent}
-            rows.append(row | {"growth": growth, "signs": signs, "opinion": opinion})
+            rows.append(row | evidence_of(x))
+            length = int(log_uniform(rng, 200, 2000))
+            if source[0] != "shaken" and x.shape[-1] > length and rng.random() < WORN_SHARE:
+                worn = add_noise(x[..., :length], rng.uniform(0, 0.35), random_state=rng)
+                rows.append(row | evidence_of(worn))
     return rows
 
 
-def fit_weights(terms: Floats, is_chaotic: Any, estimates: Floats, truth: Floats) -> Floats:
-    """The ``(terms, 4)`` weights. The first term is constant, and ``truth`` is a log or NaN."""
-    mean, spread = terms.mean(axis=0), terms.std(axis=0) + 1e-3
+def evidence_of(x: Floats) -> dict[str, Any]:
+    z = prepare_series(x, None, None)
+    curve = fit_divergence(make_plan(z, None, None, transverse=True))
+    growth = None if curve.fit.reason in SETTLED else model_growth(z, curve.plan)
+    return {
+        "length": z.shape[1],
+        "growth": growth,
+        "signs": find_signs(z, curve, find_train(z[0])) if growth else None,
+        "opinion": ask_model(z[0]) if z.shape[1] >= MIN_LENGTH else None,
+    }
+
+
+def misses_of(scores: Any, estimates: Any, truth: Any) -> Any:
+    """The errors on the scale of the interval. ``truth`` is a multiple of ``along_series``."""
+    shares = scores[:, 2:].masked_fill(estimates.isnan(), -np.inf).softmax(dim=1)
+    factor = (shares * estimates.nan_to_num()).sum(dim=1)
+    ratio, is_damped = truth[:, 0] / factor.exp(), truth[:, 1] > 0
+    return torch.where(is_damped, ratio - 1, ratio.clamp(min=1e-3).log())
+
+
+def fit_weights(terms: Any, is_chaotic: Any, estimates: Any, truth: Any) -> Any:
+    """The ``(terms, 6)`` weights, by the likelihood of labels and misses. Term 0 is constant."""
+    mean, spread = terms.mean(dim=0), terms.std(dim=0) + 0.1
     mean[0], spread[0] = 0, 1
-    scaled = (terms - mean) / spread
-    odds = LogisticRegression(C=1 / ODDS_PENALTY, max_iter=500).fit(scaled[:, 1:], is_chaotic)
-    known = ~np.isnan(truth)
-    weights = np.c_[
-        np.r_[odds.intercept_, odds.coef_[0]],
-        _fit_values(scaled[known], estimates[known] - truth[known, None]),
-    ]
-    weights /= spread[:, None]
-    weights[0] -= mean @ weights
-    return weights
+    scaled, known = (terms - mean) / spread, ~truth[:, 0].isnan()
+    weights = torch.zeros((len(mean), len(PENALTIES)), requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights], 1, 200, history_size=10, line_search_fn="strong_wolfe")
 
-
-def _fit_values(scaled: Floats, misses: Floats) -> Floats:
-    """The scores of the shares and of the margin, by the likelihood of the weighed misses."""
-    absent, misses = np.isnan(misses), np.nan_to_num(misses)
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(-1, 3)
+    def loss() -> Any:
+        optimizer.zero_grad()
         scores = scaled @ weights
-        logits = np.c_[np.zeros(len(scores)), scores[:, :2]]
-        shares = softmax(np.where(absent, -np.inf, logits), axis=1)
-        miss, size = np.vecdot(shares, misses), np.exp(scores[:, 2])
-        pull = (FREEDOM + 1) * miss / (FREEDOM * size**2 + miss**2)
-        value = scores[:, 2] + (FREEDOM + 1) / 2 * np.log1p((miss / size) ** 2 / FREEDOM)
-        by_share = pull[:, None] * shares * (misses - miss[:, None])
-        gradient = scaled.T @ np.c_[by_share[:, 1:], 1 - pull * miss]
-        gradient[1:] += 2 * VALUE_PENALTY * weights[1:]
-        return value.sum() + VALUE_PENALTY * np.sum(weights[1:] ** 2), gradient.ravel()
+        miss, size = misses_of(scores[known], estimates[known], truth[known]), scores[known, 1]
+        value = (size + (FREEDOM + 1) / 2 * ((miss / size.exp()) ** 2 / FREEDOM).log1p()).sum()
+        value = value + softplus((1 - 2 * is_chaotic) * scores[:, 0]).sum()
+        (value := value + (weights[1:] ** 2 @ torch.tensor(PENALTIES)).sum()).backward()
+        return value
 
-    return minimize(loss, np.zeros(3 * scaled.shape[1]), jac=True).x.reshape(-1, 3)
+    optimizer.step(loss)
+    fitted = weights.detach() / spread[:, None]
+    fitted[0] -= mean @ fitted
+    return fitted
 
 
 def fit(table: pd.DataFrame) -> tuple[dict[str, list[float]], pd.DataFrame]:
     """The weights by name, and the answers of fits that left each family out."""
-    table = table[[bool(growth and growth.along_series > 0) for growth in table.growth]]
     pairs = list(zip(table.growth, table.signs, strict=True))
     terms = pd.DataFrame([_weighing.describe(*pair) for pair in pairs])
-    estimates = np.array([_weighing.estimates_of(*pair) for pair in pairs])
-    per_step = table.exponent * [growth.step for growth in table.growth]
-    truth = np.log(per_step.where(table.is_chaotic)).to_numpy()
-    data = terms.to_numpy(), table.is_chaotic.to_numpy(), estimates, truth
-    scores = np.empty((len(table), 4))
+    rates = np.array([growth.along_series / growth.step for growth in table.growth])
+    is_known = np.where(rates > 0, table.is_chaotic, table.family.str.startswith("shaken"))
+    truth = np.c_[np.where(is_known, table.exponent / rates, np.nan), rates < 0]
+    columns = terms, table.is_chaotic, [_weighing.estimates_of(*pair) for pair in pairs], truth
+    data = [torch.tensor(np.array(each, dtype=np.float32)) for each in columns]
+    scores = torch.empty((len(table), len(PENALTIES)))
     for train, test in GroupKFold(5).split(table, groups=table.family):
         scores[test] = data[0][test] @ fit_weights(*(each[train] for each in data))
-    miss = _weighing.combine(scores[:, 1:3], estimates) - truth
+    odds, sizes = scores[:, 0].numpy(), scores[:, 1].exp().numpy()
+    miss = misses_of(scores, *data[2:]).numpy()
     # The likelihood gives the scale of the misses. Those of unseen families make it an interval.
-    ratios = (np.abs(miss) / np.exp(scores[:, 3]))[scores[:, 0] > NEEDED_ODDS]
-    factor, weights = np.nanquantile(ratios, COVERAGE), fit_weights(*data)
-    weights[0, 3] += np.log(factor)
-    unseen = table.assign(odds=scores[:, 0], miss=miss, margin=factor * np.exp(scores[:, 3]))
+    is_given = np.where(rates > 0, odds > NEEDED_ODDS, odds < 0)
+    factor = np.nanquantile((np.abs(miss) / sizes)[is_given], COVERAGE)
+    weights = fit_weights(*data).double().numpy()
+    weights[0, 1] += np.log(factor)
+    unseen = table.assign(rate=rates, odds=odds, miss=miss, margin=factor * sizes)
     return dict(zip(terms, weights.round(4).tolist(), strict=True)), unseen
 
 
-def fit_verdict(unseen: pd.DataFrame) -> Floats:
-    """The slope and the intercept by which those odds move the log odds of the diagnosis."""
-    rows = unseen.dropna(subset="opinion")
-    before = logit(np.clip([opinion.probabilities[0] for opinion in rows.opinion], 0.01, 0.99))
-    terms = np.c_[rows.odds.clip(-MAX_ODDS, MAX_ODDS), np.ones(len(rows))]
-    signs = np.where(rows.is_chaotic, 1, -1)
-    return minimize(lambda w: -log_expit(signs * (before + terms @ w)).sum(), np.zeros(2)).x
+def fit_verdict(table: pd.DataFrame) -> Floats:
+    """The weights by which the diagnosis turns its model's opinion and these odds into its own."""
+    rows = table[[each is not None and is_open(each) for each in table.opinion]]
+    terms = list(map(verdict_terms, rows.opinion, rows.odds, rows.length))
+    return LogisticRegression(fit_intercept=False).fit(terms, rows.is_chaotic).coef_[0]
+
+
+def is_open(opinion: Verdict) -> bool:
+    return opinion.probabilities[0] > OPEN_TO_CHAOS and (opinion.is_split or not opinion.reason)
 
 
 def main() -> None:
@@ -216,18 +231,24 @@ def main() -> None:
     options = parser.parse_args()
     cached = Memory(options.cache, verbose=0).cache(gather)
     done = parallel_map(cached, SOURCES, options.n_jobs, prefer="processes")
-    table = pd.DataFrame([row for rows in tqdm(done, total=len(SOURCES)) for row in rows])
-    weights, unseen = fit(table)
-    lines = ",\n".join(f' "{name}": {json.dumps(row)}' for name, row in weights.items())
-    _weighing.PATH.write_text(f"{{\n{lines}\n}}\n")
+    train(pd.DataFrame([row for rows in tqdm(done, total=len(SOURCES)) for row in rows]))
 
-    given = unseen[(unseen.odds > NEEDED_ODDS) & (unseen.margin < MAX_MARGIN)]
-    print("Series with an exponent, by whether they are chaotic:")
+
+def train(table: pd.DataFrame) -> pd.DataFrame:
+    """Save the weights, and print and return the answers on the families that were left out."""
+    rates = table.growth.map(lambda growth: growth.along_series if growth else np.nan)
+    weights, parts = zip(fit(table[rates >= 0]), fit(table[rates < 0]), strict=True)
+    unseen = pd.concat(parts)
+    verdict = fit_verdict(table.assign(odds=unseen.odds)).round(4).tolist()
+    text = json.dumps({"growing": weights[0], "damped": weights[1], "verdict": verdict})
+    _weighing.PATH.write_text(text.replace('], "', '],\n "').replace('}, "', '},\n"') + "\n")
+    given = unseen[(unseen.rate > 0) & (unseen.odds > NEEDED_ODDS) & (unseen.margin < MAX_MARGIN)]
+    print("Series with a positive exponent, by whether they are chaotic:")
     print((given.is_chaotic.value_counts() / table.is_chaotic.value_counts()).to_string())
     misses = given.miss.dropna().abs()
     print(f"Median log error {misses.median():.3f}, over ln 2 {np.mean(misses > np.log(2)):.1%}")
     print(f"Coverage {np.mean(misses < given.margin[misses.index]):.1%}")
-    print(f"ODDS_SLOPE and ODDS_INTERCEPT of the diagnosis: {fit_verdict(unseen).round(2)}")
+    return unseen
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The diagnosis as a scikit-learn classifier."""
 
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
@@ -23,6 +25,7 @@ BATCH_SIZE = 16
 CHANGED_SINCE_2["DiagnosisClassifier"] = lambda state: "the diagnosis of systems that noise drives"
 
 
+@with_constructor
 class DiagnosisClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
     """Label many recordings as :func:`~sklchaos.diagnose` does, without the report.
 
@@ -52,12 +55,10 @@ class DiagnosisClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
     ['chaotic', 'stochastic']
     """
 
-    def __init__(
-        self, *, abstain: bool = True, n_jobs: int | None = None, verbose: bool = False
-    ) -> None:
-        self.abstain = abstain
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    _: KW_ONLY
+    abstain: bool = True
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def classes_(self) -> NDArray[np.str_]:

@@ -7,22 +7,8 @@ import numpy as np
 from sklchaos._core.series import Floats
 from sklchaos.diagnosis._features import MIN_LENGTH
 from sklchaos.diagnosis._opinion import Verdict, ask_model
-from sklchaos.measures._lyapunov import Waves, find_waves
+from sklchaos.measures._lyapunov import Waves
 
-# Broad pulses that differ from their median by more than this share of its standard deviation have
-# dynamics of their own, as the spikes of a chaotic laser do.
-FIXED_WAVEFORM = 0.3
-# Events that correlate this well with their median, and differ from it by less than this, are
-# copies. Chaotic spikes seldom are.
-COPY_LIKENESS, COPY_MISMATCH = 0.99, 0.15
-# Events as narrow as the beats of an ECG, and copies as exact as this at irregular times, show
-# their order if they have any. In other events noise can hide it, so they overrule the model only
-# below these probabilities of chaos: the first for copies and sharp events, the second for others.
-NARROW, EXACT_MISMATCH, SURE_OF_COPIES, SURE = 0.09, 0.07, 0.95, 0.8
-# With fewer samples between them, the peaks may be those of a map, whose order is in every sample.
-MIN_INTERVAL = 14
-# Without an exponent, the order of the events must exceed chance by this many nats to count.
-MIN_ORDER = 0.1
 # Intervals that scatter by less than this share make a jittered cycle, which counts as periodic.
 JITTER = 0.05
 
@@ -72,40 +58,17 @@ class Events:
         return found + (f"Their sequences: {verdicts}." if verdicts else "They do not vary.")
 
 
-def find_train(z: Floats) -> Waves | None:
-    """The events of a standardised series, if it is a fixed waveform."""
-    cycles = find_waves(z)
-    if cycles and cycles.is_train and (cycles.is_sharp or cycles.mismatch < FIXED_WAVEFORM):
-        return cycles
-    return None
-
-
 def judge_sequences(train: Waves) -> dict[str, Verdict]:
     if len(train.times) < Events.needed:
         return {}
     return {name: ask_model(values) for name, values in train.sequences.items()}
 
 
-def _is_irregular(train: Waves) -> bool:
-    return bool(np.diff(train.times).std() > JITTER * train.interval)
-
-
-def _overrules_up_to(train: Waves) -> float:
-    """The model's probability of chaos up to which events without any order prevail."""
-    if train.is_sharp and train.interval >= MIN_INTERVAL:
-        return 1.0 if train.duty < NARROW else SURE_OF_COPIES
-    if train.likeness < COPY_LIKENESS or train.mismatch > COPY_MISMATCH:
-        return SURE if train.interval >= MIN_INTERVAL else 0.0
-    if train.mismatch < EXACT_MISMATCH and _is_irregular(train):
-        return 1.0
-    return SURE if train.interval < MIN_INTERVAL else SURE_OF_COPIES
-
-
 def weigh_events(
     waveform: Verdict, train: Waves, sequences: dict[str, Verdict], has_exponent: bool
 ) -> Verdict:
     """Correct the model's verdict on the waveform by what the events show."""
-    if has_exponent or (train.is_ordered and train.order.gain > MIN_ORDER):
+    if has_exponent or train.is_ordered:
         ordered = sequences.get(train.order.sequence)
         # Sampling adds small errors to the events of a steady cycle, which can look chaotic.
         is_credible = has_exponent or not waveform.likeliest.endswith("periodic")
@@ -116,11 +79,13 @@ def weigh_events(
             return waveform
         return waveform.withheld("The series looks stochastic, but its events follow a rule.")
     is_open = waveform.is_split or waveform.likeliest == "chaotic"
-    if not is_open or waveform.probabilities[0] > _overrules_up_to(train):
+    # Sharp events show their order if they have any. In broad ones, noise can hide it.
+    if not (is_open and train.is_sharp and train.has_pauses):
         return waveform
 
     timing = sequences.get("intervals")
-    if timing and timing.label == "stochastic" and _is_irregular(train):
+    is_irregular = np.diff(train.times).std() > JITTER * train.interval
+    if timing and timing.label == "stochastic" and is_irregular:
         return timing._replace(noise=waveform.noise)
     if waveform.likeliest != "chaotic":
         return waveform

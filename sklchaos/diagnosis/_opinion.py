@@ -37,7 +37,7 @@ class Doubt(StrEnum):
         "The series may be chaos with many degrees of freedom, or smooth noise: one series of this "
         "length cannot tell them apart."
     )
-    ANGLE = "The series is an angle without an exponent, and a noisy rotation can look chaotic."
+    ANGLE = "The series turns like an angle and has no exponent. A noisy rotation can look chaotic."
     NOVEL = "The series is unlike anything that the model was trained on."
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import expit, logit
 
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.diagnosis._doubt import admit_hidden_chaos, capped
-from sklchaos.diagnosis._events import Events, find_train, judge_sequences, weigh_events
+from sklchaos.diagnosis._events import Events, judge_sequences, weigh_events
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH, remove_drift
 from sklchaos.diagnosis._long_series import FOREIGN, scan, thin
 from sklchaos.diagnosis._model import LABELS
@@ -20,8 +20,11 @@ from sklchaos.measures._lyapunov import (
     bridge,
     estimate_exponent,
     find_glitches,
+    find_train,
+    fitted_weights,
     make_plan,
     on_a_circle,
+    order_gain,
     prepare_series,
 )
 from sklchaos.measures._signal import EXCERPT_LENGTH, excerpt
@@ -31,17 +34,13 @@ SIZE_LIMIT = 100_000_000
 EVIDENCE_LENGTH = 32_768
 # More stray samples than this are an event. Those in the first or last share may be a transient.
 MAX_GLITCHES, EDGE = 20, 0.02
-# The exponent's log odds of chaos, up to this size, move the verdict's along this line, which
-# examples/training/exponents.py fits.
-MAX_ODDS, ODDS_SLOPE, ODDS_INTERCEPT = 4, 0.42, 0.50
-# Below this probability of chaos no exponent could make a series chaotic, so none is sought.
+# Log odds count up to this size, so that neither the model nor the exponent decides alone.
+MAX_ODDS = 5
+# Below this probability of chaos no exponent makes a series chaotic, so none is sought.
 OPEN_TO_CHAOS = 0.02
-# Above this noise level, or if it is short, even chaos may repeat as well as its neighbours agree.
-HIDING_NOISE = 0.07
-# A series that repeats or is driven may follow a clock, and needs this probability to be chaotic.
-BEYOND_A_CLOCK = 0.95
-# Events span a series if no gap, also at its ends, is this many mean intervals long.
-MAX_GAP = 6
+# From this ``ring`` on, a series may be the sine of an angle.
+ROTATION = 0.25
+FAILS_A_TEST = "The series looks chaotic, but fails a test. "
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +51,7 @@ class Evidence:
     step: int  # the samples of the input for each of its samples
     n_glitches: int
     events: Events | None
-    circle: Floats | None = (
-        None  # the cosine and the sine, if the input is an angle that takes large steps
-    )
+    circle: Floats | None = None  # the cosine and the sine of an angle that takes large steps
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -83,7 +80,10 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
     train = find_train(z)
     z = z if train else standardize(excerpt(z, EVIDENCE_LENGTH))
     if verdict.likeliest not in ("stochastic", "transient"):  # in which the slow part is the signal
-        z = standardize(remove_drift(z)[0])
+        steady = remove_drift(z)[0]
+        # A map's rare switches between two states look like drift, whose removal hides its rule.
+        if steady is not z and order_gain(z) <= max(order_gain(steady), 0):
+            z = standardize(steady)
     events, is_steady = None, verdict.reason is not Doubt.CHANGES and verdict.label != "transient"
     if train:
         sequences = judge_sequences(train)
@@ -91,11 +91,8 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         labels = {name: each.label for name, each in sequences.items()}
         events = Events(times, labels, train.is_ordered)
         if verdict.reason is Doubt.CHANGES and "chaotic" in labels.values():
-            # Chaotic events make a waveform look changeable, yet are one regime if they span it.
-            gaps = np.diff(train.times, prepend=0, append=len(x))
-            is_steady = gaps.max() < MAX_GAP * train.interval and (
-                len(x) <= PIECE_LENGTH or scan(x).max() <= FOREIGN
-            )
+            # Chaotic events make a waveform look changeable, yet are one regime.
+            is_steady = len(x) <= PIECE_LENGTH or scan(x).max() <= FOREIGN
     evidence = Evidence(
         z, step, n_glitches, events, excerpt(circle[:, ::step]) if is_angle else None
     )
@@ -104,40 +101,45 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         if train:
             verdict = weigh_events(verdict, train, sequences, evidence.estimate.exponent > 0)
         verdict = weigh_exponent(verdict, evidence.estimate, len(x))
-        if is_angle and verdict.label == "chaotic" and not evidence.estimate.odds > 0:
+        is_rotation = is_angle or evidence.estimate.ring > ROTATION
+        if is_rotation and verdict.label == "chaotic" and evidence.estimate.reason:
             verdict = verdict.withheld(Doubt.ANGLE)
     return admit_hidden_chaos(verdict, z, train), evidence
 
 
-def weigh_exponent(verdict: Verdict, estimate: Estimate, length: int) -> Verdict:
-    """Let the evidence of the exponent move the odds, and withhold a verdict that it contradicts.
+def verdict_terms(verdict: Verdict, odds: float, length: int) -> Floats:
+    """The evidence for chaos, given the exponent's ``odds``: NaN if no nonlinear rule shows.
 
-    Most reasons for having none, such as noise, say little against chaos.
+    ``examples/training/exponents.py`` fits the weights. Noise or a short series can hide an
+    exponent, so what speaks against one counts for less there.
     """
+    model, signs = np.clip([logit(verdict.probabilities[0]), odds], -MAX_ODDS, MAX_ODDS)
+    against = np.fmin(signs, 0), np.isnan(signs)
+    clarity = 1, np.log(np.clip(length, MIN_LENGTH, PIECE_LENGTH) / SHORT), min(verdict.noise, 0.5)
+    return np.r_[1, model, np.fmax(signs, 0), np.outer(against, clarity).ravel()]
+
+
+def weigh_exponent(verdict: Verdict, estimate: Estimate, length: int) -> Verdict:
+    """Let the signs of the exponent move the odds, and withhold a verdict that it contradicts."""
     if verdict.reason and not verdict.is_split:
         return verdict
-    probabilities = verdict.probabilities.copy()
+    if verdict.label == "chaotic" and estimate.reason is Reason.NO_GROWTH:
+        return verdict.withheld(FAILS_A_TEST + estimate.reason)
+    terms = verdict_terms(verdict, estimate.odds, length)
+    chaos, before = expit(terms @ fitted_weights()["verdict"]), verdict.probabilities
+    if before[0] < (OPEN_TO_CHAOS if estimate.exponent > 0 else 0.5):
+        chaos = min(chaos, before[0])  # Only an exponent can overrule the model for chaos.
+    others = before[1:] + 1e-12
     if estimate.exponent < 0:
         # The rule is nonlinear, as that of chaos is, but only its shocks keep the series moving.
-        doubt = ndtr(2 * estimate.exponent / (estimate.interval[1] - estimate.exponent))
-        probabilities[LABELS.index("stochastic")] += (1 - doubt) * probabilities[0]
-        probabilities[0] *= doubt
-    elif not np.isnan(estimate.odds):
-        odds = np.clip(estimate.odds, -MAX_ODDS, MAX_ODDS)
-        factor = np.exp(ODDS_SLOPE * odds + ODDS_INTERCEPT)
-        # Signs that fall short of an exponent only ever count against chaos.
-        probabilities[0] *= factor if estimate.exponent > 0 else min(factor, 1)
-    verdict = decide(probabilities / probabilities.sum(), verdict.noise, length)
-    if estimate.exponent > 0 and verdict.label not in ("chaotic", "inconclusive"):
-        return verdict.withheld(f"The series looks {verdict.label}, but has a positive exponent.")
-    if verdict.label != "chaotic" or not estimate.reason:
-        return verdict
-    is_doubtful = verdict.probabilities[0] < BEYOND_A_CLOCK and length >= SHORT
-    is_clean = verdict.noise < HIDING_NOISE and length >= SHORT
-    against = {Reason.REPEATS: is_doubtful or is_clean, Reason.DRIVEN: is_doubtful}
-    if against.get(estimate.reason, estimate.reason in (Reason.NO_GROWTH, Reason.DAMPED)):
-        return verdict.withheld(f"The series looks chaotic, but fails a test. {estimate.reason}")
-    return capped(verdict, "quasiperiodic")
+        chaos = min(chaos, expit(estimate.odds))
+        others[LABELS.index("stochastic") - 1] += before[0]
+    weighed = decide(np.r_[chaos, (1 - chaos) * others / others.sum()], verdict.noise, length)
+    if estimate.exponent > 0 and weighed.label not in ("chaotic", "inconclusive"):
+        return weighed.withheld(f"The series looks {weighed.label}, but has a positive exponent.")
+    if estimate.reason and verdict.label == "chaotic" != weighed.likeliest:
+        return weighed.withheld(FAILS_A_TEST + estimate.reason)
+    return capped(weighed, "quasiperiodic") if estimate.reason and chaos > 0.5 else weighed
 
 
 def _without_glitches(x: Floats) -> tuple[Floats, int]:

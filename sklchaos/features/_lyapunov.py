@@ -1,6 +1,7 @@
 """Lyapunov exponents and the shape of the divergence curve as a table of features."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice, check_positive, integer_or_auto
+from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, agreed_dt, embedding_span, standardize
 from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos.features._base import WindowFeatures
@@ -26,6 +28,7 @@ CHANGED_SINCE_2["LyapunovFeatures"] = lambda state: (
 )
 
 
+@with_constructor
 class LyapunovFeatures(WindowFeatures):
     """The largest Lyapunov exponent, and slopes of the divergence curve that are always defined.
 
@@ -81,40 +84,23 @@ class LyapunovFeatures(WindowFeatures):
     [0.7, 0.4]
     """
 
-    _prefer = "processes"
+    dimension: int | str = "auto"
+    delay: int | str = "auto"
+    _: KW_ONLY
+    dt: float | None = None
+    period: int | str = "auto"
+    short_term: tuple[float, float] = (0, 1)
+    long_term: tuple[float, float] = (4, 10)
+    horizons: Sequence[float] = (0.25, 0.5, 2, 4)
+    method: str | None = "auto"
+    channels: str = "joint"
+    pooling: Any = "mean"
+    too_short: str = "raise"
+    n_jobs: int | None = None
+    memory: Any = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        dimension: int | str = "auto",
-        delay: int | str = "auto",
-        *,
-        dt: float | None = None,
-        period: int | str = "auto",
-        short_term: tuple[float, float] = (0, 1),
-        long_term: tuple[float, float] = (4, 10),
-        horizons: Sequence[float] = (0.25, 0.5, 2, 4),
-        method: str | None = "auto",
-        channels: str = "joint",
-        pooling: Any = "mean",
-        too_short: str = "raise",
-        n_jobs: int | None = None,
-        memory: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.dimension = dimension
-        self.delay = delay
-        self.dt = dt
-        self.period = period
-        self.short_term = short_term
-        self.long_term = long_term
-        self.horizons = horizons
-        self.method = method
-        self.channels = channels
-        self.pooling = pooling
-        self.too_short = too_short
-        self.n_jobs = n_jobs
-        self.memory = memory
-        self.verbose = verbose
+    _prefer = "processes"
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_choice("method", self.method, (*METHODS, None))

@@ -49,9 +49,10 @@ def test_signals_have_their_classes_and_only_regular_ones_an_exponent():
     assert dict(zip(data.groups, labels, strict=True)) == {k: v[1] for k, v in SIGNALS.items()}
     assert set(load(*SIGNALS, target="exponent").groups) == {
         "waveform",
-        "pulses",
+        "chord",
         "tones",
-        "modulated",
+        "torus",
+        "modulated_waveform",
     }
 
 

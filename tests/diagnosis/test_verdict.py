@@ -145,8 +145,12 @@ def test_a_series_past_the_limit_is_refused():
 
 @pytest.mark.parametrize("name", LOOKALIKES)
 def test_lookalikes_are_not_chaotic(name):
-    labels = [judge(LOOKALIKES[name](np.random.default_rng(seed))).label for seed in range(4)]
-    assert "chaotic" not in labels
+    verdicts = [judge(LOOKALIKES[name](np.random.default_rng(seed))) for seed in range(4)]
+    assert "chaotic" not in [verdict.label for verdict in verdicts]
+    if "strange" in name:
+        assert all(verdict.reason is _opinion.Doubt.STRANGE for verdict in verdicts)
+    else:
+        assert sum(verdict.label in ("stochastic", "periodic") for verdict in verdicts) >= 3
 
 
 def test_chaos_of_many_dimensions_is_not_surely_noise():

@@ -29,18 +29,3 @@ def smooth_noise(rng: Generator, n: int, period: float, order: int = 2) -> Float
     """Standardised Gaussian noise with little power at periods under ``period`` samples."""
     gain = 1 / np.sqrt(1 + (np.fft.rfftfreq(2 * n) * period) ** (2 * order))
     return standardize(np.fft.irfft(gain * np.fft.rfft(rng.normal(size=2 * n)))[:n])
-
-
-def sensor(rng: Generator, x: Floats) -> Floats:
-    """``x`` through a static nonlinearity, which need not be invertible."""
-    z = standardize(x)
-    curves = (
-        lambda: np.tanh(rng.uniform(0.5, 2) * (z - rng.uniform(-0.7, 0.7))),
-        lambda: np.exp(rng.uniform(0.3, 1) * z.clip(-8, 8)),
-        lambda: z**3 + rng.choice([0, 1, 3]) * z,
-        lambda: z * np.abs(z) ** rng.uniform(0, 1),
-        lambda: np.sign(z) * np.abs(z) ** rng.uniform(0.4, 0.9),
-        lambda: (z - rng.choice([0, 1, 2])) ** 2,
-        lambda: z.clip(-rng.uniform(0.8, 2), rng.uniform(0.8, 2)),
-    )
-    return curves[rng.integers(len(curves))]()

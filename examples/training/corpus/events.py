@@ -7,10 +7,11 @@ from numpy.random import Generator
 from scipy import signal
 
 from examples.training.corpus.draws import shocks, smooth_noise
-from examples.training.corpus.regular import beats, random_wave
+from examples.training.corpus.regular import beats
 from examples.training.corpus.stochastic import resonate
 from sklchaos._core.series import Floats
 from sklchaos.datasets._simulation import log_uniform
+from sklchaos.datasets._simulation._signals import random_wave
 
 
 def pulses(rng: Generator, n: int, cycle: float) -> Floats:

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage, signal
 
-from examples.training.corpus.draws import sensor, smooth_noise
+from examples.training.corpus.draws import smooth_noise
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.datasets import add_drift, quantize
 from sklchaos.datasets._simulation import log_uniform
+from sklchaos.datasets._simulation._signals import sensor
 
 REGULAR = ("periodic", "quasiperiodic")
 

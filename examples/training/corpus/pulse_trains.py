@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import map_coordinates
 
 from examples.training.corpus.draws import smooth_noise
-from examples.training.corpus.regular import modulated_waveform, random_wave, tones, torus
 from sklchaos._core.series import Floats, standardize
 from sklchaos.datasets import catalogue, simulate
 from sklchaos.datasets._simulation import log_uniform
+from sklchaos.datasets._simulation._signals import modulated_waveform, random_wave, tones, torus
 
 Shape = Callable[[Floats], Floats]
 

@@ -32,6 +32,7 @@ class Shaken(NamedTuple):
     cycle: float | None = None
     neutral: float = 0.0  # added to STABLE, for a map whose invariant circle has an exponent of 0
     observe: Callable[[Floats], Floats] = np.positive
+    clocks: int = 0  # the last variables, which count time, and in which the twin does not differ
 
     def __call__(self, rng: Generator, lengths: Any) -> list[tuple[Floats, str, float]]:
         """A series, its label and its exponent per sample, for up to each of ``lengths``."""
@@ -42,14 +43,15 @@ class Shaken(NamedTuple):
         shocks *= log_uniform(rng, *self.shocks, count) / shocks.std(axis=0)
         sampling = rng.uniform(10, 30, count) if self.cycle else np.ones(count)
         state = np.multiply.outer(self.start, np.ones((2, count)))
-        state[:, 1] += GAP
+        state[: len(state) - self.clocks, 1] += GAP
+        first_gap = state[:, 1] - state[:, 0]
         x, growth = np.empty((2, count, steps))
         with np.errstate(all="ignore"):
             for t, shock in enumerate(shocks):
                 state = self._advance(state, shock, parameters, sampling)
                 gap = state[:, 1] - state[:, 0]
                 size = np.sqrt(np.sum(gap * gap, axis=0)) / GAP
-                state[:, 1] = state[:, 0] + np.where(size > 0, gap / size, GAP)
+                state[:, 1] = state[:, 0] + np.where(size > 0, gap / size, first_gap)
                 x[:, t], growth[:, t] = self.observe(state[0, 0]), np.log(size + 1e-9)
         kind = "flow" if self.cycle else "map"
         found: dict[str, list[Any]] = {"chaotic": [], "stochastic": []}
@@ -76,6 +78,11 @@ class Shaken(NamedTuple):
         return state
 
 
+def season(share: Floats) -> Floats:
+    """The radians a step of a season that takes 3 to 150 steps."""
+    return 2 * np.pi / np.round(3 * 50**share)
+
+
 exp, sin, tanh = np.exp, np.sin, np.tanh
 # fmt: off
 SHAKEN = {
@@ -94,6 +101,9 @@ SHAKEN = {
     "neuron": Shaken(
         lambda x, y, z, e, a, b, c: [a * sin(x) + b * tanh(y) + c * z + e, x, y],
         (0.3, 0.2, 0.1), (0.03, 0.5), ((1.8, 3.6), (-1, 1), (-0.3, 0.3))),
+    "kinked": Shaken(
+        lambda x, y, e, a, b, c: [np.minimum(a * x, -b * x) + c * y + 1 + e, x],
+        (0.1, 0.1), (1e-5, 0.03), ((0.4, 1.6), (0.9, 2.2), (-0.3, 0.3))),
     "circle": Shaken(
         lambda x, e, w, k: [x + w - k * sin(x) + e], (0.5,), (0.02, 0.4), ((0.5, 3), (0, 2.6)),
         neutral=0.023, observe=lambda x: x % (2 * np.pi)),
@@ -110,6 +120,12 @@ SHAKEN = {
     "delayed_logistic": Shaken(
         lambda x, y, e, r: [r * x * np.abs(1 - y) * exp(e), x],
         (0.5, 0.4), (0.002, 0.02), ((1.9, 2.27),), neutral=0.023),
+    "seasonal_ricker": Shaken(
+        lambda x, t, e, r, a, p: [x * exp(r * (1 + a * sin(t)) * (1 - x) + e), t + season(p)],
+        (0.5, 0), (0.004, 0.2), ((1.8, 3.1), (0.03, 0.35), (0, 1)), clocks=1),
+    "seasonal_henon": Shaken(
+        lambda x, y, t, e, r, b, a, p: [r - x * x + b * y + a * sin(t) + e, x, t + season(p)],
+        (0.1, 0.1, 0), (0.003, 0.08), ((0.6, 1.6), (-0.1, 0.2), (0.02, 0.3), (0, 1)), clocks=1),
     "rossler": Shaken(
         lambda x, y, z, e, a, c: [e - y - z, x + a * y, 0.2 + z * (x - c)],
         (4, 0, 0), (0.01, 0.3), ((0.12, 0.28), (2.2, 6)), cycle=6),
@@ -143,6 +159,9 @@ SHAKEN = {
     "cubic": Shaken(
         lambda x, y, e, a, b: [a * x * exp(-x * x) + b * y + e, x],
         (0.3, 0.2), (0.02, 0.25), ((2.5, 7), (-0.3, 0.3))),
+    "seasonal_hassell": Shaken(
+        lambda x, t, e, r, b, a, p: [exp(r + a * sin(t) + e) * x / (1 + x) ** b, t + season(p)],
+        (0.5, 0), (0.01, 0.2), ((2.5, 5), (4, 12), (0.1, 1), (0, 1)), clocks=1),
     "jerk": Shaken(
         lambda x, v, w, e, a: [v, w, 2 * tanh(2 * x) - 1.2 * x - v - a * w + e],
         (0.5, 0, 0), (0.005, 0.1), ((0.4, 1.1),), cycle=6.5),

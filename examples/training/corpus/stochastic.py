@@ -7,10 +7,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage, signal
 
-from examples.training.corpus.draws import sensor, shocks, smooth_noise
+from examples.training.corpus.draws import shocks, smooth_noise
 from sklchaos import datasets
 from sklchaos._core.series import Floats, standardize
 from sklchaos.datasets._simulation import log_uniform
+from sklchaos.datasets._simulation._signals import sensor
 
 
 def independent(rng: Generator, n: int, cycle: float) -> Floats:

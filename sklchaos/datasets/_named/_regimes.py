@@ -18,10 +18,20 @@ from sklchaos.datasets._simulation import (
     Seed,
     add_noise,
     check_size,
+    chirp,
+    chord,
     colored_noise,
     log_uniform,
+    modes,
+    modulated_waveform,
+    relaxation,
     resonant_ar,
+    ringing,
+    sensor,
+    tones,
+    torus,
     varied,
+    waveform,
 )
 
 DESCRIPTION = """Catalogue systems at random parameters, beside tones, transients and noises.
@@ -34,7 +44,7 @@ CLASSES = ("chaotic", "periodic", "quasiperiodic", "transient", "stochastic")
 SHARES = {"chaotic": 0.55, "periodic": 0.35, "quasiperiodic": 0.1}
 MIN_LENGTH, MAX_LENGTH = 50, 20_000
 # The samples in a cycle, and the cycles that a series has at least.
-SAMPLING, MIN_CYCLES = (6, 80), 2.5
+SAMPLING, MIN_CYCLES = (6, 100), 2
 # Chaos in which errors grow by fewer nats from end to end cannot show, and is left out.
 VISIBLE_GROWTH = 1.0
 # Two names that the catalogue has for one system each. The second of each pair is simulated.
@@ -43,55 +53,6 @@ TWINS = {"sprott_a": "nose_hoover", "sprott_b": "diffusionless_lorenz"}
 UNSUITED = ("lcg", "gauss", "arnold_cat", "labyrinth", "chaotic_web")
 
 Labelled = tuple[Floats, str, float]
-
-
-def _tone(rng: Generator, length: int, cycle: float) -> Floats:
-    return np.sin(2 * np.pi * (np.arange(length) / cycle + rng.random()))
-
-
-def _waveform(rng: Generator, length: int, cycle: float) -> Floats:
-    harmonics = range(2, 1 + min(int(rng.integers(1, 6)), int(cycle / 3)))
-    overtones = (rng.random() / k * _tone(rng, length, cycle / k) for k in harmonics)
-    return sum(overtones, _tone(rng, length, cycle))
-
-
-def _pulses(rng: Generator, length: int, cycle: float) -> Floats:
-    """A square wave, a sawtooth or a train of pulses."""
-    phase, duty = (np.arange(length) / cycle + rng.random()) % 1, rng.uniform(0.2, 0.5)
-    shapes = 1.0 * (phase < duty), phase, np.exp(-((4 * (phase - 0.5) / duty) ** 2) / 2)
-    return np.array(shapes, dtype=float)[rng.integers(len(shapes))]
-
-
-def _modulated(rng: Generator, length: int, cycle: float) -> Floats:
-    """A tone whose pitch or size follows a slower one."""
-    ratio = log_uniform(rng, 2.2, 10)
-    slow = _tone(rng, length, ratio * cycle)
-    swing, depth = rng.permutation([rng.uniform(0.2, 0.8), rng.choice([0, rng.random() / 2])])
-    phase = 2 * np.pi * (np.arange(length) / cycle + rng.random()) + swing * ratio * slow
-    return (1 + depth * slow) * np.sin(phase)
-
-
-def _chirp(rng: Generator, length: int, cycle: float) -> Floats:
-    pitches = np.linspace(1, rng.uniform(0, 0.8), length)[:: rng.choice([-1, 1])] / cycle
-    return np.sin(2 * np.pi * (pitches.cumsum() + rng.random()))
-
-
-def _tones(rng: Generator, length: int, cycle: float) -> Floats:
-    cycles = cycle * log_uniform(rng, 1.15, 4, rng.choice([1, 1, 2]))
-    others = (log_uniform(rng, 0.3, 3) * _tone(rng, length, each) for each in cycles)
-    return sum(others, _tone(rng, length, cycle))
-
-
-def _ringing(rng: Generator, length: int, cycle: float) -> Floats:
-    """A mode that dies away or, less often, grows."""
-    fading = np.linspace(0, rng.choice([-1, -1, 0.5]) * log_uniform(rng, 0.3, 8), length)
-    return np.exp(fading) * _tone(rng, length, cycle)
-
-
-def _relaxation(rng: Generator, length: int, cycle: float) -> Floats:
-    """The return to rest of up to three overdamped modes."""
-    rates = log_uniform(rng, 0.1, 20, rng.integers(1, 4))
-    return rng.normal(size=len(rates)) @ np.exp(np.outer(-rates, np.linspace(0, 1, length)))
 
 
 def _colored(rng: Generator, length: int, cycle: float) -> Floats:
@@ -103,18 +64,22 @@ def _resonant(rng: Generator, length: int, cycle: float) -> Floats:
 
 
 SIGNALS: dict[str, tuple[Callable[[Generator, int, float], Floats], str]] = {
-    "waveform": (_waveform, "periodic"),
-    "pulses": (_pulses, "periodic"),
-    "modulated": (_modulated, "quasiperiodic"),
-    "chirp": (_chirp, "transient"),
-    "tones": (_tones, "quasiperiodic"),
-    "ringing": (_ringing, "transient"),
-    "relaxation": (_relaxation, "transient"),
+    "waveform": (waveform, "periodic"),
+    "chord": (chord, "periodic"),
+    "tones": (tones, "quasiperiodic"),
+    "torus": (torus, "quasiperiodic"),
+    "modulated_waveform": (modulated_waveform, "quasiperiodic"),
+    "chirp": (chirp, "transient"),
+    "ringing": (ringing, "transient"),
+    "modes": (modes, "transient"),
+    "relaxation": (relaxation, "transient"),
     "colored_noise": (_colored, "stochastic"),
     "resonant_noise": (_resonant, "stochastic"),
 }
 # Each of those groups stands for a whole class, and so gets this many times ``n_runs``.
-SIGNAL_WEIGHT = 3
+SIGNAL_WEIGHT = 2
+# This share of a flow's series passes a nonlinear sensor, so that no shape is a sign of chaos.
+DISTORTED_SHARE = 0.25
 
 
 def load_regimes(
@@ -144,9 +109,10 @@ def load_regimes(
     noise : float, default=0.0
         Added white noise, as a share of each series' standard deviation.
     exclude : str or list of str, optional
-        Groups to leave out: names from :func:`catalogue`, or ``"waveform"``, ``"pulses"``,
-        ``"tones"``, ``"modulated"``, ``"chirp"``, ``"ringing"``, ``"relaxation"``,
-        ``"colored_noise"`` and ``"resonant_noise"``. The other groups' series stay the same.
+        Groups to leave out: names from :func:`catalogue`, or ``"waveform"``, ``"chord"``,
+        ``"tones"``, ``"torus"``, ``"modulated_waveform"``, ``"chirp"``, ``"ringing"``, ``"modes"``,
+        ``"relaxation"``, ``"colored_noise"`` and ``"resonant_noise"``.
+        The other groups' series stay the same.
     target : {"chaotic", "class", "exponent"}, default="chaotic"
         Whether ``y`` is 1 for chaos, is one of five classes, or is the largest exponent in nats per
         sample. Transients and noises have no exponent, and are then left out.
@@ -227,9 +193,10 @@ def _draw(name: str, rng: Generator, length: int, n_runs: int) -> Iterator[Label
         yield from ((make(rng, length, cycle), label, exponent) for cycle in cycles)
         return
     family = replace(varied(SYSTEMS[name]), shares=SHARES)
-    recorded = max(8000, 6 * length)
+    recorded, is_flow = max(8000, 6 * length), family.system.kind == "flow"
     for x, label, exponent in family.with_exponents(rng, np.full(count, length), cycles, recorded):
         if np.isfinite(exponent) and (label != "chaotic" or exponent * length > VISIBLE_GROWTH):
-            yield x, label, exponent
-    if family.system.kind == "flow" and not family.drives:
-        yield from ((x, "transient", np.nan) for x in family.transients(rng, length, count // 8))
+            is_distorted = is_flow and rng.random() < DISTORTED_SHARE
+            yield sensor(rng, x) if is_distorted else x, label, exponent
+    if is_flow and not family.drives:
+        yield from ((x, "transient", np.nan) for x in family.transients(rng, length, count // 3))

@@ -12,6 +12,18 @@ from sklchaos.datasets._simulation._noise import (
     random_walk,
 )
 from sklchaos.datasets._simulation._random import Seed, check_size, log_uniform
+from sklchaos.datasets._simulation._signals import (
+    chirp,
+    chord,
+    modes,
+    modulated_waveform,
+    relaxation,
+    ringing,
+    sensor,
+    tones,
+    torus,
+    waveform,
+)
 from sklchaos.datasets._simulation._simulate import (
     lyapunov_spectrum,
     run_in_parallel,

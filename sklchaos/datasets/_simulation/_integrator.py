@@ -46,10 +46,13 @@ SAFETY, MIN_RESIZE, MAX_RESIZE = 0.85, 0.2, 4.0
 FLOOR_SHARE = 1e-3
 # A step below this share of the time left means that the run has met a singularity.
 VANISHING_STEP = 1e-14
+# A run has diverged once it is this many times as large as its start, and needs this many steps
+# for one sample. Following it to overflow would take seconds.
+RUNAWAY_SIZE, RUNAWAY_STEPS = 1e6, 1000
 
 
 class Work(NamedTuple):
-    """The stepper's memory. Only ``step`` is kept from one sample to the next."""
+    """The stepper's memory. Only ``step`` and ``far`` are kept from one sample to the next."""
 
     slopes: Floats  # (stages, variables, runs)
     state: Floats  # (variables, runs); the others have one value a run
@@ -58,12 +61,14 @@ class Work(NamedTuple):
     h: Floats  # the step being tried: the smaller of those two
     error: Floats  # its error, as a share of the tolerance
     floor: Floats  # see FLOOR_SHARE
+    far: Floats  # see RUNAWAY_SIZE
 
 
-def make_work(size: int, dt: Floats) -> Work:
+def make_work(size: int, dt: Floats, starts: Floats) -> Work:
     """Memory for ``size`` variables, with ``dt`` as each run's first step."""
     slopes, state = np.zeros((len(NODES), size, len(dt))), np.zeros((size, len(dt)))
-    return Work(slopes, state, dt.copy(), *np.zeros((4, len(dt))))
+    far = RUNAWAY_SIZE * (1 + np.abs(starts).max(axis=1))
+    return Work(slopes, state, dt.copy(), *np.zeros((4, len(dt))), far)
 
 
 @kernel
@@ -179,7 +184,7 @@ def advance(
     """
     kept, size, runs = history.shape
     clock = 2 * size
-    slopes, state, step, left, h, error, floor = work
+    slopes, state, step, left, h, error, floor, far = work
     for sample in range(first, first + len(samples)):
         for i in range(size):
             for r in range(runs):
@@ -218,8 +223,9 @@ def advance(
         new = state if tolerance else slopes[0]
         for r in range(runs):
             alive = not tolerance or left[r] == 0
+            limit = bound if RUNAWAY_STEPS * step[r] >= dt[r] else min(bound, far[r])
             for i in range(samples.shape[1]):
-                alive &= abs(new[i, r]) <= bound
+                alive &= abs(new[i, r]) <= limit
             for i in range(size):
                 history[(sample + 1) % kept, i, r] = new[i, r] if alive else np.nan
         if len(growth) and (sample + 1) % kept == 0:

@@ -208,7 +208,7 @@ class _Runs:
         # Tangent vectors in general position: an axis can be invariant and hide an exponent.
         self.history[:] = np.random.default_rng(0).normal(size=(kept, size, 1))
         self.history[:, : self.n] = starts.T
-        self.work = make_work(size, self.dt)
+        self.work = make_work(size, self.dt, starts)
         self.growth = np.zeros((size // self.n - 1, n_runs))
 
     @property

@@ -14,6 +14,7 @@ from sklchaos.measures._lyapunov._largest import (
     largest_lyapunov,
     to_result,
 )
+from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import MIN_STATES, make_plan, prepare_series
 from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._lyapunov._signs import best_repeat, fold
@@ -22,4 +23,5 @@ from sklchaos.measures._lyapunov._spectrum import (
     kaplan_yorke_dimension,
     lyapunov_spectrum,
 )
-from sklchaos.measures._lyapunov._waves import Waves, find_waves
+from sklchaos.measures._lyapunov._waves import Waves, find_train, find_waves
+from sklchaos.measures._lyapunov._weighing import fitted_weights

@@ -12,7 +12,7 @@ import numpy as np
 
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats, Indices, delay_vectors
-from sklchaos.measures._signal import golden_sequence, spread_indices
+from sklchaos.measures._signal import spread_indices
 from sklchaos.measures._state_space import SAME_STATE, blocks, nearest_neighbors
 
 # The nearest pass is sought among this many nearest samples.
@@ -79,27 +79,19 @@ def follow_pairs(
     lags: Indices,
     n_neighbors: int,
     n_references: int,
-    library: int | None = None,
 ) -> Pairs:
-    """Pair reference states with their neighbours and follow them. ``lags`` are in track steps.
-
-    With ``library``, each neighbour is the best of only that many successive states, far away.
-    """
+    """Pair reference states with their neighbours and follow them. ``lags`` are in track steps."""
     delay, theiler = track.steps(delay), track.steps(theiler)
     points = delay_vectors(track.values, dimension, delay)
     # States at the very end have no future to follow.
     count = points.shape[1] - max(1, min(lags[-1], points.shape[1] // 20))
     references = spread_indices(count, n_references)
-    if library:
-        ahead = count * (0.2 + 0.5 * golden_sequence(len(references)))
-        neighbors = ((references + ahead.astype(np.intp))[:, None] + np.arange(library)) % count
-    else:
-        k = CANDIDATES if track.max_slide else n_neighbors
-        neighbors, _ = nearest_neighbors(points[:, :count], k, theiler, references)
+    k = CANDIDATES if track.max_slide else n_neighbors
+    neighbors, _ = nearest_neighbors(points[:, :count], k, theiler, references)
     paired = neighbors[:, 0] >= 0
     references, neighbors = references[paired], neighbors[paired]
     geometry = (track.values, track.velocity, dimension, delay, float(track.max_slide))
-    if track.max_slide or library:
+    if track.max_slide:
         neighbors = _nearest_pass(*geometry, references, neighbors)
     squares = np.empty((len(references), len(lags)))
     for block in blocks(len(references), len(points) * len(lags) * neighbors.shape[1]):

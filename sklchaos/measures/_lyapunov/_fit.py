@@ -19,9 +19,6 @@ MAX_DISTANCES = 20_000_000
 FLOW_REFERENCES, MAP_REFERENCES = 600, 2000
 # The dimension is high enough once the next one lowers the exponent by less than this factor.
 AGREEMENT = 1.25
-# In too few dimensions, a map's hidden variables pass for noise, which lowers the slope. So it must
-# also rise by less than the first factor. Within the second, both dimensions are high enough.
-MAP_RISE, SAME_SLOPE = 1.1, 1.03
 # Student's t for a 95% interval from BLOCKS stretches.
 T_QUANTILE = 2.365
 
@@ -58,12 +55,7 @@ def fit_divergence(plan: Plan, n_neighbors: int = 1, n_references: int | None = 
             break
         fall = float(np.nan_to_num(np.log(lower.fit.slope / curve.fit.slope)))
         curve = curve._replace(embedding_spread=abs(fall))
-        if fall < np.log(AGREEMENT) and (plan.is_flow or -fall < np.log(MAP_RISE)):
-            # A clean map's neighbours saturate within a few steps, and in a higher dimension they
-            # start farther apart, so the lower one has the longer straight part.
-            is_clean_map = not (plan.is_flow or curve.fit.noise_share or lower.fit.reason)
-            if is_clean_map and abs(fall) < np.log(SAME_SLOPE):
-                curve = lower._replace(embedding_spread=abs(fall))
+        if fall < np.log(AGREEMENT):
             break
     return curve
 

@@ -15,11 +15,13 @@ from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats
 from sklchaos.measures._lyapunov._plan import Plan
 from sklchaos.measures._lyapunov._scaling_region import BLOCKS
-from sklchaos.measures._signal import excerpt, spread_indices
+from sklchaos.measures._signal import excerpt, regress, spread_indices
 from sklchaos.measures._state_space import (
     Dynamics,
     delay_rows,
+    find_seasons,
     fit_dynamics,
+    fit_lasting_shocks,
     fit_through_noise,
 )
 
@@ -30,8 +32,13 @@ MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
 # Errors of forecasts within this factor count as equal, and a rule must beat a linear one by
 # this many nats.
 NEARLY_BEST, MIN_GAIN = 1.1, 0.03
+# Forecasts with larger errors than this, in standard deviations, owe them to noise.
+NOISY = 0.02
 # A tangent vector takes this many steps to turn into the direction of growth.
-RUNS, RUN_STEPS, SETTLING = 24, 1000, 80
+SETTLING = 80
+# A run ends once errors have grown by this many nats, before rounding decides its course. There
+# are this many runs of the most steps, and more of shorter ones.
+RUN_GROWTH, RUNS, RUN_STEPS = 12, 40, 500
 
 
 class Sampled(NamedTuple):
@@ -48,17 +55,21 @@ class Growth(NamedTuple):
     along_series: float
     along_runs: float  # NaN if the runs leave the data
     error: float  # the standard error, between stretches of the series
-    survival: float  # the share of the runs' steps that stay among the data
+    survival: float  # the share of the runs that stay among the data
     run_size: float  # their standard deviation, over that of the series
     measurement_noise: float
     shocks: float
     tails: float
+    along_simplest: float  # ``along_series`` of the model in the fewest dimensions
+    memory: float  # the nats that its forecasts gain if each shock resembles the one before
     spread: float  # the range of ``along_series`` among the models
     gain: float  # the nats by which the best forecasts beat linear ones
-    misfit: float  # their mean absolute error
+    irreversibility: float  # the nats by which forecasts of the past are worse
+    misfit: float  # the mean absolute error of the best forecasts
     dimension: int
     step: int
-    n_steps: float
+    n_steps: int
+    season: float  # in radians a sample, or 0
 
 
 def check_coordinates(dimension: int | None, z: Floats) -> None:
@@ -93,49 +104,64 @@ def model_growth(
     ladder = DIMENSIONS["flow" if plan.is_flow else "map"]
     dimensions = sorted({dimension or min(-(-each // len(z)), room) for each in ladder})
     fits = [fit_dynamics(z, each, stride) for each in dimensions]
-    errors = np.array([fit.model.error for fit in fits]) + 1e-12
-    gain = np.log(_linear_error(z, min(20, room), stride) / errors.min())
+    if not plan.is_flow and (seasons := find_seasons(z)):
+        tried = (fit_dynamics(z, dimensions[0], stride, season=each) for each in seasons)
+        best = min(tried, key=lambda fit: fit.model.error)
+        driven = [best, *(fit_dynamics(z, k, stride, season=best.season) for k in dimensions[1:3])]
+        fits = driven if NEARLY_BEST * _errors(driven).min() < _errors(fits).min() else fits
+    errors, season = _errors(fits), fits[0].season
+    gain = np.log(_linear_error(z, min(MAX_COORDINATES, room), stride, season) / errors.min())
     if gain < MIN_GAIN:
         return None
     lowest = int(np.argmax(errors < NEARLY_BEST * errors.min()))
     first = max(0, min(lowest, len(fits) - 2 - plan.is_flow))
-    chosen, sizes = fits[first:][:3], dimensions[first:][:3]
+    chosen, sizes = fits[first:][:3], dimensions[first : len(fits)][:3]
     # Where noise does not set the error, more centres lower it.
-    finer = fit_dynamics(z, sizes[0], stride, detail=2)
+    finer = fit_dynamics(z, sizes[0], stride, 2, season) if errors[first] < NOISY else chosen[0]
     if NEARLY_BEST * finer.model.error < errors[first]:
-        chosen = [finer, *(fit_dynamics(z, each, stride, detail=2) for each in sizes[1:])]
+        chosen = [finer, *(fit_dynamics(z, each, stride, 2, season) for each in sizes[1:])]
     table = np.array([list(_measure(fit_through_noise(fit, z))) for fit in chosen])
     known = (column[~np.isnan(column)] for column in table.T)
     medians = [float(np.median(column)) if len(column) else np.nan for column in known]
-    rest = np.ptp(table[:, 0]), gain, errors.min(), sizes[0], step, z.shape[1] / stride
-    return Growth._make([*medians, *rest])
+
+    simplest, memory = table[0, 0], 0.0
+    if not plan.is_flow and len(z) == stride == 1:
+        lasting = fit_lasting_shocks(fits[0], z)
+        if lasting.model.error < min(errors[0] / NEARLY_BEST, NEARLY_BEST * errors.min()):
+            memory = np.log(errors[0] / lasting.model.error)
+            simplest = mean_stretching(lasting.evaluate(lasting.states).jacobians[0], 1, 1)[0][0]
+    backwards = _errors([fit_dynamics(z[:, ::-1], sizes[0], stride, 1, season)])[0]
+    forecasts = gain, np.log(backwards / errors[first]), errors.min()
+    settings = sizes[0], step, z.shape[1] // stride, season
+    return Growth._make([*medians, simplest, memory, np.ptp(table[:, 0]), *forecasts, *settings])
 
 
-def _linear_error(z: Floats, order: int, stride: int) -> float:
+def _errors(fits: list[Dynamics]) -> Floats:
+    return np.array([fit.model.error for fit in fits]) + 1e-12
+
+
+def _linear_error(z: Floats, order: int, stride: int, season: float) -> float:
     """The mean absolute error of an autoregression, with Akaike's allowance for new data."""
     states, targets = delay_rows(z, order, stride)
-    terms = np.c_[states, np.ones(len(states))]
-    weights = np.linalg.lstsq(terms.T @ terms, terms.T @ targets, rcond=1e-13)[0]
-    return float(np.abs(targets - terms @ weights).mean() * (1 + len(weights) / len(terms)) + 1e-12)
+    phases = season * np.outer(np.arange(order // 2 if season else 1), np.arange(len(states)))
+    terms = np.vstack([states.T, np.cos(phases), np.sin(phases[1:])])
+    misses = targets - terms.T @ regress(terms, targets)
+    return float(np.abs(misses).mean() * (1 + len(terms) / len(misses)) + 1e-12)
 
 
 def _measure(dynamics: Dynamics) -> Iterator[float]:
     """The first fields of ``Growth``, for one model."""
-    model, states, stride = dynamics[:3]
-    _, jacobians, remoteness = model(states)
+    _, states, stride = dynamics[:3]
+    _, (jacobians,), remoteness = dynamics.evaluate(states)
     rates, error = mean_stretching(jacobians, stride, 1)
-    run = model.run(states[spread_indices(len(states), RUNS)], RUN_STEPS)
-    # A run counts until shortly before it strays farther from the centres than the series does.
-    strayed = run.remoteness > max(1.5 * remoteness.max(), 0.15)
-    ends = np.where(strayed.any(axis=0), strayed.argmax(axis=0) - 20, RUN_STEPS)
-    kept = np.arange(RUN_STEPS)[:, None] < ends
-    kept[:SETTLING] = False
-    logs = stretching(run.jacobians.reshape(-1, *jacobians.shape[1:]), len(ends), 1).reshape(
-        kept.shape
-    )
-    survives = kept.sum() > RUN_STEPS
-    yield from (rates[0], logs[kept].mean() if survives else np.nan, error[0], kept.mean())
-    yield run.values[kept].std() / states.std() if survives else np.nan
+    steps = int(np.clip(RUN_GROWTH / (abs(rates[0]) + 1e-12), SETTLING / 2, RUN_STEPS))
+    run = dynamics.evaluate(states[spread_indices(len(states), RUNS * RUN_STEPS // steps)], steps)
+    # A run counts if it strays no farther from the centres than the series does.
+    kept = run.remoteness.max(axis=0) < max(1.5 * remoteness.max(), 0.15)
+    logs = stretching(run.jacobians.reshape(-1, *jacobians.shape[1:]), len(kept), 1)
+    logs, values = (each[steps // 4 :, kept] for each in (logs.reshape(steps, -1), run.values))
+    yield from (rates[0], logs.mean() if kept.any() else np.nan, error[0], kept.mean())
+    yield values.std() / states[:, -1].std() if kept.any() else np.nan
     yield from (dynamics.measurement_noise, dynamics.shocks, dynamics.tails)
 
 

@@ -8,7 +8,7 @@ no better than less close ones or a linear model.
 import numpy as np
 
 from sklchaos._core.series import Floats, delay_view
-from sklchaos.measures._signal import excerpt, standardize_on_grid
+from sklchaos.measures._signal import excerpt, orthonormal, standardize_on_grid, unexplained
 from sklchaos.measures._state_space import nearest_neighbors
 
 # In a longer sequence even the loose neighbours would be close, and noise would hide the gain.
@@ -53,6 +53,5 @@ def _errors(misses: Floats) -> tuple[float, float]:
 
 def _linear_residuals(pasts: Floats, futures: Floats) -> Floats:
     """The errors of an autoregression, each as if its own point had been left out of the fit."""
-    basis = np.linalg.qr(np.column_stack([*pasts, np.ones(len(futures))]))[0]
-    leverage = np.sum(basis**2, axis=1)
-    return (futures - basis @ (futures @ basis)) / np.maximum(1 - leverage, 1e-9)
+    basis = orthonormal(np.vstack([pasts, np.ones(len(futures))]))
+    return unexplained(futures, basis) / np.maximum(1 - np.sum(basis**2, axis=0), 1e-9)

@@ -29,7 +29,6 @@ from sklchaos.measures._state_space import MAX_SEARCH_LENGTH, SAME_STATE, fittin
 
 # A flow's durations are counted in turning times, and a sine's cycle has eight of them. These
 # settings gave the least error on the development half of examples/benchmarks/lyapunov_accuracy.py.
-TURNS_PER_CYCLE = 8
 WINDOWS = (5.5, 8.3, 12.5, 19)  # the spans of the delay vectors that are tried in turn
 DELAY, MAX_DELAY = 1.3, 2.0
 SMOOTHING = 0.9  # the standard deviation of the Gaussian

@@ -12,11 +12,7 @@ class Reason(StrEnum):
     )
     NOT_EXPONENTIAL = (
         "Neighbouring trajectories part at once or ever more slowly, with no stretch of "
-        "exponential growth: the signal may be stochastic, or too short or noisy for its dimension."
-    )
-    NO_ROOM = (
-        "No growth shows above the distance of the nearest trajectories: the signal may be "
-        "regular, or too noisy or short for its growth to be seen."
+        "exponential growth: the signal may be stochastic or regular, or too short or noisy."
     )
     LINEAR = (
         "No nonlinear rule forecasts the series better than a linear one: the signal may be "
@@ -26,20 +22,12 @@ class Reason(StrEnum):
         "Neighbouring trajectories part, but the signs of a chaotic rule are too weak: the signal "
         "may repeat itself, follow a drive, or have random timing."
     )
-    REPEATS = (
-        "The series repeats itself as closely as its neighbours agree: it may be periodic, or "
-        "strange but not chaotic."
-    )
-    DRIVEN = (
-        "A steady rhythm out of step with the samples drives the series, which makes the exponent "
-        "too high. Sample it once in each period of the drive, or ten times or more."
-    )
     DAMPED = "A model that forecasts the series well shows no growth of errors."
     UNCERTAIN = (
         "The series shows signs of chaos, but the estimates of its exponent are too rough or "
         "disagree. A longer or cleaner record may give one."
     )
     DISAGREE = (
-        "The largest exponent of the fitted Jacobians contradicts largest_lyapunov, which is the "
-        "surer of the two."
+        "The fitted model is too rough for a whole spectrum, or contradicts largest_lyapunov, "
+        "which is the surer of the two."
     )

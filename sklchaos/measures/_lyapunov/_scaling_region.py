@@ -22,13 +22,11 @@ FLOW_REGION, MAP_REGION = ((0.04, 0.35), (0.19, 0.53)), ((0.15, 0.44), (0.12, 0.
 # the bend. So its climb counts as this many nats at most.
 MAX_FLOW_CLIMB = 4.5
 # Once the samples that neighbours were matched on have left the window, the curve must still climb
-# this many nats, and at first with this share of the fitted slope.
-MIN_GROWTH, MIN_SLOPE_SHARE = 0.55, 0.3
+# this many nats, or more if it does so more slowly than the fitted slope.
+MIN_GROWTH = 0.55
 # Neighbours whose log distance ends below this have stayed together. Above it, noise or a short
 # series may have left no room for growth to show.
 TOGETHER = -3.5
-# Above this they are nearly as far apart as any two states.
-SATURATED = -1.5
 # Neighbours are picked partly for matching noise, which takes this share of the window to fade.
 NOISE_MEMORY = 0.6
 # The correction for noise scales a step of the curve by at most the inverse of this.
@@ -114,9 +112,8 @@ def find_region(pairs: Pairs, plan: Plan, dimension: int) -> Divergence:
     at = np.linspace(start, stop, 16)
     rate, blurred_rate = line_slope(lags, curve, at), line_slope(lags, blurred, at)
     if not (stop > start and rate > 0 and blurred_rate > 0):
-        return Divergence(
-            lags, curve, reason=Reason.NO_GROWTH if plain.max() < TOGETHER else Reason.NO_ROOM
-        )
+        reason = Reason.NO_GROWTH if plain.max() < TOGETHER else Reason.NOT_EXPONENTIAL
+        return Divergence(lags, curve, reason=reason)
     error = _slope_error(lags, logs, at) * rate / blurred_rate
     growth, reason = _late_growth(lags, plain, max(window, plan.memory), blurred_rate)
     level = float(np.interp(at, lags, plain).mean())
@@ -182,13 +179,10 @@ def _late_growth(
     lags, late = np.append(memory, lags[later]), np.append(base, curve[later])
     growth = float(late.max() - base)
     if growth < MIN_GROWTH:
-        if base < TOGETHER:
-            return growth, Reason.NO_GROWTH
-        return growth, Reason.NO_ROOM if base < SATURATED else Reason.NOT_EXPONENTIAL
+        return growth, Reason.NO_GROWTH if base < TOGETHER else Reason.NOT_EXPONENTIAL
     part = min(growth / 2, 0.5)  # the rate is read over the first half nat
     share = min(1.0, part / (crossing(lags, late, base + part) - memory) / rate)
-    is_exponential = share >= MIN_SLOPE_SHARE and share * growth >= MIN_GROWTH
-    return growth, None if is_exponential else Reason.NOT_EXPONENTIAL
+    return growth, None if share * growth >= MIN_GROWTH else Reason.NOT_EXPONENTIAL
 
 
 def crossing(lags: Floats, curve: Floats, level: float) -> float:

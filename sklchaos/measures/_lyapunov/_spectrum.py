@@ -25,6 +25,9 @@ MAX_AUTO_COORDINATES = 6
 ADEQUATE, EXACT = 1.5, 0.01
 # The largest exponent must agree with ``largest_lyapunov`` within this factor.
 AGREEMENT = 1.3
+# Errors of this many standard deviations, beyond measurement noise, are wider than an attractor's
+# thin layers. The model then misses how fast those are pressed together.
+MAX_MISFIT = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +75,9 @@ def lyapunov_spectrum(
 
     One smooth map is fitted to the whole series, and the exponents are the growth rates of the
     product of its Jacobians along the orbit [Eckmann1986]_. They are NaN, with the reason, if
-    :func:`largest_lyapunov` is NaN, or if the largest differs from it by more than 30%.
-    Negative exponents are the least certain, and a
-    dimension above the system's own adds spurious ones.
+    :func:`largest_lyapunov` is NaN, if the largest differs from it by more than 30%, or if the
+    model forecasts too roughly to see the contraction. Negative exponents are the least certain,
+    and a dimension above the system's own adds spurious ones.
 
     This function takes a series. :func:`sklchaos.datasets.lyapunov_spectrum` takes equations.
 
@@ -128,12 +131,16 @@ def _fit_spectrum(
     lowest = -(-3 // len(z)) if largest.curve.plan.is_flow else 1
     highest = min(MAX_AUTO_COORDINATES, z.shape[1] // (ROWS_PER_COORDINATE * stride)) // len(z)
     dimensions = [dimension] if dimension else range(lowest, max(lowest, highest) + 1)
-    fits = [] if largest.reason else [fit_dynamics(z, each, stride) for each in dimensions]
+    season = largest.growth.season if largest.growth else 0.0
+    fits = [] if largest.reason else [fit_dynamics(z, k, stride, 1, season) for k in dimensions]
     for fit in fits:
         if fit.model.error > max(EXACT, ADEQUATE * min(each.model.error for each in fits)):
             continue
-        model, states = fit_through_noise(fit, z)[:2]
-        rates, errors = mean_stretching(model(states).jacobians, stride, states.shape[1])
+        refined = fit_through_noise(fit, z)
+        if refined.shocks > MAX_MISFIT and fit.states.shape[1] > 1 + 2 * bool(season):
+            continue
+        jacobians = refined.evaluate(refined.states).jacobians[0]
+        rates, errors = mean_stretching(jacobians, stride, jacobians.shape[2])
         order = np.argsort(-rates)
         rates, errors = rates[order] / step, errors[order] / step
         if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT:

@@ -34,16 +34,16 @@ PULSE_SKEWNESS, PULSE_KURTOSIS = 0.8, 4.5
 # Events are alike if they correlate this well with their median.
 SAME_SHAPE = 0.75
 # Waves that are no pulses must also match it in size, within these shares of its standard
-# deviation: around the peak and, more loosely, in between; or, as in a tone of wandering pitch,
-# all along once they are stretched to one length.
-SAME_PEAK, SIMILAR_CYCLE, SAME_CYCLE = 0.18, 0.45, 0.12
+# deviation: around the peak and, more loosely, in between.
+SAME_PEAK, SIMILAR_CYCLE = 0.18, 0.45
 # A peak that lasts less than this share of the interval is sharp, as that of an ECG is.
 SHARP = 0.13
-# With fewer events, the exponent of their sequence was off by a factor of two. And a few sharp ones
-# must show this much order above chance, which the patterns of ectopic beats did not reach.
-MIN_EVENTS, CLEAR_ORDER = 100, 0.35
+# The interval of an exponent is calibrated for sequences of this many events or more.
+MIN_EVENTS = 60
 # With fewer samples between events, there is no waveform to speak of.
 MIN_INTERVAL = 6
+# Pulses that are fewer samples apart may be the bursts of a map, whose rule is in every sample.
+MIN_PAUSE = 12
 # Scatter below this share of the mean interval or swing may come from the sampling alone.
 MIN_SCATTER = 0.003
 
@@ -81,12 +81,16 @@ class Waves:
         return self.is_pulsed and self.duty < SHARP
 
     @property
+    def has_pauses(self) -> bool:
+        return self.is_pulsed and self.interval > MIN_PAUSE
+
+    @property
     def is_train(self) -> bool:
         """Whether the series is one waveform over and over, so that only the events can vary."""
         if self.likeness < SAME_SHAPE or self.interval < MIN_INTERVAL:
             return False
         is_fixed = self.mismatch < SAME_PEAK and self.cycle_mismatch < SIMILAR_CYCLE
-        return self.is_pulsed or is_fixed or self.cycle_mismatch < SAME_CYCLE
+        return self.is_pulsed or is_fixed
 
     @property
     def sequences(self) -> dict[str, Floats]:
@@ -101,13 +105,18 @@ class Waves:
     @property
     def is_ordered(self) -> bool:
         """Whether one of the sequences follows a rule that a shuffle would destroy."""
-        is_doubtful = self.is_sharp and len(self.times) < MIN_EVENTS
-        return self.order.gain > (CLEAR_ORDER if is_doubtful else 0)
+        return self.order.gain > 0
 
     @cached_property
     def order(self) -> Order:
         orders = (Order(order_gain(values), name) for name, values in self.sequences.items())
         return max(orders, default=Order(-np.inf, ""))
+
+
+def find_train(z: Floats) -> Waves | None:
+    """The events of a standardised series, if it is one waveform over and over."""
+    waves = find_waves(z)
+    return waves if waves and waves.is_train else None
 
 
 def find_waves(z: Floats) -> Waves | None:

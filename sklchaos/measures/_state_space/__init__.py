@@ -4,7 +4,9 @@ from sklchaos.measures._state_space._analogues import find_analogues
 from sklchaos.measures._state_space._dynamics import (
     Dynamics,
     delay_rows,
+    find_seasons,
     fit_dynamics,
+    fit_lasting_shocks,
     fit_through_noise,
 )
 from sklchaos.measures._state_space._embedding import (

@@ -7,30 +7,41 @@ covariance is banded. Its Cholesky factor gives the likelihood of each mixture o
 the likeliest noise-free states, and a weighted regression at those states.
 
 A step of the model is ``stride`` samples, so the series holds that many interleaved orbits.
+
+A season is no part of the state: an error in the series never changes it. A model that had to infer
+it from past samples would have false exponents. So its cosine and sine can be further inputs.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
 from sklchaos._core.jit import kernel
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, standardize
+from sklchaos.measures._signal import spread_indices
 from sklchaos.measures._state_space._global_model import (
+    Evaluation,
     GlobalModel,
     choose_basis,
     fit_global_model,
 )
 
 MAX_CENTRES, ROWS_PER_CENTRE, CENTRES_PER_COORDINATE = 200, 4, 40
+# A plain fit only chooses a dimension and starts the fit through noise, so it needs few rows.
+PLAIN_ROWS = 2000
 # Each older sample of a state counts this much in a distance, against the one after it.
 FADING = 0.95
 # The shares of the shocks in the variance of both noises, among which the likelihood chooses.
 SHOCK_SHARES = (0.02, 0.15, 0.5, 0.85, 1.0)
+# A season's line stands this many times above the mean power. It is located to this fraction of a
+# bin, so that its phase holds from end to end.
+LINE_HEIGHT, FINER_BINS = 10, 32
 # Uneven shocks are nowhere smaller than this share of their mean size.
 LEAST_SHOCK = 0.2
 # Further steps of the fit through noise changed no exponent by much.
-PASSES = 3
+PASSES = 2
 # States on a thin attractor leave the slopes across it open, and wild ones give false exponents.
 # So the states are shaken for the fit: by this share of the measurement noise, and by this many
 # times the model's own error, up to this many standard deviations.
@@ -43,28 +54,63 @@ class Dynamics(NamedTuple):
     model: GlobalModel
     states: Floats  # (rows, dimension * channels), the oldest sample first
     stride: int
+    season: float = 0.0  # in radians a sample; if there is one, its phase leads each state
     measurement_noise: float = np.nan  # NaN where it was not told from the shocks
     shocks: float = np.nan
-    tails: float = np.nan  # the log of the errors' root mean square over their median size
+    tails: float = np.nan  # the log of the errors' standard deviation over their median size
+
+    def evaluate(self, states: Floats, steps: int = 1) -> Evaluation:
+        """The model's run from ``states``, without the slopes along a season."""
+        run = self.model.run(states, steps, self.season * self.stride)
+        return run._replace(jacobians=run.jacobians[..., 2:].copy()) if self.season else run
 
 
-def delay_rows(z: Floats, dimension: int, stride: int) -> tuple[Floats, Floats]:
+def delay_rows(
+    z: Floats, dimension: int, stride: int, season: float = 0.0
+) -> tuple[Floats, Floats]:
     """The states of a ``(channels, time)`` series, and the samples that follow them."""
     windows = sliding_window_view(z, dimension * stride + 1, axis=1)[..., ::stride]
     rows = windows.transpose(1, 2, 0).reshape(windows.shape[1], -1)
+    if season:
+        phases = season * np.arange(len(rows))
+        rows = np.c_[np.cos(phases), np.sin(phases), rows]
     return rows[:, : -len(z)], rows[:, -len(z) :]
 
 
-def fit_dynamics(z: Floats, dimension: int, stride: int = 1, detail: int = 1) -> Dynamics:
+def fit_dynamics(
+    z: Floats, dimension: int, stride: int = 1, detail: int = 1, season: float = 0.0
+) -> Dynamics:
     """The plain regression of a standardised ``(channels, time)`` series on its past.
 
     ``detail`` multiplies the number of centres, as far as there are rows for them.
     """
-    states, targets = delay_rows(z, dimension, stride)
+    states, targets = delay_rows(z, dimension, stride, season)
     count = detail * min(MAX_CENTRES, CENTRES_PER_COORDINATE * states.shape[1])
     count = min(count, len(states) // ROWS_PER_CENTRE)
-    basis = choose_basis(states, count, np.repeat(FADING ** np.arange(dimension)[::-1], len(z)))
-    return Dynamics(fit_global_model(basis, basis(states), targets), states, stride)
+    ages = np.minimum(np.arange(states.shape[1])[::-1] // len(z), dimension)
+    basis = choose_basis(states, count, FADING**ages)
+    rows = spread_indices(len(states), PLAIN_ROWS)
+    model = fit_global_model(basis, basis(states[rows]), targets[rows])
+    return Dynamics(model, states, stride, season)
+
+
+def find_seasons(z: Floats) -> list[float]:
+    """The angular frequencies that a steady rhythm in a map's rule may have.
+
+    A season shifts the rule or tilts it. That shows as a line in the errors of a model without the
+    season, or in their products with the state, though the series itself may have no such line.
+    """
+    model, states = fit_dynamics(z, 1)[:2]
+    forecasts = model(states).values
+    misses = (z[:, 1:].T - forecasts)[:, :1]
+    products = standardize((misses * np.c_[np.ones(len(misses)), states[:, 0], forecasts[:, 0]]).T)
+    size = fft.next_fast_len(FINER_BINS * len(misses), real=True)
+    power = np.sum(np.abs(fft.rfft(products, size)) ** 2, axis=0) / products.size
+    # A rhythm must repeat a few times. The period 2 is that of most maps' own cycles.
+    edge = 3 * FINER_BINS
+    power[:edge] = power[-edge:] = 0
+    line = 2 * np.pi * float(power.argmax()) / size
+    return [line, line / 2] if power.max() > LINE_HEIGHT else []  # It may be an overtone.
 
 
 def fit_through_noise(dynamics: Dynamics, z: Floats) -> Dynamics:
@@ -78,22 +124,42 @@ def fit_through_noise(dynamics: Dynamics, z: Floats) -> Dynamics:
     return dynamics
 
 
+def fit_lasting_shocks(dynamics: Dynamics, z: Floats) -> Dynamics:
+    """Refine a plain fit to one channel for shocks that each resemble the one before.
+
+    In more dimensions, a model would take their memory for the system's own. This is the method
+    of Cochrane and Orcutt: fit the differences from which that memory has been removed.
+    """
+    model, states = dynamics[:2]
+    terms, targets = model.basis(states), z.T[-len(states) :]
+    plain = np.abs(targets - terms @ model.weights).mean() + 1e-12
+    for _ in range(PASSES + 1):
+        forecasts = terms @ model.weights
+        sizes = np.sqrt(_shock_profile(forecasts[:, 0], (targets - forecasts)[:, 0]))[:, None]
+        shocks = (targets - forecasts) / sizes
+        memory = np.vdot(shocks[1:], shocks[:-1]) / (np.vdot(shocks, shocks) + 1e-24)
+        fresh = (each[1:] - memory * each[:-1] for each in (terms / sizes, targets / sizes))
+        model = fit_global_model(model.basis, *fresh)
+    gain = np.abs((shocks[1:] - memory * shocks[:-1]) * sizes[1:]).mean() / plain
+    return dynamics._replace(model=model._replace(error=gain * dynamics.model.error))
+
+
 def _refit(dynamics: Dynamics, z: Floats, seed: int) -> Dynamics:
-    model, states, stride = dynamics[:3]
-    dimension = states.shape[1] // len(z)
-    observed, targets = delay_rows(z, dimension, stride)
+    model, states, stride, season = dynamics[:4]
+    dimension = (states.shape[1] - 2 * bool(season)) // len(z)
+    observed, targets = delay_rows(z, dimension, stride, season)
     jitter = np.random.default_rng(seed).normal(size=states.shape)
     misfit = min(MAX_JITTER, MISFIT_JITTER * model.error)
     if len(z) > 1:
         terms = model.basis(states + misfit * jitter)
         model = fit_global_model(model.basis, terms, targets)
         residuals = targets - model(states).values
-        return Dynamics(model, states, stride, np.nan, residuals.std(), _tails(residuals))
+        return Dynamics(model, states, stride, season, np.nan, residuals.std(), _tails(residuals))
 
     forecasts, jacobians, _ = model(states)
     slopes = jacobians[:, 0]
     residuals = (targets - forecasts)[:, 0] - np.vecdot(slopes, observed - states)
-    band = np.c_[-slopes, np.ones(len(slopes))]
+    band = np.c_[-slopes[:, -dimension:], np.ones(len(slopes))]
     fits = [
         (*_whiten(band, residuals, share, profile, stride), share, profile)
         for profile in (np.ones(len(band)), _shock_profile(forecasts[:, 0], residuals))
@@ -102,20 +168,20 @@ def _refit(dynamics: Dynamics, z: Floats, seed: int) -> Dynamics:
     _, factor, innovations, share, profile = min(fits, key=lambda fit: fit[0])
     noise = (1 - share) * spread_back(factor, band, innovations, stride)
     # Shorter steps, after the first, keep the states from swinging about a fold.
-    cleaned = delay_rows(z - noise, dimension, stride)[0]
+    cleaned = delay_rows(z - noise, dimension, stride, season)[0]
     states = cleaned if np.isnan(dynamics.shocks) else 0.7 * cleaned + 0.3 * states
     size = np.sqrt(np.mean(innovations**2))
     measurement_noise, shocks = size * np.sqrt([1 - share, share])
 
     slopes = model(states).jacobians[:, 0]
-    band[:, :-1] = -slopes
+    band[:, :-1] = -slopes[:, -dimension:]
     factor = banded_factor(band, share, profile, stride)
     terms = model.basis(states + np.hypot(NOISE_JITTER * measurement_noise, misfit) * jitter)
     targets = targets - np.vecdot(slopes, observed - states)[:, None]
     for table in (terms, targets):
         substitute(factor, table, stride)
     model = fit_global_model(model.basis, terms, targets)._replace(error=model.error)
-    return Dynamics(model, states, stride, measurement_noise, shocks, _tails(innovations))
+    return Dynamics(model, states, stride, season, measurement_noise, shocks, _tails(innovations))
 
 
 def _shock_profile(forecasts: Floats, residuals: Floats) -> Floats:

@@ -8,6 +8,7 @@ straight beyond the data. States and targets are rows here, and should be standa
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dgemm
 from scipy.linalg.lapack import dposv
 
 from sklchaos._core.jit import kernel
@@ -18,9 +19,9 @@ from sklchaos.measures._signal import spread_indices
 WIDTH = 0.7
 # The linear terms are this much larger, so that the ridge spares them.
 LINEAR_GAIN = 30.0
-RIDGES = 10.0 ** np.arange(-13, 0, 1.25)
+RIDGES = 10.0 ** np.arange(-13, 0, 1.5)
 # The ridge is chosen on the last fifth of the rows, and on further fifths up to this many rows.
-FOLDS, VALIDATION_ROWS = 5, 500
+FOLDS, VALIDATION_ROWS = 5, 400
 # A run that has left the data is of no use, but must not overflow.
 FARTHEST = 1e3
 # This many states are evaluated at a time, so that their terms stay in the cache.
@@ -64,17 +65,18 @@ class GlobalModel(NamedTuple):
     def __call__(self, states: Floats) -> Evaluation:
         return Evaluation(*(field[0] for field in self.run(states, 1)))
 
-    def run(self, states: Floats, steps: int) -> Evaluation:
+    def run(self, states: Floats, steps: int, turn: float = 0.0) -> Evaluation:
         """Feed a model of delay vectors its own forecasts, as the newest of their coordinates.
 
         Each field gains a first axis of steps. Its first entry is that of the given states.
+        With ``turn``, the first two coordinates are a phase, which advances by that angle a step.
         """
         (rows, inputs), outputs = states.shape, self.weights.shape[1]
         shapes = (outputs,), (outputs, inputs), ()
         out = Evaluation(*(np.empty((steps, rows, *shape)) for shape in shapes))
         tables, states = self._tables(), np.array(states, float, order="C")
         for first in range(0, rows, CHUNK):
-            _run(self.basis.scale, *tables, states[first : first + CHUNK], first, *out)
+            _run(self.basis.scale, *tables, states[first : first + CHUNK], first, turn, *out)
         return out
 
     def _tables(self) -> tuple[Floats, Floats, Floats]:
@@ -98,12 +100,13 @@ def _run(
     linear: Floats,
     states: Floats,
     first_row: int,
+    turn: float,
     values: Floats,
     jacobians: Floats,
     remoteness: Floats,
 ) -> None:
     (rows, size), outputs = states.shape, values.shape[2]
-    places, nearest = np.ones((size + 2, rows)), np.empty(rows)
+    places, nearest, rotation = np.ones((size + 2, rows)), np.empty(rows), np.exp(1j * turn)
     roots, sums = np.empty((len(table), rows)), np.empty((len(weighted), rows))
     for step in range(len(values)):
         for row in range(rows):
@@ -129,7 +132,12 @@ def _run(
                     slope += (total * places[i, row] + pull / 2) * scale[i]
                     jacobians[step, first_row + row, output, i] = slope
                 values[step, first_row + row, output] = value
-            for i in range(size - outputs):
+            if step + 1 == len(values):
+                continue
+            if turn:
+                phase = complex(states[row, 0], states[row, 1]) * rotation
+                states[row, 0], states[row, 1] = phase.real, phase.imag
+            for i in range(2 if turn else 0, size - outputs):
                 states[row, i] = states[row, i + outputs]
             for i in range(outputs):
                 value = values[step, first_row + row, i]
@@ -167,8 +175,16 @@ def farthest_points(points: Floats, count: int) -> Indices:
 def fit_global_model(basis: Basis, terms: Floats, targets: Floats) -> GlobalModel:
     """Regress ``(rows, outputs)`` targets on ``basis(states)``, with rows in order of time.
 
-    The caller makes the terms, so that it can perturb the states or weigh the rows.
+    The caller makes the terms, so that it can perturb the states or weigh the rows. They are
+    overwritten.
     """
+    # The multiquadrics are nearly linear. Without their linear parts, rounding in the sums stays
+    # far below the least ridge.
+    count = basis.centres.shape[1]
+    linear = terms[:, count:].copy()
+    parts = _solve(linear.T @ linear, linear.T @ terms, len(terms) * RIDGES[-1])
+    parts[:, count:] = 0
+    terms = dgemm(-1, parts.T, linear.T, 1, terms.T, overwrite_c=True).T
     rows, gram, moments = len(terms), terms.T @ terms, terms.T @ targets
     edges, misses = np.linspace(rows, 0, FOLDS + 1).astype(int), []
     for fold in range(min(FOLDS, -(-FOLDS * VALIDATION_ROWS // rows))):
@@ -178,6 +194,7 @@ def fit_global_model(basis: Basis, terms: Floats, targets: Floats) -> GlobalMode
         misses.append((held @ fits).reshape(len(held), len(RIDGES), -1) - truth[:, None])
     errors = np.abs(np.concatenate(misses)).mean(axis=(0, 2))
     weights = _solve(gram, moments, rows * RIDGES[errors.argmin()])
+    weights[count:] -= parts @ weights
     return GlobalModel(basis, weights, float(errors.min()))
 
 

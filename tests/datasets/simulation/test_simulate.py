@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.integrate import solve_ivp
 
 from sklchaos.datasets import System, catalogue, lyapunov_spectrum, simulate
+from sklchaos.datasets._simulation import integrate
 from sklchaos.measures import kaplan_yorke_dimension
 
 CATALOGUE = catalogue()
@@ -127,6 +128,15 @@ def test_each_operation_and_its_derivative(function):
     ] == pytest.approx(value)
     attracted = System(lambda x: 0.5 + (function(x) - value) / 20, 0.5, kind="map")
     assert lyapunov_spectrum(attracted, length=100)[0] == pytest.approx(math.log(abs(slope) / 20))
+
+
+def test_a_run_that_grows_ever_stiffer_is_given_up_early():
+    """With this beta the run would take 1,270 samples to need 100,000 steps for one."""
+    lorenz = catalogue()["lorenz"]
+    beta = {"beta": np.array([-1.0])}
+    run = integrate(lorenz, np.array([lorenz.start]), 1000, dt=lorenz.dt, parameters=beta)[0]
+    assert np.isnan(run[..., -1]).all()
+    assert simulate(lambda x: x, 50, start=1, dt=1)[0, -1] == pytest.approx(math.exp(49), rel=1e-6)
 
 
 def test_a_delay_equation_follows_the_method_of_steps():

@@ -15,7 +15,7 @@ from sklchaos.measures._lyapunov import find_glitches, find_waves
 from sklchaos.measures._lyapunov._fit import fit_divergence
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import make_plan
-from sklchaos.measures._lyapunov._signs import signs_of_a_rule
+from sklchaos.measures._lyapunov._signs import arrow_of_time
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 from tests.signals import logistic, lorenz, noise, seeds
 
@@ -68,16 +68,16 @@ def test_exact_pulses_at_shuffled_times_get_no_exponent(seed):
     assert largest_lyapunov(np.exp(-((np.arange(times.max()) - times) ** 2) / 12).sum(0)).reason
 
 
-def signs(x):
+def arrow(x):
     plan = make_plan(standardize(x[None]), None, None, transverse=True)
     estimate = fit_divergence(plan)
-    return signs_of_a_rule(plan, estimate.dimension, estimate.fit)
+    return arrow_of_time(plan, estimate.dimension, estimate.fit)
 
 
 def test_the_arrow_of_time_points_forwards_in_chaos_only():
     x = simulate("rossler", 4000, random_state=0)[0]
-    assert signs(x)[1] > 0.5
-    assert abs(signs(LOOKALIKES["two wandering tones"](np.random.default_rng(0)))[1]) < 0.2
+    assert arrow(x) > 0.5
+    assert abs(arrow(LOOKALIKES["two wandering tones"](np.random.default_rng(0)))) < 0.2
 
 
 @pytest.mark.parametrize("a", [1.35, 1.45, 1.55])
@@ -149,6 +149,16 @@ def test_the_spectrum_agrees_with_the_largest_exponent_or_is_refused(seed):
 
 def test_a_spectrum_in_too_few_coordinates_is_refused():
     assert "contradicts" in lyapunov_spectrum(lorenz()[::15], dimension=1).reason
+
+
+def test_a_model_that_misses_the_folds_gives_no_spectrum():
+    """Its second exponent would be -0.09, and the two must sum to -0.3."""
+
+    def duffing(x, v, t):
+        return v, x - x**3 - 0.3 * v + 0.5 * np.cos(1.2 * t)
+
+    strobed = simulate(duffing, 600, start=(1, 0), dt=2 * np.pi / 1.2, transient=50)
+    assert "too rough" in lyapunov_spectrum(strobed).reason
 
 
 def test_a_recording_gives_the_unit():

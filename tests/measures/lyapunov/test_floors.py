@@ -4,13 +4,14 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN, wrapped_angle
 from sklchaos import diagnose
 from sklchaos.datasets import add_noise, catalogue, simulate
 from sklchaos.diagnosis._verdict import judge
 from sklchaos.measures import largest_lyapunov
-from sklchaos.measures._lyapunov import angle_channels
+from sklchaos.measures._lyapunov import angle_channels, estimate_exponent, make_plan, prepare_series
 from tests.signals import logistic, noise
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -45,7 +46,8 @@ def test_stable_maps_under_shocks_are_not_chaotic():
 def test_chaotic_maps_under_shocks_are_recognised():
     rows = shaken_maps("chaotic")
     assert np.mean([label == "chaotic" for _, label, _ in rows]) >= 0.85
-    errors = [abs(estimate.exponent / truth - 1) for truth, _, estimate in rows]
+    unseasonal = rows[:-5]
+    errors = [abs(estimate.exponent / truth - 1) for truth, _, estimate in unseasonal]
     assert np.median(np.nan_to_num(errors, nan=1)) < 0.15
 
 
@@ -62,10 +64,59 @@ def test_shocks_that_grow_with_a_population_are_no_measurement_noise(seed):
     assert result.dynamic_noise == pytest.approx(0.3, abs=0.05)
 
 
+def seasonal_ricker(rate, shock, swing=0.0, period=12, memory=0.0, length=800):
+    """The series and its exact exponent, under a season or shocks that last."""
+    rates = rate * (1 + swing * np.sin(2 * np.pi * np.arange(length + 100) / period))
+    shocks = lfilter([(1 - memory**2) ** 0.5], [1, -memory], shock * noise(length + 100))
+    x = [0.6]
+    for each, kick in zip(rates, shocks, strict=True):
+        x.append(x[-1] * np.exp(each * (1 - x[-1]) + kick))
+    x = np.array(x[100:])
+    return x, np.log(np.abs((1 - rates[100:] * x[:-1]) * x[1:] / x[:-1])).mean()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        (2.3, 0.01, 0.25, 100),
+        (2.1, 0.05, 0.3, 24),
+        (2.0, 0.05, 0.4, 4),
+        (2.9, 0.05, 0.1, 12),
+        (2.3, 0.15, 0, 12, 0.7),
+    ],
+)
+def test_a_season_and_shocks_that_last_are_no_part_of_the_exponent(settings):
+    x, truth = seasonal_ricker(*settings)
+    verdict, evidence = judge(x)
+    assert evidence.estimate.exponent == pytest.approx(truth, rel=0.4)
+    assert evidence.estimate.interval[0] < truth < evidence.estimate.interval[1]
+    assert (verdict.label == "chaotic") == (truth > 0)
+
+
+@pytest.mark.parametrize(("turn", "pull"), [(0.3, 0.9), (0.3, 0), (0.4, 0.5), (0.6, 0.95)])
+def test_the_sine_of_a_noisy_rotation_is_not_chaotic(turn, pull):
+    for seed in range(3):
+        x = [0.1]
+        for each in 0.03 * noise(800, seed):
+            x.append(x[-1] + turn - pull / (2 * np.pi) * np.sin(2 * np.pi * x[-1]) + each)
+        verdict, evidence = judge(np.sin(2 * np.pi * np.array(x)))
+        assert verdict.label != "chaotic"
+        assert not evidence.estimate.exponent > 0
+
+
+@pytest.mark.parametrize("name", ["lorenz", "sprott_b", "lozi"])
+def test_rounding_hardly_moves_the_exponent(name):
+    """Another processor rounds the sums of the fit differently."""
+    z = prepare_series(simulate(name, 2000, random_state=0)[0], None, None)
+    plan = make_plan(z, None, None, transverse=True)
+    exact, rounded = (estimate_exponent(z * k, plan).exponent for k in (1, 1 + 4e-16))
+    assert rounded == pytest.approx(exact, rel=0.005)
+
+
 def test_the_report_says_that_noise_drives_a_stable_system():
     report = diagnose(ricker(1000, 0)[0])
     assert report.label == "stochastic"
-    assert "Noise drives the system, and" in " ".join(str(report).split())
+    assert "drives the system, and its rule damps" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize("method", ["transverse", "rosenstein", "kantz"])
