@@ -14,10 +14,13 @@ import numpy as np
 from scipy.special import softmax
 
 from sklchaos._core.series import Floats
+from sklchaos.measures._lyapunov._fit import T_QUANTILE
 from sklchaos.measures._lyapunov._model import Growth
 from sklchaos.measures._lyapunov._signs import Signs
 
 PATH = Path(__file__).with_name("weights.json")
+# A negative exponent may be off by this share: shocks seldom explore the flattest parts of a map.
+STABLE_BIAS = 0.5
 
 
 class Weighed(NamedTuple):
@@ -97,7 +100,11 @@ def weigh(growth: Growth, signs: Signs) -> Weighed:
     estimates = estimates_of(growth, signs)
     shares = softmax(np.where(np.isnan(estimates), -np.inf, trust))
     exponent = growth.along_series * np.exp(shares @ np.nan_to_num(estimates))
-    return Weighed(float(odds), float(exponent), float(np.exp(margin)))
+    if exponent > 0:
+        return Weighed(float(odds), float(exponent), float(np.exp(margin)))
+    bias = STABLE_BIAS * exponent * (1 + growth.measurement_noise / (growth.shocks + 1e-12))
+    half = np.linalg.norm([T_QUANTILE * growth.error, growth.spread, bias])
+    return Weighed(float(odds), float(exponent), float(half / -exponent))
 
 
 @cache
