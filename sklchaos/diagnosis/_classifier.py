@@ -4,7 +4,6 @@ from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
@@ -18,9 +17,6 @@ from sklchaos._core.storage.stored import CHANGED_SINCE_2, StoredMixin
 from sklchaos.diagnosis._channels import judge_channels
 from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._opinion import Verdict
-
-# Recordings that a worker gets at a time.
-BATCH_SIZE = 16
 
 CHANGED_SINCE_2["DiagnosisClassifier"] = lambda state: "the diagnosis of systems that noise drives"
 
@@ -112,10 +108,7 @@ class DiagnosisClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
 
     def _judge(self, X: Any) -> list[Verdict]:
         series = _series(X)
-        size = min(BATCH_SIZE, -(-len(series) // effective_n_jobs(self.n_jobs)))
-        batches = (series[first : first + size] for first in range(0, len(series), size))
-        done = parallel_map(_judge_batch, batches, self.n_jobs, prefer="processes")
-        verdicts = (verdict for batch in done for verdict in batch)
+        verdicts = parallel_map(_judge_one, series, self.n_jobs, prefer="processes")
         return list(tqdm(verdicts, total=len(series), unit="recording", disable=not self.verbose))
 
     def __sklearn_tags__(self) -> Tags:
@@ -135,5 +128,5 @@ def _series(X: Any) -> list[Any]:
     return [recording[0] for recording in recordings]
 
 
-def _judge_batch(batch: list[Any]) -> list[Verdict]:
-    return [judge_channels(np.asarray(x, dtype=np.float64))[0] for x in batch]
+def _judge_one(x: Any) -> Verdict:
+    return judge_channels(np.asarray(x, dtype=np.float64))[0]

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats, Indices
 from sklchaos.diagnosis._statistics import (
     FINEST,
@@ -43,20 +42,8 @@ def delay_table(z: Floats, offsets: Sequence[int], delay: int, stride: int) -> F
     """A centred row of ``z`` for each of the ``offsets``, which count delays."""
     shifts = [(offset - min(offsets)) * delay for offset in offsets]
     span = min(len(z) - max(shifts), MAX_POINTS * stride)
-    table = np.empty((len(shifts), -(-span // stride)))
-    _fill_centred(z, np.array(shifts), stride, table)
-    return table
-
-
-@kernel(fastmath={"reassoc"})
-def _fill_centred(z: Floats, shifts: Indices, stride: int, table: Floats) -> None:
-    for row in range(len(table)):
-        total = 0.0
-        for i in range(table.shape[1]):
-            table[row, i] = z[np.uintp(shifts[row] + i * stride)]
-            total += table[row, i]
-        for i in range(table.shape[1]):
-            table[row, i] -= total / table.shape[1]
+    table = np.array([z[shift : shift + span : stride] for shift in shifts])
+    return np.subtract(table, mean(table)[:, None], out=table)
 
 
 def linear_residuals(table: Floats, order: int) -> Floats:

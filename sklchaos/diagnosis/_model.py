@@ -1,7 +1,7 @@
 """The shipped model: plain arrays, and the few lines that evaluate them."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,11 +42,7 @@ class Model:
         """The distance to the nearest prototype of the training data."""
         prototypes = self.arrays["prototypes"]
         squares = (scaled**2).sum(axis=1)[:, None] - 2 * scaled @ prototypes.T
-        return np.sqrt((squares + self._prototype_squares).min(axis=1).clip(0))
-
-    @cached_property
-    def _prototype_squares(self) -> Floats:
-        return (self.arrays["prototypes"] ** 2).sum(axis=1)
+        return np.sqrt((squares + np.vecdot(prototypes, prototypes)).min(axis=1).clip(0))
 
     def __call__(self, features: Floats) -> Opinion:
         scaled = self.scale(features)

@@ -52,9 +52,8 @@ class Regime(NamedTuple):
 
 def find_regimes(x: Floats, verdict: Verdict) -> list[Regime]:
     """The regimes of a ``(channels, time)`` array, or none if it has only one."""
-    points = (
-        _change_points(x, verdict.reason is Doubt.CHANGES) if verdict.label != "transient" else []
-    )
+    is_changing = verdict.reason is Doubt.CHANGES
+    points = [] if verdict.label == "transient" else _change_points(x, is_changing)
     if not points:
         return []
     regimes = []
@@ -68,18 +67,14 @@ def weigh_regimes(verdict: Verdict, regimes: list[Regime]) -> Verdict:
     """Withhold a verdict if its regimes are surely of different kinds."""
     sure = (regime.label for regime in regimes if regime.probability >= SURE_OF_REGIME)
     kinds = {label.removeprefix("quasi") for label in sure} - {"inconclusive"}
-    return (
-        verdict.withheld(Doubt.CHANGES)
-        if len(kinds) > 1 and verdict.reason is not Doubt.CHANGES
-        else verdict
-    )
+    is_news = len(kinds) > 1 and verdict.reason is not Doubt.CHANGES
+    return verdict.withheld(Doubt.CHANGES) if is_news else verdict
 
 
 def _change_points(x: Floats, is_changing: bool) -> list[int]:
     points: list[int] = []
-    if x.shape[1] >= 2 * MIN_LENGTH and x.size <= (
-        LONGEST_SEARCH if is_changing else ROUTINE_SEARCH
-    ):
+    limit = LONGEST_SEARCH if is_changing else ROUTINE_SEARCH
+    if x.shape[1] >= 2 * MIN_LENGTH and x.size <= limit:
         changes = find_changes(x)
         points = changes.points[is_changing | (changes.confidence >= CONFIDENCE)].tolist()
     if points or not is_changing:

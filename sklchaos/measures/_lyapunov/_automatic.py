@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
     interval: tuple[float, float] = (np.nan, np.nan)
     growth: Growth | None = None
     odds: float = np.nan  # the log odds of chaos, if there is a nonlinear model
-    ring: float = 0.0  # see ``Signs``
+    ring: float = 0.0  # from 0 to 1: how much a map is like a steady tone whose phase wanders
     sequence: str | None = None  # the sequence of events that was measured in place of the series
     step: float = 1.0  # the samples of the series for each value that was measured
 
@@ -94,10 +94,9 @@ def _assess(
     odds, exponent, margin = weigh(growth, signs)
     if train and train.has_pauses and exponent > 0:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
-        margin = np.hypot(margin, np.log(signs.slope * growth.step / exponent))
-    estimate = Estimate(curve, growth=growth, odds=odds, ring=signs.ring).around(
-        exponent / growth.step, margin
-    )
+        margin = np.hypot(margin, np.log(curve.fit.slope * growth.step / exponent))
+    estimate = Estimate(curve, growth=growth, odds=odds, ring=signs["ring"])
+    estimate = estimate.around(exponent / growth.step, margin)
     if exponent > 0:
         if odds < needed_odds:
             return estimate.refused(reason or Reason.UNCONFIRMED)
@@ -106,5 +105,5 @@ def _assess(
     is_driven = (
         growth.shocks > np.maximum(growth.measurement_noise, NOISY) and growth.gain > STABLE_GAIN
     )
-    is_stable = odds < 0 and is_driven and not (signs.is_flow or signs.is_train)
+    is_stable = odds < 0 and is_driven and not (curve.plan.is_flow or train)
     return estimate if is_stable else estimate.refused(reason or Reason.DAMPED)

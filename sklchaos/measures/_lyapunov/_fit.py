@@ -9,11 +9,11 @@ from sklchaos.measures._lyapunov._divergence import follow_pairs, widening_lags
 from sklchaos.measures._lyapunov._plan import Plan
 from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._lyapunov._scaling_region import (
-    BLOCKS,
     Divergence,
     find_region,
     fit_given_region,
 )
+from sklchaos.measures._state_space import BLOCKS
 
 MAX_DISTANCES = 20_000_000
 FLOW_REFERENCES, MAP_REFERENCES = 600, 2000

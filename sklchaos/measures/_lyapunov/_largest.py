@@ -13,7 +13,7 @@ from sklchaos.measures._lyapunov._fit import T_QUANTILE, fit_given_range
 from sklchaos.measures._lyapunov._model import check_coordinates
 from sklchaos.measures._lyapunov._plan import make_plan, prepare_series
 from sklchaos.measures._lyapunov._reasons import Reason
-from sklchaos.measures._lyapunov._scaling_region import BLOCKS
+from sklchaos.measures._state_space import BLOCKS
 
 METHODS = ("auto", "transverse", "rosenstein", "kantz", "jacobian")
 KANTZ_NEIGHBORS = 5
@@ -192,7 +192,7 @@ def _alone(estimate: Estimate, by_jacobians: bool) -> Estimate:
 
 def to_result(estimate: Estimate, dt: float, method: str = "auto") -> LyapunovResult:
     (plan, dimension, fit, _), step, growth = estimate.curve, estimate.step, estimate.growth
-    delay = plan.delay
+    delay, (start, stop) = plan.delay, fit.region
     if growth and method == "jacobian":
         dimension, delay = growth.dimension, growth.step
     shows_growth = not (fit.reason or estimate.reason) and (estimate.exponent > 0 or not growth)
@@ -201,7 +201,7 @@ def to_result(estimate: Estimate, dt: float, method: str = "auto") -> LyapunovRe
         exponent=float(estimate.exponent / dt),
         interval=(float(estimate.interval[0] / dt), float(estimate.interval[1] / dt)),
         reason=estimate.reason and estimate.reason.value,
-        fit_range=_scaled(fit.region, step) if shows_growth else (np.nan, np.nan),
+        fit_range=(step * start, step * stop) if shows_growth else (np.nan, np.nan),
         lags=fit.lags * step,
         divergence=fit.curve,
         dimension=dimension,
@@ -212,10 +212,6 @@ def to_result(estimate: Estimate, dt: float, method: str = "auto") -> LyapunovRe
         sequence=estimate.sequence,
         dynamic_noise=growth.shocks if growth and has_noise else np.nan,
     )
-
-
-def _scaled(region: tuple[float, float], step: float) -> tuple[float, float]:
-    return region if step == 1 else (region[0] * step, region[1] * step)
 
 
 def _check_fit_range(fit_range: Any, horizon: int | None, method: str) -> tuple[int, int] | None:

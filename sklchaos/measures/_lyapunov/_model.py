@@ -11,18 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats
 from sklchaos.measures._lyapunov._plan import Plan
-from sklchaos.measures._lyapunov._scaling_region import BLOCKS
 from sklchaos.measures._signal import excerpt, regress, spread_indices
 from sklchaos.measures._state_space import (
+    SETTLING,
     Dynamics,
     delay_rows,
     find_seasons,
     fit_dynamics,
     fit_lasting_shocks,
     fit_through_noise,
+    mean_stretching,
+    stretching,
 )
 
 # A flow's step in turning times, and the width of the Gaussian that smooths it, in steps.
@@ -34,19 +35,9 @@ MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
 NEARLY_BEST, MIN_GAIN = 1.1, 0.03
 # Forecasts with larger errors than this, in standard deviations, owe them to noise.
 NOISY = 0.02
-# A tangent vector takes this many steps to turn into the direction of growth.
-SETTLING = 80
 # A run ends once errors have grown by this many nats, before rounding decides its course. There
 # are this many runs of the most steps, and more of shorter ones.
 RUN_GROWTH, RUNS, RUN_STEPS = 12, 40, 500
-
-
-class Sampled(NamedTuple):
-    """A series for its models, whose step is ``stride`` of its values and ``step`` samples."""
-
-    z: Floats
-    stride: int
-    step: int
 
 
 class Growth(NamedTuple):
@@ -80,8 +71,11 @@ def check_coordinates(dimension: int | None, z: Floats) -> None:
         )
 
 
-def sample(z: Floats, plan: Plan, step: int | None = None) -> Sampled:
-    """Smooth a flow within a step, and keep two or three values a step."""
+def sample(z: Floats, plan: Plan, step: int | None = None) -> tuple[Floats, int, int]:
+    """Smooth a flow within a step, and keep two or three values a step.
+
+    Returns those values, how many of them make a step, and how many samples of ``z`` do.
+    """
     wanted = step or (max(1, round(STEP * plan.turn)) if plan.is_flow else 1)
     thinning = max(1, round(wanted / 2.2))
     if step:  # A step that is given must be met exactly.
@@ -91,7 +85,7 @@ def sample(z: Floats, plan: Plan, step: int | None = None) -> Sampled:
     z = excerpt(z, MAX_ROWS * thinning)
     if plan.is_flow and 1 < step < z.shape[1] / ROWS_PER_COORDINATE:
         z = gaussian_filter1d(z, SMOOTHING * step)[:, step:-step]
-    return Sampled(z[:, ::thinning], stride, step)
+    return z[:, ::thinning], stride, step
 
 
 def model_growth(
@@ -163,49 +157,3 @@ def _measure(dynamics: Dynamics) -> Iterator[float]:
     yield from (rates[0], logs.mean() if kept.any() else np.nan, error[0], kept.mean())
     yield values.std() / states[:, -1].std() if kept.any() else np.nan
     yield from (dynamics.measurement_noise, dynamics.shocks, dynamics.tails)
-
-
-def mean_stretching(jacobians: Floats, stride: int, count: int) -> tuple[Floats, Floats]:
-    """The first ``count`` exponents per step, and their standard errors."""
-    logs = stretching(jacobians, stride, count)[min(SETTLING * stride, len(jacobians) // 12) :]
-    means = [block.mean(axis=0) for block in np.array_split(logs, BLOCKS)]
-    return logs.mean(axis=0), np.std(means, axis=0, ddof=1) / np.sqrt(BLOCKS)
-
-
-@kernel
-def stretching(jacobians: Floats, stride: int, count: int) -> Floats:
-    """Carry ``count`` vectors along each of ``stride`` interleaved orbits, by Gram-Schmidt.
-
-    A Jacobian gives a delay vector's newest coordinates, and the others move up. Returns each
-    vector's log stretch at each step.
-    """
-    steps, new, size = jacobians.shape
-    frames, image, logs = np.empty((stride, count, size)), np.empty(size), np.empty((steps, count))
-    for axis in range(count):
-        for i in range(size):
-            frames[:, axis, i] = 1 / (1 + axis + i)
-    for step in range(steps):
-        frame = frames[step % stride]
-        for axis in range(count):
-            for i in range(size - new):
-                image[i] = frame[axis, i + new]
-            for i in range(new):
-                total = 0.0
-                for j in range(size):
-                    total += jacobians[step, i, j] * frame[axis, j]
-                image[size - new + i] = total
-            for earlier in range(axis):
-                overlap = 0.0
-                for i in range(size):
-                    overlap += image[i] * frame[earlier, i]
-                for i in range(size):
-                    image[i] -= overlap * frame[earlier, i]
-            square = 0.0
-            for i in range(size):
-                square += image[i] ** 2
-            logs[step, axis] = 0.5 * np.log(max(square, 1e-30))
-            # A vector that collapses keeps its direction, so the frame survives a singular fit.
-            if square > 1e-30:
-                for i in range(size):
-                    frame[axis, i] = image[i] / np.sqrt(square)
-    return logs

@@ -10,11 +10,10 @@ from sklchaos.measures._lyapunov._divergence import Pairs
 from sklchaos.measures._lyapunov._plan import Plan
 from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._signal import percentiles, slope
+from sklchaos.measures._state_space import BLOCKS
 
 # The constants were set on the development half of examples/benchmarks/lyapunov_accuracy.py.
 
-# The slope's standard error comes from this many stretches of the series.
-BLOCKS = 8
 # The region spans these shares of the curve's climb, from its start to saturation. The second pair
 # holds when noise makes up all of the starting distance.
 FLOW_REGION, MAP_REGION = ((0.04, 0.35), (0.19, 0.53)), ((0.15, 0.44), (0.12, 0.5))

@@ -5,8 +5,6 @@ non-chaotic attractor part for a while and meet again, and those in a train of p
 next pulse comes at another time. Each climb can be straight enough to fit.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sklchaos._core.series import Floats
@@ -24,41 +22,25 @@ SHIFT_RANKS, BEST_SHIFTS = np.r_[0:6, 6:60:6], 6
 RING_WIDTH = 0.3
 
 
-class Signs(NamedTuple):
-    """What a series shows without a model. What its curve does not give is NaN."""
-
-    is_flow: bool
-    slope: float  # of the divergence curve, per sample
-    is_straight: bool
-    roughness: float  # the slope's relative error, and its change with the dimension
-    noise_share: float
-    late_growth: float
-    arrow: float
-    repeat: float  # the nats by which the series' best repeat is farther off than neighbours are
-    clock: float  # the nats by which that repeat beats the next best ones
-    ring: float  # from 0 to 1: how much a map is like a steady tone whose phase wanders
-    is_train: bool
-    order: float  # that of the events of a train
-
-
-def find_signs(z: Floats, curve: Curve, train: Waves | None) -> Signs:
-    plan, dimension, fit, spread = curve
-    track = plan.track
+def find_signs(z: Floats, curve: Curve, train: Waves | None) -> dict[str, float]:
+    """What a series shows without a model. All but the slope are bounded, or NaN if unknown."""
+    (plan, dimension, fit, spread), track = curve, curve.plan.track
     repeat, clock = best_repeat(track.values, dimension, track.steps(plan.delay), plan.rounding)
-    return Signs(
-        is_flow=plan.is_flow,
-        slope=fit.slope,
-        is_straight=not fit.reason,
-        roughness=float(np.hypot(fit.error / fit.slope, spread / 2)),
-        noise_share=fit.noise_share,
-        late_growth=fit.late_growth,
-        arrow=arrow_of_time(plan, dimension, fit) if fit.slope > 0 else np.nan,
-        repeat=repeat - fit.level,
-        clock=clock,
-        ring=0.0 if plan.is_flow else _ring(excerpt(z[0])),
-        is_train=bool(train),
-        order=train.order.gain if train else 0.0,
-    )
+    roughness = np.hypot(fit.error / fit.slope, spread / 2)
+    return {
+        "is_flow": plan.is_flow,
+        "slope": fit.slope,
+        "is_straight": not fit.reason,
+        "slope_error": 0 if fit.reason else np.tanh(4 * roughness),
+        "slope_noise": 0 if fit.reason else fit.noise_share,
+        "late_growth": np.tanh(fit.late_growth),
+        "arrow": np.tanh(2 * arrow_of_time(plan, dimension, fit)) if fit.slope > 0 else 0,
+        "repeat": np.tanh(repeat - fit.level),  # against the distance of neighbours
+        "clock": np.tanh(2 * clock),
+        "ring": 0 if plan.is_flow else _ring(excerpt(z[0])),
+        "is_train": bool(train),
+        "train_order": np.clip(train.order.gain, -0.3, 0.3) if train else 0,
+    }
 
 
 def _ring(z: Floats) -> float:

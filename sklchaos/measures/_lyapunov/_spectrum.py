@@ -12,12 +12,11 @@ from sklchaos.measures._lyapunov._fit import T_QUANTILE
 from sklchaos.measures._lyapunov._model import (
     ROWS_PER_COORDINATE,
     check_coordinates,
-    mean_stretching,
     sample,
 )
 from sklchaos.measures._lyapunov._plan import make_plan, prepare_series
 from sklchaos.measures._lyapunov._reasons import Reason
-from sklchaos.measures._state_space import fit_dynamics, fit_through_noise
+from sklchaos.measures._state_space import fit_dynamics, fit_through_noise, mean_stretching
 
 MAX_AUTO_COORDINATES = 6
 # The lowest dimension is tried first whose error is within this factor of the best, or is this

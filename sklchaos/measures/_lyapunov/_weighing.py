@@ -8,7 +8,7 @@ series whose exponents are known.
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -16,27 +16,18 @@ from scipy.special import softmax
 from sklchaos._core.series import Floats
 from sklchaos.measures._lyapunov._fit import T_QUANTILE
 from sklchaos.measures._lyapunov._model import Growth
-from sklchaos.measures._lyapunov._signs import Signs
 
 PATH = Path(__file__).with_name("weights.json")
 # A negative exponent may be off by this share: shocks seldom explore the flattest parts of a map.
 STABLE_BIAS = 0.5
 
 
-class Weighed(NamedTuple):
-    """The log odds of chaos, the exponent per step, and the relative size of its 95% interval."""
-
-    odds: float
-    exponent: float
-    margin: float
-
-
-def estimates_of(growth: Growth, signs: Signs) -> Floats:
+def estimates_of(growth: Growth, signs: dict[str, float]) -> Floats:
     """The logs of four estimates over ``along_series``; NaN for those of the other sign.
 
     Runs and neighbours know nothing of shocks, and so cannot measure how those are damped.
     """
-    slope = signs.slope * growth.step if signs.is_straight else np.nan
+    slope = signs["slope"] * growth.step if signs["is_straight"] else np.nan
     values = np.array([growth.along_series, growth.along_simplest, growth.along_runs, slope])
     values[2:] = values[2:] if growth.along_series > 0 else np.nan
     logs = np.log(np.where(values * values[0] > 0, values / values[0], np.nan))
@@ -45,7 +36,7 @@ def estimates_of(growth: Growth, signs: Signs) -> Floats:
     return logs
 
 
-def describe(growth: Growth, signs: Signs) -> dict[str, float]:
+def describe(growth: Growth, signs: dict[str, float]) -> dict[str, float]:
     """The evidence as numbers. Each is bounded, so that none decides alone."""
     rate, (_, simplest, runs, neighbors) = abs(growth.along_series), estimates_of(growth, signs)
 
@@ -54,13 +45,12 @@ def describe(growth: Growth, signs: Signs) -> dict[str, float]:
 
     terms = {
         "constant": 1,
-        "is_flow": signs.is_flow,
         "is_joint": np.isnan(growth.measurement_noise),
         "has_season": growth.season > 0,
         "length": np.log(np.clip(growth.n_steps, 100, 5000)),
         "rate": np.log(np.clip(rate, 0.005, 1)),
         "significance": np.tanh(growth.along_series / (3 * growth.error + growth.spread + 1e-9)),
-        "map_dimension": 0 if signs.is_flow else min(growth.dimension, 4),
+        "map_dimension": 0 if signs["is_flow"] else min(growth.dimension, 4),
         "gain": np.log(np.clip(growth.gain, 0.05, 3)),
         "irreversibility": np.tanh(2 * growth.irreversibility),
         "memory": np.tanh(4 * growth.memory),
@@ -74,26 +64,17 @@ def describe(growth: Growth, signs: Signs) -> dict[str, float]:
         "run_size": gap(3 * (growth.run_size - 1)),
         "runs": np.tanh(growth.along_runs / rate - 1),
         "simplest": np.tanh((growth.along_simplest - growth.along_series) / rate),
-        "slope": np.tanh(np.log(signs.slope * growth.step / rate)),
+        "slope": np.tanh(np.log(signs["slope"] * growth.step / rate)),
         "gap_to_simplest": gap(simplest),
         "gap_to_runs": gap(runs),
         "gap_to_neighbors": gap(neighbors),
         "best_agreement": min(gap(3 * neighbors), gap(3 * (neighbors - runs))),
-        "is_straight": signs.is_straight,
-        "slope_error": np.tanh(4 * signs.roughness) if signs.is_straight else 0,
-        "slope_noise": signs.noise_share if signs.is_straight else 0,
-        "late_growth": np.tanh(signs.late_growth),
-        "arrow": np.tanh(2 * signs.arrow),
-        "repeat": np.tanh(signs.repeat),
-        "clock": np.tanh(2 * signs.clock),
-        "ring": signs.ring,
-        "is_train": signs.is_train,
-        "train_order": signs.is_train * np.clip(signs.order, -0.3, 0.3),
     }
-    return {name: float(np.nan_to_num(value)) for name, value in terms.items()}
+    return {name: float(np.nan_to_num(value)) for name, value in (signs | terms).items()}
 
 
-def weigh(growth: Growth, signs: Signs) -> Weighed:
+def weigh(growth: Growth, signs: dict[str, float]) -> tuple[float, float, float]:
+    """The log odds of chaos, the exponent per step, and the relative size of its 95% interval."""
     terms = describe(growth, signs)
     weights = fitted_weights()["damped" if growth.along_series < 0 else "growing"]
     odds, margin, *trust = np.array([*terms.values()]) @ [weights[name] for name in terms]
@@ -101,10 +82,10 @@ def weigh(growth: Growth, signs: Signs) -> Weighed:
     shares = softmax(np.where(np.isnan(estimates), -np.inf, trust))
     exponent = growth.along_series * np.exp(shares @ np.nan_to_num(estimates))
     if exponent > 0:
-        return Weighed(float(odds), float(exponent), float(np.exp(margin)))
+        return float(odds), float(exponent), float(np.exp(margin))
     bias = STABLE_BIAS * exponent * (1 + growth.measurement_noise / (growth.shocks + 1e-12))
     half = np.linalg.norm([T_QUANTILE * growth.error, growth.spread, bias])
-    return Weighed(float(odds), float(exponent), float(half / -exponent))
+    return float(odds), float(exponent), float(half / -exponent)
 
 
 @cache

@@ -73,3 +73,4 @@ from sklchaos.measures._state_space._singular_spectrum import (
     singular_spectra,
     singular_spectrum,
 )
+from sklchaos.measures._state_space._stretching import BLOCKS, SETTLING, mean_stretching, stretching

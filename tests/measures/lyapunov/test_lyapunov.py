@@ -13,8 +13,8 @@ from sklchaos.datasets import add_noise, resonant_ar, simulate
 from sklchaos.measures import kaplan_yorke_dimension, largest_lyapunov, lyapunov_spectrum
 from sklchaos.measures._lyapunov._divergence import Track, _nearest_pass, follow_pairs, smooth_track
 from sklchaos.measures._lyapunov._largest import METHODS
-from sklchaos.measures._lyapunov._model import stretching
 from sklchaos.measures._lyapunov._scaling_region import mean_curve
+from sklchaos.measures._state_space import stretching
 from tests.naive import state_space as naive
 from tests.signals import logistic, lorenz, noise, seeds
 
