@@ -75,7 +75,7 @@ def weigh_events(
         if ordered and ordered.label == "chaotic" and is_credible:
             surer = max(waveform, ordered, key=lambda verdict: verdict.probabilities[0])
             return Verdict(surer.probabilities, waveform.noise)
-        if waveform.label != "stochastic":
+        if has_exponent or waveform.label != "stochastic":
             return waveform
         return waveform.withheld("The series looks stochastic, but its events follow a rule.")
     is_open = waveform.is_split or waveform.likeliest == "chaotic"

@@ -38,8 +38,8 @@ MAX_GLITCHES, EDGE = 20, 0.02
 MAX_ODDS = 5
 # Below this probability of chaos no exponent makes a series chaotic, so none is sought.
 OPEN_TO_CHAOS = 0.02
-# From this ``ring`` on, a series may be the sine of an angle.
-ROTATION = 0.25
+# A noisy rotation that the model takes for chaos seldom gives its exponent these log odds.
+BEYOND_ANGLE = 1.5
 FAILS_A_TEST = "The series looks chaotic, but fails a test. "
 
 
@@ -101,8 +101,8 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         if train:
             verdict = weigh_events(verdict, train, sequences, evidence.estimate.exponent > 0)
         verdict = weigh_exponent(verdict, evidence.estimate, len(x))
-        is_rotation = is_angle or evidence.estimate.ring > ROTATION
-        if is_rotation and verdict.label == "chaotic" and evidence.estimate.reason:
+        is_rotation = is_angle or evidence.estimate.is_rotation
+        if is_rotation and verdict.label == "chaotic" and not evidence.estimate.odds > BEYOND_ANGLE:
             verdict = verdict.withheld(Doubt.ANGLE)
     return admit_hidden_chaos(verdict, z, train), evidence
 

@@ -20,6 +20,8 @@ NEEDED_ODDS, MAX_MARGIN = 2.0, 1.1
 SECTION_MARGIN = 0.2
 # A negative exponent needs a rule that beats a linear one by this many nats.
 STABLE_GAIN = 0.1
+# From this ``ring`` on, a series may be the sine of an angle.
+ROTATION = 0.25
 # No model is fitted to a series that the divergence of neighbours has found to be one of these.
 SETTLED = (Reason.FLAT, Reason.NO_PAIRS, Reason.TOO_SLOW, Reason.NO_GROWTH)
 
@@ -33,7 +35,7 @@ class Estimate(NamedTuple):
     interval: tuple[float, float] = (np.nan, np.nan)
     growth: Growth | None = None
     odds: float = np.nan  # the log odds of chaos, if there is a nonlinear model
-    ring: float = 0.0  # from 0 to 1: how much a map is like a steady tone whose phase wanders
+    is_rotation: bool = False  # the series may be the sine of a noisy rotation
     sequence: str | None = None  # the sequence of events that was measured in place of the series
     step: float = 1.0  # the samples of the series for each value that was measured
 
@@ -95,15 +97,15 @@ def _assess(
     if train and train.has_pauses and exponent > 0:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
         margin = np.hypot(margin, np.log(curve.fit.slope * growth.step / exponent))
-    estimate = Estimate(curve, growth=growth, odds=odds, ring=signs["ring"])
+    estimate = Estimate(curve, growth=growth, odds=odds, is_rotation=signs["ring"] > ROTATION)
     estimate = estimate.around(exponent / growth.step, margin)
     if exponent > 0:
         if odds < needed_odds:
             return estimate.refused(reason or Reason.UNCONFIRMED)
         return estimate if margin < MAX_MARGIN else estimate.refused(Reason.UNCERTAIN)
-    # Only shocks reveal the slopes of a stable map. Those of a flow's cycle are neutral.
+    # Only shocks reveal the slopes of a stable map. A flow's cycle or a rotation is neutral.
     is_driven = (
         growth.shocks > np.maximum(growth.measurement_noise, NOISY) and growth.gain > STABLE_GAIN
     )
-    is_stable = odds < 0 and is_driven and not (curve.plan.is_flow or train)
+    is_stable = odds < 0 and is_driven and not (curve.plan.is_flow or train or estimate.is_rotation)
     return estimate if is_stable else estimate.refused(reason or Reason.DAMPED)
