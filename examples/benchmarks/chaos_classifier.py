@@ -2,13 +2,15 @@
 
     python examples/benchmarks/chaos_classifier.py DATA [PART ...] [--save]
 
-The parts are accuracy, channels, reliability and cost; the default is all.
-docs/benchmarks/chaos_classifier.rst describes the folder ``DATA``.
+The parts are accuracy, channels, reliability, cost and workers; the default is all.
+docs/benchmarks/data.rst describes the folder ``DATA``.
 """
 
 import pickle
 import sys
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +41,7 @@ from sklchaos import ChaosClassifier
 from sklchaos.datasets import load_files, load_mitbih
 
 CONFIDENCE_EDGES = [0, 0.7, 0.9, 0.99, 1]
+ROCKET_SAMPLES = 9  # the fewest that MiniRocket takes
 
 
 def catch24(X):
@@ -73,7 +76,7 @@ def summarised(table, problems):
 
 def report_table(name, table, first="Task"):
     shown = table.apply(lambda c: c.map(("{:.1f}" if "(s)" in c.name else "{:.3f}").format))
-    report(name, shown.replace("nan", "").reset_index(names=first).to_dict("records"))
+    report(name, shown.replace("nan", "").reset_index(names=first).to_dict("records"), False)
 
 
 def side_by_side(runs):
@@ -141,10 +144,12 @@ def channels(folder):
     models = {"Ours": ChaosClassifier(), "MiniRocket": rocket_classifier()}
     table = side_by_side({name: evaluate(model, tasks) for name, model in models.items()})
     problems = [ucr_problem(path) for path in sorted((folder / "uea").glob("*.npz"))]
-    # PenDigits is too short for MiniRocket.
-    ours = side_by_side({"Ours": evaluate(models["Ours"], problems)})
-    table.loc[f"Mean of {len(problems)} UEA problems"] = ours.mean()
+    long_enough = [problem for problem in problems if problem.X.shape[2] >= ROCKET_SAMPLES]
+    runs = map(evaluate, models.values(), [problems, long_enough])
+    archive = side_by_side(dict(zip(models, runs, strict=True)))
+    archive.loc[f"Mean of {len(problems)}"] = archive.mean(skipna=False)
     report_table("chaos_channels", table)
+    report_table("chaos_uea", archive, "Problem")
 
 
 def reliability(folder):
@@ -171,13 +176,14 @@ def reliability(folder):
         ]:
             start = {"Task": task.name * (band == "all"), "Band": band, "Rows": f"{len(some):,}"}
             rows.append(start | some.mean().map("{:.3f}".format).to_dict())
-    report("chaos_reliability", rows)
+    report("chaos_reliability", rows, blind=False)
 
 
 def cost(folder):
     rng, rows = np.random.default_rng(0), []
-    cases = [(200, 1, 1000, 2), (5000, 1, 150, 2), (200_000, 1, 150, 2), (100, 64, 1000, 2)]
-    for count, n_channels, length, n_classes in [*cases, (2000, 1, 500, 100)]:
+    cases = [(200, 1, 1000, 2), (5000, 1, 150, 2), (200_000, 1, 150, 2), (2000, 1, 500, 100)]
+    cases += [(300, 24, 200, 2), (300, 24, 1000, 2), (100, 64, 1000, 2)]
+    for count, n_channels, length, n_classes in cases:
         y = np.arange(count) % n_classes
         X = rng.normal(size=(count, n_channels, length))
         X += (
@@ -195,7 +201,7 @@ def cost(folder):
             {"MiniRocket": rocket_classifier()} if count <= 5000 else {}
         )
         for name, model in models.items():
-            clone(model).fit(X[:300:15], np.arange(len(X[:300:15])) % 2).predict(X[:1])  # compiles
+            clone(model).fit(X[:10], np.arange(10) % 2).predict(X[:1])  # compiles
             row[f"{name} (s)"] = f"{seconds(model.fit, X, y):.1f}"
         one_row = min(seconds(models["Fit"].predict, X[:1]) for _ in range(20))
         size = len(pickle.dumps(models["Fit"]))
@@ -205,6 +211,22 @@ def cost(folder):
     report("chaos_cost", rows)
 
 
+def workers(folder):
+    """The wall time of a fit, which needs two idle cores."""
+    rng, rows = np.random.default_rng(0), []
+    for shape in (1000, 1, 2000), (300, 24, 1000):
+        X, y, name = rng.normal(size=shape), np.arange(shape[0]) % 2, " x ".join(map(str, shape))
+        ChaosClassifier().fit(X[:10], y[:10])  # compiles
+        one, two = (wall_time(ChaosClassifier(n_jobs=n).fit, X, y) for n in (1, 2))
+        times = {"One worker (s)": f"{one:.1f}", "Two (s)": f"{two:.1f}"}
+        rows.append({"Rows, channels, samples": name, **times, "Ratio": f"{one / two:.2f}"})
+    report("chaos_workers", rows)
+
+
+def wall_time(function, *arguments):
+    return min(timeit.repeat(partial(function, *arguments), number=1, repeat=2))
+
+
 def seconds(function, *arguments):
     start = time.process_time()
     function(*arguments)
@@ -212,7 +234,7 @@ def seconds(function, *arguments):
 
 
 if __name__ == "__main__":
-    parts = accuracy, channels, reliability, cost
+    parts = accuracy, channels, reliability, cost, workers
     with threadpool_limits(1):
         for part in [part for part in parts if part.__name__ in sys.argv] or parts:
             part(Path(sys.argv[1]))

@@ -1,10 +1,18 @@
-"""ChaosRegressor beside MiniRocket with ridge regression, at reading a system's parameter.
+"""ChaosRegressor beside MiniRocket with ridge regression: systems' parameters, and real data.
 
-Run: python examples/benchmarks/chaos_regressor.py [--save]
+    python examples/benchmarks/chaos_regressor.py DATA [--save]
+
+docs/benchmarks/data.rst describes the folder ``DATA``.
 """
 
+import sys
+import time
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 from _harness import report
+from _recorded_tasks import Task, patient_folds, ucr_problem
 from _rocket import rocket_regressor
 from sklearn.metrics import root_mean_squared_error
 
@@ -17,11 +25,11 @@ PARAMETERS = [
     ("rossler", "c", 4, 9),
     ("logistic", "r", 3.6, 4),
     ("fractional noise", "hurst", 0.1, 0.9),
-    # The last two played no part in the design.
     ("lorenz", "sigma", 8, 14),
     ("rossler", "a", 0.1, 0.3),
     ("henon", "a", 1.1, 1.4),
 ]
+BLIND = PARAMETERS[-2:]
 
 
 def series(system, name, values, rng):
@@ -33,23 +41,48 @@ def series(system, name, values, rng):
     return X + NOISE * X.std(axis=1, keepdims=True) * rng.normal(size=X.shape)
 
 
-def compare(system, name, low, high):
+def parameter_task(system, name, low, high):
     rng = np.random.default_rng(1)
-    values = rng.uniform(low, high, N_TRAIN + N_TEST)
-    (train, test), (y, truth) = (
-        np.split(a, [N_TRAIN]) for a in (series(system, name, values, rng), values)
-    )
-    models = ChaosRegressor().fit(train, y), rocket_regressor().fit(train, y)
-    ours, rocket = (root_mean_squared_error(truth, model.predict(test)) for model in models)
-    lower, upper = models[0].predict_interval(test, 0.9).T
+    values, split = rng.uniform(low, high, N_TRAIN + N_TEST), np.arange(N_TRAIN + N_TEST)
+    X = series(system, name, values, rng)
+    return Task(f"{system}: {name} from {low} to {high}", X, values, [np.split(split, [N_TRAIN])])
+
+
+def ages(folder):
+    """Three pulse waves of each person, in five folds by person."""
+    file, people = np.load(folder / "ppg.npz"), pd.read_csv(folder / "subjects.csv")
+    groups = np.unique(file["subject"], return_inverse=True)[1].repeat(3)
+    X, y = file["X"].reshape(len(groups), -1), people["Age(year)"].to_numpy(float).repeat(3)
+    return Task("Age from the pulse", X.astype(float), y, patient_folds(groups), groups)
+
+
+def compare(task, is_blind):
+    X, answers = task.X[:, 0] if task.X.shape[1] == 1 else task.X, []
+    for train, test in task.splits:
+        groups = None if task.groups is None else task.groups[train]
+        model = ChaosRegressor().fit(X[train], task.y[train], groups=groups)
+        rocket = rocket_regressor().fit(X[train], task.y[train])
+        predicted = model.predict(X[test]), rocket.predict(X[test]), model.predict_interval(X[test])
+        answers.append(np.column_stack([task.y[test], *predicted]))
+    truth, *predicted, lower, upper = np.vstack(answers).T
+    ours, rocket = (root_mean_squared_error(truth, each) for each in predicted)
     return {
-        "System": system,
-        "Parameter": f"{name} from {low} to {high}",
-        "Ours": f"{ours:.2g}",
-        "MiniRocket": f"{rocket:.2g}",
+        "Target": task.name,
+        "Ours": f"{ours:.3g}",
+        "MiniRocket": f"{rocket:.3g}",
         "Ratio": f"{ours / rocket:.2f}",
         "90% intervals cover": f"{np.mean((lower <= truth) & (truth <= upper)):.0%}",
+        "Blind": "yes" if is_blind else "no",
     }
+
+
+def fit_time(count):
+    rng = np.random.default_rng(0)
+    y = rng.uniform(10, 30, count)
+    X = np.sin(2 * np.pi * np.arange(LENGTH) / y[:, None]) + rng.normal(size=(count, LENGTH))
+    start = time.process_time()
+    ChaosRegressor().fit(X, y)
+    return time.process_time() - start
 
 
 def extrapolate(system, name, low, high):
@@ -66,5 +99,11 @@ def extrapolate(system, name, low, high):
 
 
 if __name__ == "__main__":
-    report("chaos_regressor", [compare(*parameter) for parameter in PARAMETERS])
-    report("chaos_regressor_beyond", [extrapolate(*parameter) for parameter in PARAMETERS])
+    folder = Path(sys.argv[1])
+    rows = [compare(parameter_task(*each), each in BLIND) for each in PARAMETERS]
+    rows.append(compare(ages(folder / "ppg_bp"), False))
+    rows += [compare(ucr_problem(path), True) for path in sorted((folder / "tser").glob("*.npz"))]
+    report("chaos_regressor", rows)
+    report("chaos_regressor_beyond", [extrapolate(*each) for each in PARAMETERS], blind=False)
+    times = {f"{n:,} rows (s)": f"{min(fit_time(n), fit_time(n)):.2f}" for n in (200, 2000)}
+    report("chaos_regressor_cost", [times])

@@ -3,7 +3,7 @@
     python examples/benchmarks/clustering.py DATA [PART ...] [--save]
 
 The parts are agreement, noise and cost; the default is all. ``DATA`` is the folder of
-docs/benchmarks/chaos_classifier.rst.
+docs/benchmarks/data.rst.
 """
 
 import sys
@@ -49,7 +49,7 @@ def agreement(folder):
         "Bonn EEG": scores(bonn_eeg(folder / "bonn_eeg" / "bonn.npz")),
     }
     table = pd.DataFrame(rows).T.map("{:.3f}".format)
-    report("clustering", table.reset_index(names="Data").to_dict("records"))
+    report("clustering", table.reset_index(names="Data").to_dict("records"), blind=False)
 
 
 def noise(folder):
@@ -62,13 +62,17 @@ def noise(folder):
         "Memory varying by degrees": lambda n: np.array(
             [lfilter([1], [1, -m], rng.normal(size=300)) for m in rng.uniform(-0.9, 0.9, n)]
         ),
+        "Tones of any frequency": lambda n: (
+            np.sin(np.outer(rng.uniform(0.1, 1, n), np.arange(300)) + rng.uniform(0, 7, (n, 1)))
+            + rng.uniform(0.05, 1) * rng.normal(size=(n, 300))
+        ),
     }
     rows = [{"Recordings": name} for name in kinds]
     for row, draw in zip(rows, kinds.values(), strict=True):
         for count in 12, 40, 120:
             split = sum(ChaosClusterer().fit(draw(count)).n_clusters_ > 1 for _ in range(N_RUNS))
             row[f"{count} rows"] = f"{split} of {N_RUNS}"
-    report("clustering_noise", rows)
+    report("clustering_noise", rows, blind=False)
 
 
 def cost(folder):

@@ -50,4 +50,4 @@ if __name__ == "__main__":
         counts = np.sum([trial(*planted, seed) for seed in range(N_RUNS)], axis=0)
         found = zip(["Any finding", "Its channel first", "And its property"], counts, strict=True)
         rows.append({"Planted": name} | {label: f"{count} of {N_RUNS}" for label, count in found})
-    report("explanations", rows)
+    report("explanations", rows, blind=False)

@@ -2,7 +2,7 @@
 
     python examples/benchmarks/familiarity.py DATA [--save]
 
-``DATA`` is the folder of docs/benchmarks/chaos_classifier.rst.
+``DATA`` is the folder of docs/benchmarks/data.rst.
 """
 
 import sys
@@ -17,6 +17,7 @@ from sklchaos import ChaosClassifier
 
 N_FAULTY = 40
 PROBLEMS = "ACSF1", "ECG200", "PigCVP", "Worms"
+BLIND = "Herring", "OSULeaf", "Strawberry", "Epilepsy"
 
 
 def sensors(folder):
@@ -36,10 +37,14 @@ def faults(X, others, rng):
     sources = (others[k % len(others)] for k in range(len(X)))
     other = np.array([np.resize(rng.permutation(rows)[:64], X.shape[1:]) for rows in sources])
     other = other.astype(float)
+    slow = np.sin(0.18 * np.arange(X.shape[-1]) + rng.uniform(0, 7, size.shape))
     return {
         "Flat": level + 0 * X,
         "Clipped": np.clip(X, *np.percentile(X, [10, 90], axis=-1, keepdims=True)),
         "Hum": level + size * (waves + 0.03 * rng.normal(size=X.shape)),
+        "Weak hum": X + size * waves / 2,
+        "Artefact": X + 10 * size * slow,
+        "Gain of 10": 10 * X,
         "Other sensor": other,
         "Other sensor, same size": level + size * np.nan_to_num(zscore(other, axis=-1)),
     }
@@ -61,8 +66,8 @@ def run(task, others, rng):
 if __name__ == "__main__":
     folder, rng = Path(sys.argv[1]), np.random.default_rng(0)
     kinds, rows = sensors(folder), []
-    problems = [ucr_problem(folder / "ucr" / f"{name}.npz") for name in PROBLEMS]
+    problems = [ucr_problem(folder / "ucr" / f"{name}.npz") for name in PROBLEMS + BLIND]
     for task in [*clinical_tasks(folder), *subject_tasks(folder), *problems]:
         others = [series for kind, series in kinds.items() if kind not in task.name]
-        rows.append(run(task, others, rng))
+        rows.append(run(task, others, rng) | {"Blind": "yes" if task.name in BLIND else "no"})
     report("familiarity", rows)

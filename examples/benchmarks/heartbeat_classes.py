@@ -4,6 +4,7 @@ Usage: python examples/benchmarks/heartbeat_classes.py FOLDER_OF_WFDB_RECORDS [-
 """
 
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +33,11 @@ def from_raw_ecg(model, header, annotated):
 folder = Path(sys.argv[1])
 data = load_mitbih(path=folder, classes="aami")
 train, test = data.split
+ChaosClassifier().fit(data.recordings[train[::500]], np.arange(len(train[::500])) % 2)  # compiles
+start = time.process_time()
 model = ChaosClassifier().fit(data.recordings[train], data.y[train])
 predicted = model.predict(data.recordings[test])
+print(f"Fit and test: {time.process_time() - start:.0f} s")
 scores = precision_recall_fscore_support(data.y[test], predicted, zero_division=0)
 
 records = data.origins.assign(y=data.y).iloc[test].groupby("file")
@@ -51,4 +55,4 @@ rows = [
     }
     for name, precision, recall, f1, count, raw in columns
 ]
-report("heartbeat_classes", rows)
+report("heartbeat_classes", rows, blind=False)

@@ -2,7 +2,7 @@
 
     python examples/benchmarks/reasons.py DATA [--save]
 
-``DATA`` is the folder of docs/benchmarks/chaos_classifier.rst.
+``DATA`` is the folder of docs/benchmarks/data.rst.
 """
 
 import sys
@@ -69,4 +69,4 @@ if __name__ == "__main__":
         for background in backgrounds(Path(sys.argv[1]), rng)
         for planted in [("rhythm", 64), ("noise", 32)]
     ]
-    report("reasons", rows)
+    report("reasons", rows, blind=False)

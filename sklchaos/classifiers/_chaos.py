@@ -99,7 +99,7 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
     random_state: Any = 0
     verbose: bool = False
 
-    _if_unfamiliar = "They get the classes' shares as probabilities, and their labels mean nothing."
+    _if_unfamiliar = "They get the classes' shares as probabilities, and their labels are guesses."
 
     _notable_discord = 0.65  # a score runs from 0 to 1
 
@@ -182,13 +182,14 @@ class ChaosClassifier(ClassifierMixin, BankEstimator):
         Returns
         -------
         ndarray of shape (recordings,)
-            Labels from ``classes_``, and NaN where ``too_short`` asks for it.
+            Labels from ``classes_``, and NaN where ``too_short`` asks for it. A recording that
+            is not :meth:`familiar <is_familiar>` gets a mere guess, with a warning.
         """
-        probabilities = self.predict_proba(X)
-        labels, is_short = (
-            self.classes_[probabilities.argmax(axis=1)],
-            np.isnan(probabilities[:, 0]),
-        )
+        check_is_fitted(self)
+        answers = self._predict(X, self._ensemble.scores, len(self._learned))
+        # A few sound recordings are refused too. The commonest class would serve them worse.
+        guesses = self._probabilities(answers._replace(strangeness=np.zeros(len(answers.scores))))
+        labels, is_short = self.classes_[guesses.argmax(axis=1)], np.isnan(guesses[:, 0])
         if is_short.any():
             labels = labels.astype(float if labels.dtype.kind in "fiu" else object)
             labels[is_short] = np.nan

@@ -49,25 +49,15 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
     ----------
     n_clusters : int or "auto", default="auto"
         ``"auto"`` finds as many as are parted by gaps, up to 32. That is 1 for recordings that are
-        all of one kind, or that vary by degrees.
-    preset : {"auto", "learning", "fast", "default", "thorough"}, default="auto"
-        Which families of :class:`~sklchaos.ChaosFeatures` to compute. ``"auto"`` is ``"learning"``,
-        or from eight channels on ``"fast"``. ``"course"`` and ``"outline"`` are left out.
-    families : sequence of str, optional
-        Your own choice of families, in place of the preset.
-    amplitude : bool, default=True
-        Whether the gain and offset of a channel may count. Turn it off for uncalibrated sensors.
+        all of one kind.
+    preset, families, amplitude, n_jobs, memory, verbose
+        As for :class:`~sklchaos.ChaosClassifier`. A preset's ``"course"`` and ``"outline"`` are
+        left out.
     too_short : {"raise", "nan"}, default="raise"
         What to do with a recording far shorter than the others: refuse it, or give it the label -1
         and NaN as coordinates.
-    n_jobs : int, optional
-        Number of joblib workers for the features.
-    memory : str, path or joblib.Memory, optional
-        Folder in which each recording's features are cached.
     random_state : int, RandomState or None, default=0
         Seeds k-means, and the sample that is drawn from over 5,000 recordings.
-    verbose : bool, default=False
-        Whether to show the progress.
 
     Attributes
     ----------

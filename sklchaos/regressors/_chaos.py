@@ -34,37 +34,14 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
 
     Parameters
     ----------
-    preset : {"auto", "learning", "fast", "default", "thorough"}, default="auto"
-        Which families of :class:`~sklchaos.ChaosFeatures` to compute. ``"auto"`` is ``"learning"``,
-        or from eight channels on ``"fast"`` with the course and the outline.
-    families : sequence of str, optional
-        Your own choice of families, in place of the preset.
-    amplitude : bool, default=True
-        Whether the gain and offset of a channel may count. Turn it off for uncalibrated sensors,
-        and to apply to measurements a model that was trained on simulations.
-    n_estimators : int, default=250
-        Number of trees, rounded up to a multiple of five.
-    too_short : {"raise", "nan"}, default="raise"
-        What to do with a recording under half as long as those in training: refuse it, or answer
-        NaN.
-    n_jobs : int, optional
-        Number of joblib workers, for the features and the trees.
-    memory : str, path or joblib.Memory, optional
-        Folder in which each recording's features are cached, so that a search computes them once.
-    random_state : int, RandomState or None, default=0
-        Seeds the trees and the folds.
-    verbose : bool, default=False
-        Whether to show the progress.
+    preset, families, amplitude, n_estimators, too_short, n_jobs, memory, random_state, verbose
+        As for :class:`~sklchaos.ChaosClassifier`. Turn ``amplitude`` off to apply to measurements
+        a model that was trained on simulations.
 
     Attributes
     ----------
-    features_ : ChaosFeatures
-        The fitted bank. Its largest scale suits the median length of the training recordings.
-    feature_importances_ : ndarray of shape (columns,)
-        Each column's share of what the trees learned, with the covariates last. See also
-        :meth:`explain` and :meth:`importances`.
-    description_ : Description
-        The channels, rate, units and covariates that later input is matched to.
+    features_, feature_importances_, description_
+        As for :class:`~sklchaos.ChaosClassifier`.
 
     Examples
     --------
@@ -111,11 +88,9 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
             Recordings, in any form of :doc:`/guide/shapes`.
         y : array of shape (recordings,)
             The number to learn.
-        sample_weight : array of shape (recordings,), optional
-            Relative weights. A recording of weight 0 is left out.
-        groups : array of shape (recordings,), optional
-            The subject of each recording, in place of the groups that Recordings carry. The
-            intervals then hold for new subjects.
+        sample_weight, groups : array of shape (recordings,), optional
+            As for :meth:`ChaosClassifier.fit <sklchaos.ChaosClassifier.fit>`. With groups, the
+            intervals hold for new subjects.
 
         Returns
         -------

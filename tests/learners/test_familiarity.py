@@ -109,6 +109,24 @@ def test_a_weak_channel_is_refused_where_it_would_change_the_answer():
     assert np.mean(familiar & (probabilities[:, 0] > 0.8)) <= 0.2
 
 
+def test_bridged_and_loose_channels_are_unfamiliar():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(140, 3, 100)) + rng.normal(0, 2, (140, 1, 100)), np.arange(140) % 2
+    X[y == 1] *= 2
+    model, new = ChaosClassifier(n_estimators=10, preset="fast").fit(X[:80], y[:80]), X[80:]
+    assert model.is_familiar(new).mean() >= 0.95
+    assert not model.is_familiar(new[:, [0, 0, 2]]).any()
+    new[:, 1] = new[::-1, 1] * new[:, 1].std(axis=1)[:, None] / new[::-1, 1].std(axis=1)[:, None]
+    assert model.is_familiar(new).mean() <= 0.1
+
+
+def test_an_unfamiliar_recording_still_gets_the_best_guess(model):
+    X, y, _ = people(6, 1)
+    clipped = np.array([FAULTS["clipped"](x) for x in X[:, 0]])[:, None]
+    with pytest.warns(UnfamiliarInputWarning, match="12 of 12"):
+        assert model.score(clipped, y) > 0.9
+
+
 def test_clipping_shows_in_a_signal_that_rests_at_its_floor():
     X, y, _ = people(60, 0)
     X = X.clip(0)

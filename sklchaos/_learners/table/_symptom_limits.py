@@ -1,0 +1,57 @@
+"""How much of a symptom, such as clipping or hum, a channel may show. Each runs from 0 to 1."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sklchaos._core.series import Floats, Indices
+
+# What this share of a class stay below is usual. A class of fewer rows takes the widest of all.
+USUAL, LEAST_CLASS = 0.95, 25
+# A symptom may have so many times its usual odds: the first factor that this share of held-out rows
+# exceed at most. The last still catches a dead channel, however many there were in training.
+MARGINS, FALSE_ALARMS = np.array([3, 4.5, 7, 12]), 0.003
+# It may also go this much of the way from there to 1.
+SLACK = 0.02
+
+
+@dataclass
+class SymptomLimits:
+    """Among many channels one is often a little off, so one alone has a wider margin."""
+
+    usual: Floats  # (classes, channels, kinds)
+    alone: Floats  # the margin of each kind, for one channel
+    together: Floats  # and for more channels than are tolerated
+
+    @classmethod
+    def fit(
+        cls, symptoms: Floats, strata: Indices, folds: Indices, taken_for: Indices, tolerated: int
+    ) -> Self:
+        """``symptoms`` is ``(rows, channels, kinds)``. Held out, a row is ``taken_for`` a class."""
+        usual = _usual(symptoms, strata, np.ones(len(strata), bool))
+        held_out = usual[taken_for]
+        for unseen in (folds == fold for fold in np.unique(folds) if np.ptp(folds)):
+            held_out[unseen] = _usual(symptoms, strata, ~unseen)[taken_for[unseen]]
+        counts = np.array([_exceeds(symptoms, held_out, m).sum(axis=1) for m in MARGINS])
+        # Rows that exceed even the widest limit are faulty, and ask for no margin.
+        rates = [(counts > most).mean(axis=1) for most in (0, tolerated)]
+        return cls(usual, *(MARGINS[(r <= r[-1] + FALSE_ALARMS).argmax(axis=0)] for r in rates))
+
+    def exceeded(self, symptoms: Floats, strata: Indices, margins: Floats) -> NDArray[np.bool_]:
+        """Mark the channels of each row that show too much of any kind for its class."""
+        return _exceeds(symptoms, self.usual[strata], margins).any(axis=2)
+
+
+def _usual(symptoms: Floats, strata: Indices, seen: NDArray[np.bool_]) -> Floats:
+    sizes = np.bincount(strata[seen], minlength=strata.max() + 1)
+    usual = np.zeros((len(sizes), *symptoms.shape[1:]))
+    for stratum in np.flatnonzero(sizes):
+        usual[stratum] = np.quantile(symptoms[seen & (strata == stratum)], USUAL, axis=0)
+    return np.where(sizes[:, None, None] < LEAST_CLASS, usual.max(axis=0), usual)
+
+
+def _exceeds(symptoms: Floats, usual: Floats, margins: Floats) -> NDArray[np.bool_]:
+    limits = margins * usual / (1 + (margins - 1) * usual)
+    return symptoms > limits + SLACK * (1 - limits) + 1e-6
