@@ -21,6 +21,9 @@ from sklchaos._learners.targets import check_numbers
 
 # At most about 1% of recordings from within the training range seem to lie this share of it beyond.
 NOTABLE_EXCESS = 0.15
+# Whatever lies beyond the targets is estimated within this share of their range from an end. There
+# a recording lies so many ranges beyond for each unit by which it is more than slightly strange.
+END_SHARE, END_GAIN, SLIGHT = 0.07, 8.0, 0.12
 # Estimates are different answers if they lie so many of the target's standard deviations apart.
 NOTABLE_CHANGE = 0.25
 
@@ -71,6 +74,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
     # Shorter input biases the measures, and a number has no way to be unsure of its bias.
     _least_share = 1 / 2
     _notable_discord = 2.0  # in standard deviations of the target
+    _ends = -np.inf, np.inf  # in a model that was stored without them
     _if_unfamiliar = "Their estimates mean nothing, and their intervals have no bounds."
 
     def fit(
@@ -113,6 +117,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         )
         self._intervals = Intervals.fit(problem, held_out)
         self._span = float(np.ptp(y[used]))
+        self._ends = np.interp([END_SHARE, 1 - END_SHARE], [0, 1], target.vectors[[0, -1], 0])
         self._range = TrainingRange.fit(problem, self._ensemble.gains)
         return self
 
@@ -136,7 +141,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         """
         check_is_fitted(self)
         answers = self._predict(X, self._scores_and_excess, 2)
-        scores, excess = answers.scores.T
+        scores, excess = answers.scores[:, 0], self._excess(answers)
         is_beyond = (excess > NOTABLE_EXCESS) | (answers.likeness < 1)
         if len(beyond := np.flatnonzero(answers.familiar & is_beyond)):
             warnings.warn(
@@ -167,10 +172,10 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         check_is_fitted(self)
         coverage = check_positive("coverage", coverage, below=1)
         answers = self._predict(X, self._scores_excess_and_spread, 3)
-        (scores, excess, spread), likeness = answers.scores.T, answers.likeness
+        (scores, _, spread), likeness = answers.scores.T, answers.likeness
         half_widths = self._unit * self._intervals.half_widths(spread, coverage) / answers.trust
         opening = np.divide(1, likeness, np.full(len(likeness), np.inf), where=likeness > 0) - 1
-        half_widths += self._span * np.maximum(excess, opening)
+        half_widths += self._span * np.maximum(self._excess(answers), opening)
         return self._centre + self._unit * scores[:, None] + np.outer(half_widths, [-1, 1])
 
     def _answers(self, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
@@ -190,6 +195,12 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
         text = f"{answer:.4g}, which is {side} the {usual:.4g} of a typical recording"
         direction = sign * (typical[-1] - typical[0])
         return Question(answer, text, "a typical one", np.array([sign]), median[0], direction)
+
+    def _excess(self, answers: Answers) -> Floats:
+        """About how many times the range of the targets each recording lies beyond it."""
+        scores, excess = answers.scores.T[:2]
+        is_at_end = (scores < self._ends[0]) | (scores > self._ends[1])
+        return np.maximum(excess, END_GAIN * np.where(is_at_end, answers.strangeness - SLIGHT, 0))
 
     def _scores_and_excess(self, table: Table) -> Floats:
         return np.column_stack([self._ensemble.scores(table), self._range.excess(table)])

@@ -24,9 +24,9 @@ from sklchaos._learners.table._symptom_limits import SymptomLimits
 USUAL = 0.95
 # A sign's limit lies so many times further above the usual than that lies above the median. The
 # order is that of ``Neighbours.signs``. They refuse about 1% of new recordings.
-MARGINS = np.array([1.25, 1.25, 1.9, 1.8])
+MARGINS = np.array([1.25, 1.25, 1.9, 1.8, 1.8])
 # Where the training rows are very alike, the usual counts as this far above the median.
-LEAST_SPREAD = 0.1
+LEAST_SPREAD = np.array([0.1, 0.1, 0.1, 0.1, 0.02])
 # Few groups understate how far new ones will lie. With so many, the margins grow by the usual.
 FEW_GROUPS = 7
 # A class of one group has shown no spread of its own. Rows near it may differ so many times more.
@@ -67,7 +67,7 @@ class Familiarity:
         # One group alone has nothing to be held against, and so is its own neighbour.
         excluded = (groups[:, None] == groups) & (n_groups > 1)
         nearest = neighbours.nearest(neighbours.anchors, excluded)
-        by_channel = neighbours.signs(neighbours.anchors, nearest)
+        by_channel = neighbours.signs(neighbours.anchors, nearest, folds if n_groups > 1 else None)
         signs = np.column_stack([_beyond_tolerance(sign, even) for sign in by_channel])
         # A class of one group is far from all others, which says nothing of its own spread.
         has_kin = np.bincount(np.unique([strata, groups], axis=1)[0])[strata] > 1

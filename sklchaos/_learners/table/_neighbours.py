@@ -57,20 +57,26 @@ class Neighbours:
             columns, *places, encode(table[rows[:, None, None], columns]), np.ones(len(rows))
         )
 
-    def signs(self, rows: Codes, nearest: Indices) -> Floats:
-        """``(signs, rows, channels)``: four ways in which a channel can differ from the anchors.
+    def signs(self, rows: Codes, nearest: Indices, folds: Indices | None = None) -> Floats:
+        """``(signs, rows, channels)``: five ways in which a channel can differ from the anchors.
 
-        The first is its distance from the nearest. The others say how far it lies outside the range
-        of its neighbours: in all measures, in its sizes, and in its spectrum, where a few columns
-        can decide, as a line of hum moves no more.
+        The first is its distance from the nearest. Three say how far it lies outside the range of
+        its neighbours: in all measures, in its sizes, and in its spectrum, where a few columns can
+        decide. The last is how far it lies outside the range of all anchors, or of those in other
+        ``folds``. That is small, but finds a row that continues a trend past its end.
         """
-        signs = []
+        sides = [self.anchors]
+        if folds is not None:
+            sides = [self.anchors[folds != fold] for fold in range(folds.max() + 1)]
+        low, high = (np.array([end(side, axis=0) for side in sides]) for end in (np.min, np.max))
+        signs, places = [], np.zeros(len(rows), int) if folds is None else folds
         for some in slices(len(rows), BATCH_VALUES // max(self.columns.size, 1)):
             own, around = rows[some].astype(np.float32), self.anchors[nearest[some]]
             outside = own - np.clip(rows[some], around.min(axis=1), around.max(axis=1))
+            beyond = own - np.clip(rows[some], low[places[some]], high[places[some]])
             parts = own - around[:, 0], outside, outside[..., self.sizes]
             lines = np.sqrt(_root_mean_square(outside[..., self.spectrum] ** 2))
-            signs.append([*map(_root_mean_square, parts), lines])
+            signs.append([*map(_root_mean_square, parts), lines, _root_mean_square(beyond)])
         return STEP * np.concatenate(signs, axis=1) / self.latitudes[nearest[:, :1]]
 
     def nearest(self, rows: Codes, excluded: NDArray[np.bool_] | None = None) -> Indices:

@@ -14,8 +14,6 @@ from sklchaos._learners.table._problem import Problem, Table
 MAX_COLUMNS, MAX_ROWS = 100, 1000
 # The scaler compresses large values, so a trend shows about half of the true distance.
 TREND_GAIN = 2.0
-# Most of a gap is noise, so one that is a quarter too wide counts as a whole range of the targets.
-GAP_GAIN = 4.0
 
 
 @dataclass
@@ -31,7 +29,6 @@ class TrainingRange:
     widest_gap: float  # from an anchor to the nearest one of another group
     trend: Floats  # the first direction of partial least squares, along which the rows span 1
     middle: float
-    gap_gain: float = 1.0  # as in a model of format 2
 
     @classmethod
     def fit(cls, problem: Problem, gains: Floats) -> Self:
@@ -47,7 +44,7 @@ class TrainingRange:
         gaps = cdist(anchors, anchors)
         gaps[groups[:, None] == groups] = np.inf
         widest, middle = gaps.min(axis=1).max() or np.inf, (places.min() + places.max()) / 2
-        return cls(columns, factors, anchors.astype(np.float32), widest, trend, middle, GAP_GAIN)
+        return cls(columns, factors, anchors.astype(np.float32), widest, trend, middle)
 
     def excess(self, table: Table) -> Floats:
         """About how many times the range of the targets each row lies beyond it. Usually 0."""
@@ -55,5 +52,4 @@ class TrainingRange:
         parts = slices(len(points), MAX_ROWS)
         gaps = np.concatenate([cdist(points[part], self.anchors).min(axis=1) for part in parts])
         past_the_end = np.abs(points @ self.trend - self.middle) - 0.5
-        too_wide = gaps / self.widest_gap - 1
-        return TREND_GAIN * np.maximum(past_the_end, 0) + self.gap_gain * np.maximum(too_wide, 0)
+        return TREND_GAIN * np.maximum(past_the_end, 0) + np.maximum(gaps / self.widest_gap - 1, 0)
