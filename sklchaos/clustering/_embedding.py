@@ -85,4 +85,4 @@ def _stress(centred: Table) -> Floats:
     between = ordered.cumsum(axis=1)[:, counts - 1] ** 2 / (counts * (n_rows - counts))
     within = 1 - between.max(axis=1, initial=0) / (ordered.var(axis=1) + 1e-9)
     factors = np.sqrt(EVEN_SPREAD / np.clip(within, EVEN_SPREAD / MOST_STRESS**2, EVEN_SPREAD))
-    return np.where(np.mean(np.diff(ordered) == 0, axis=1) > MOST_TIES, 1, factors)
+    return np.where(np.sum(np.diff(ordered) == 0, axis=1) > MOST_TIES * (n_rows - 1), 1, factors)

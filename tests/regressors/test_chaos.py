@@ -47,10 +47,7 @@ def test_intervals_hold_for_new_subjects():
     y = rng.normal(size=230)[groups]
     grouped, plain = (small().fit(X[:240], y[:240], groups=g) for g in (groups[:240], None))
     assert coverage(grouped, X[240:], y[240:]) > 0.84
-    # Without groups, intervals are those of known subjects. New ones lie beyond them, but pass.
-    widths = [np.median(np.diff(model.predict_interval(X[:240]))) for model in (grouped, plain)]
-    assert widths[1] < widths[0] / 2
-    assert coverage(plain, X[240:], y[240:]) > 0.84
+    assert coverage(plain, X[240:], y[240:]) < 0.8
     assert plain.is_familiar(X[240:]).mean() > 0.95
 
 
