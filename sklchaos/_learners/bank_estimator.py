@@ -172,7 +172,7 @@ class BankEstimator(BankTable):
             np.flatnonzero(columns["family"] == "outline"),
             np.flatnonzero(columns["family"] == "covariates"),
             measures=self.features_._bank().layout()[0] if stretches.n_channels > 1 else None,
-            totals=totals,
+            totals=totals.astype(float),
         )
         self._familiarity = Familiarity.fit(problem, columns, symptoms)
         self._typical = typical_rows(problem, clip_outliers(table))

@@ -74,7 +74,7 @@ class ChaosRegressor(RegressorMixin, BankEstimator):
     # Shorter input biases the measures, and a number has no way to be unsure of its bias.
     _least_share = 1 / 2
     _notable_discord = 2.0  # in standard deviations of the target
-    _ends = -np.inf, np.inf  # in a model that was stored without them
+    _ends = np.array([-np.inf, np.inf])  # in a model that was stored without them
     _if_unfamiliar = "Their estimates mean nothing, and their intervals have no bounds."
 
     def fit(

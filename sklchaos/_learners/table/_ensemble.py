@@ -170,9 +170,9 @@ class _Sample:
             else:
                 table = self.table if rows is self.rows else problem.table[rows]
                 max_columns = min(MAX_COLUMNS, MAX_KERNEL_VALUES // len(rows))
-            known = table, problem.target.vectors[problem.target.codes[rows]], problem.weights[rows]
+            targets = problem.target.vectors[problem.target.codes[rows]]
             settings = weights, DESIGNS[name].sharpness, ridges[name], max_columns
-            fits[name] = partial(fit_kernel_ridge, *known, *settings)
+            fits[name] = partial(fit_kernel_ridge, table, targets, problem.weights[rows], *settings)
         return dict(zip(fits, parallel_map(call, fits.values(), n_jobs), strict=True))
 
     def _column_weights(self, gains: Floats) -> dict[str, Floats]:

@@ -84,7 +84,8 @@ class Problem:
 
     def stratum_weights(self) -> Floats:
         """The weight of each stratum in training, with any rows that were never measured."""
-        return np.bincount(self.target.strata, self.weights) if self.totals is None else self.totals
+        measured = np.bincount(self.target.strata, self.weights).astype(float)
+        return measured if self.totals is None else self.totals
 
     def unthinned_weights(self, rows: Indices) -> Floats:
         """Weights by which thinned ``rows`` stand for their whole strata."""

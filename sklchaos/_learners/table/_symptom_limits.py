@@ -41,7 +41,7 @@ class SymptomLimits:
 
     def exceeded(self, symptoms: Floats, strata: Indices, margins: Floats) -> NDArray[np.bool_]:
         """Mark the channels of each row that show too much of any kind for its class."""
-        return _exceeds(symptoms, self.usual[strata], margins).any(axis=2)
+        return _exceeds(symptoms, self.usual[strata], margins).sum(axis=2) > 0
 
 
 def _usual(symptoms: Floats, strata: Indices, seen: NDArray[np.bool_]) -> Floats:
