@@ -45,8 +45,8 @@ def upgrade_classifier(state: State) -> None:
 def _forest(trees: list[Any]) -> Forest:
     leaves = [tree.value[tree.children_left < 0, 0] for tree in trees]
     vectors, codes = np.unique(np.vstack(leaves), axis=0, return_inverse=True)
-    converted = []
-    for tree, own in zip(trees, np.split(codes, np.cumsum([*map(len, leaves)])), strict=False):
+    converted, ends = [], np.cumsum([*map(len, leaves)])
+    for tree, own in zip(trees, np.split(codes.ravel(), ends), strict=False):
         splits = np.flatnonzero(tree.children_left >= 0)
         # The two children of each split become neighbours.
         order = np.r_[0, np.c_[tree.children_left[splits], tree.children_right[splits]].ravel()]

@@ -17,8 +17,8 @@ EVENTS = pd.DataFrame(
 )
 
 
-def annotated_raw():
-    raw = mne.io.RawArray(EEG, mne.create_info(NAMES, 100, "eeg"), first_samp=700, verbose="error")
+def annotated_raw(first=700):
+    raw = mne.io.RawArray(EEG, mne.create_info(NAMES, 100, "eeg"), first, verbose="error")
     return raw.set_annotations(mne.Annotations(*EVENTS.to_numpy().T.tolist()))
 
 
@@ -27,7 +27,8 @@ def annotated_raw():
 )
 def test_formats_that_mne_reads(tmp_path, name, writer):
     pytest.importorskip(writer)
-    raw = annotated_raw()
+    # EEGLAB's format has no first sample, and MNE 1.8 writes its events as if it had.
+    raw = annotated_raw(0 if writer == "eeglabio" else 700)
     if writer == "mne":
         raw.save(tmp_path / name, verbose="error")
     else:
