@@ -11,7 +11,7 @@ from sklchaos.features._bank import mean_of_defined
 from sklchaos.measures._signal import periodogram
 
 # So many samples at an extreme, or repeats, are no sign of a fault, however short the recording.
-BY_CHANCE = 2
+BY_CHANCE = 3
 # A line is held against the median of its band of frequencies, and of the band below, so that the
 # slope of a spectrum is none. A band has this many frequencies at least.
 MAX_BANDS, LEAST_BAND = 32, 12

@@ -16,7 +16,7 @@ from sklchaos._learners.table._problem import N_FOLDS, Table
 # Added to the sizes' variances, which are 1, since there may be fewer rows than channels.
 RIDGE = 0.05
 # The limit is this many times what the worst channel stays below in this share of held-out rows.
-MARGIN, USUAL = 1.1, 0.95
+MARGIN, USUAL = 1.2, 0.95
 
 
 @dataclass

@@ -31,6 +31,8 @@ LEAST_SPREAD = np.array([0.1, 0.1, 0.1, 0.1, 0.02])
 FEW_GROUPS = 7
 # A class of one group has shown no spread of its own. Rows near it may differ so many times more.
 LONE_LATITUDE = 1.5
+# Among many channels one is often a little off, so one alone counts from this many times the limit.
+ALONE = 1.5
 # Strange channels may hold this share of what the model relies on: one of eight, but not of six.
 TOLERATED_SHARE = 0.15
 # Channels that are marked bad mislead no one, and are only missed. They may hold less than this.
@@ -110,7 +112,7 @@ class Familiarity:
         signs = self.neighbours.signs(rows, nearest) * np.sqrt(trust)[:, None]
         excess = ((signs.T - self.usual) / self.margins).max(axis=2, initial=0).T * ~is_missing
         shown = symptoms, self.strata[nearest[:, 0]]
-        is_odd = (excess > 1) | limits.exceeded(*shown, limits.alone)
+        is_odd = (excess > ALONE) | limits.exceeded(*shown, limits.alone)
         if self.balance is not None:
             is_odd |= self.balance.is_weak(table) & ~is_missing
         excess[limits.exceeded(*shown, limits.together)] = np.inf

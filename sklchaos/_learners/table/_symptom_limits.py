@@ -10,11 +10,14 @@ from sklchaos._core.series import Floats, Indices
 
 # What this share of a class stay below is usual. A class of fewer rows takes the widest of all.
 USUAL, LEAST_CLASS = 0.95, 25
+# So do the first kinds, which count stuck samples. Those depend more on a subject's gain, through
+# the rounding, than on the class.
+N_COUNTED = 3
 # A symptom may have so many times its usual odds: the first factor that this share of held-out rows
 # exceed at most. The last still catches a dead channel, however many there were in training.
 MARGINS, FALSE_ALARMS = np.array([3, 4.5, 7, 12]), 0.003
-# It may also go this much of the way from there to 1.
-SLACK = 0.02
+# It may also go the factor times this much of the way from there to 1, as the usual may be 0.
+SLACK = 0.007
 
 
 @dataclass
@@ -49,9 +52,10 @@ def _usual(symptoms: Floats, strata: Indices, seen: NDArray[np.bool_]) -> Floats
     usual = np.zeros((len(sizes), *symptoms.shape[1:]))
     for stratum in np.flatnonzero(sizes):
         usual[stratum] = np.quantile(symptoms[seen & (strata == stratum)], USUAL, axis=0)
-    return np.where(sizes[:, None, None] < LEAST_CLASS, usual.max(axis=0), usual)
+    takes_widest = (sizes[:, None, None] < LEAST_CLASS) | (np.arange(usual.shape[2]) < N_COUNTED)
+    return np.where(takes_widest, usual.max(axis=0), usual)
 
 
 def _exceeds(symptoms: Floats, usual: Floats, margins: Floats) -> NDArray[np.bool_]:
     limits = margins * usual / (1 + (margins - 1) * usual)
-    return symptoms > limits + SLACK * (1 - limits) + 1e-6
+    return symptoms > limits + SLACK * margins * (1 - limits) + 1e-6
