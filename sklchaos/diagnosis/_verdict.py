@@ -40,6 +40,8 @@ MAX_ODDS = 5
 OPEN_TO_CHAOS = 0.02
 # A noisy rotation that the model takes for chaos seldom gives its exponent these log odds.
 BEYOND_ANGLE = 1.5
+# Broad pulses that differ from their median by more than this are not one waveform.
+FIXED_WAVEFORM = 0.3
 FAILS_A_TEST = "The series looks chaotic, but fails a test. "
 
 
@@ -61,10 +63,8 @@ class Evidence:
 
 def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
     """Label a finite series of any length. A flat or very short one has no evidence."""
-    if len(x) > SIZE_LIMIT:
-        raise ValueError(
-            f"The series has {len(x):,} samples, and the limit is {SIZE_LIMIT:,}. Diagnose a part."
-        )
+    if (n := len(x)) > SIZE_LIMIT:
+        raise ValueError(f"The limit is {SIZE_LIMIT:,} samples, got {n:,}. Diagnose a part.")
     if len(x) < MIN_LENGTH:
         reason = f"The series is too short: it has {len(x)} samples, and needs {MIN_LENGTH}."
         return unknown(reason), None
@@ -78,6 +78,7 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
     verdict = ask_model(x)
     z = standardize(excerpt(x, EXCERPT_LENGTH))
     train = find_train(z)
+    train = train if train and (train.is_sharp or train.mismatch < FIXED_WAVEFORM) else None
     z = z if train else standardize(excerpt(z, EVIDENCE_LENGTH))
     if verdict.likeliest not in ("stochastic", "transient"):  # in which the slow part is the signal
         steady = remove_drift(z)[0]
@@ -93,9 +94,8 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         if verdict.reason is Doubt.CHANGES and "chaotic" in labels.values():
             # Chaotic events make a waveform look changeable, yet are one regime.
             is_steady = len(x) <= PIECE_LENGTH or scan(x).max() <= FOREIGN
-    evidence = Evidence(
-        z, step, n_glitches, events, excerpt(circle[:, ::step]) if is_angle else None
-    )
+    angle = excerpt(circle[:, ::step]) if is_angle else None
+    evidence = Evidence(z, step, n_glitches, events, angle)
     is_open = verdict.probabilities[0] > OPEN_TO_CHAOS or (train and train.is_ordered)
     if is_steady and is_open and verdict.reason is not Doubt.STRANGE:
         if train:

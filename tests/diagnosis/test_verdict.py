@@ -190,6 +190,11 @@ def test_only_rough_noise_is_surely_noise():
     assert judge(smooth).probabilities[3] < 0.9 < judge(white()).probabilities[3]
 
 
+def test_skewed_noise_is_no_repeated_waveform():
+    x = signal.lfilter([1], [1, -1.5, 0.85], white())
+    assert _verdict.judge(np.exp(0.5 * x / x.std()))[1].events is None
+
+
 def test_one_spike_keeps_the_label():
     x = run("lorenz")
     x[2000] += 50 * x.std()
