@@ -120,3 +120,9 @@ def test_a_wave_in_counts_without_a_rate_does_not_pass_for_intervals(baseline):
     intervals[::50] *= 0.6
     intervals[1::50] *= 1.4
     assert indices(intervals, measures="time")["mean_nn"] == pytest.approx(baseline, rel=0.01)
+
+
+def test_one_gap_does_not_make_smoothly_swaying_intervals_an_ecg():
+    intervals = 800 + 40 * np.sin(np.arange(1500) * 0.8) + 3 * noise(1500)
+    intervals[700] = 9600
+    assert indices(intervals, measures="time")["mean_nn"] == pytest.approx(800, abs=1)

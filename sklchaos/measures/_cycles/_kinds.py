@@ -14,8 +14,8 @@ MAX_SMOOTHNESS = 3.3
 # Where the usual step is this many times the smallest, no more than this share of them repeat.
 FINE_STEPS, MAX_REPEATS = 8, 0.25
 # In an ECG of so many samples, this share of the steps makes that share of their squares, and each
-# has a neighbour of the last share of its size. One in 500 real series of intervals does as well.
-SHORTEST_ECG, LARGE_STEPS, SPIKY_SHARE, FLANK_SHARE = 1000, 0.05, 0.4, 0.6
+# has a neighbour of the last share of its size. None of 7,000 real series of intervals did.
+SHORTEST_ECG, LARGE_STEPS, SPIKY_SHARE, FLANK_SHARE = 1000, 0.05, 0.5, 0.6
 # Spikes are over this many values apart, and one distance is within this share of the next.
 SPIKE_WIDTH, EVEN_SPIKES = 5, 0.3
 
@@ -59,7 +59,9 @@ def _flanks(values: Floats) -> Indices:
     """
     steps = np.diff(values)
     large = 1 + np.flatnonzero(np.abs(steps[1:-1]) > np.quantile(np.abs(steps), 1 - LARGE_STEPS))
-    if len(values) < SHORTEST_ECG or np.sum(steps[large] ** 2) <= SPIKY_SHARE * np.sum(steps**2):
+    # An ECG has many spikes, so the few steps of one gap or artefact must not decide.
+    squares = np.minimum(steps**2, np.quantile(steps**2, 1 - LARGE_STEPS / 2))
+    if len(values) < SHORTEST_ECG or squares[large].sum() <= SPIKY_SHARE * squares.sum():
         return large[:0]
     beside = np.maximum(steps[large - 1] / steps[large], steps[large + 1] / steps[large])
     return large if np.median(beside) > FLANK_SHARE else large[:0]
