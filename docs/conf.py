@@ -2,6 +2,7 @@
 
 import importlib
 import re
+import warnings
 from pathlib import Path
 
 import sklchaos
@@ -47,10 +48,13 @@ sphinx_gallery_conf = {
     "gallery_dirs": ["auto_examples", "auto_studies"],
     "within_subsection_order": "FileNameSortKey",
     "thumbnail_size": (500, 280),
+    "capture_repr": (),
     "download_all_examples": False,
     "backreferences_dir": "generated/backreferences",  # the minigallery directive asks for one
     "remove_config_comments": True,
 }
+# The examples' warnings appear on their pages, where the builder's paths would mean nothing.
+warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name__}: {message}\n"
 
 PACKAGES = [
     "datasets", "preprocessing", "features", "classifiers", "regressors", "clustering",

@@ -6,8 +6,6 @@ Which appliance draws this current? PLAID [Gao2014]_, which comes with sktime, h
 recordings of unequal length. The classifier needs no settings. See :doc:`/guide/chaos_classifier`.
 """
 
-import warnings
-
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.metrics import ConfusionMatrixDisplay, accuracy_score
@@ -32,10 +30,7 @@ model = ChaosClassifier().fit(X, y)
 # %%
 # The model warns of the few test recordings that are unlike all that it has seen.
 
-with warnings.catch_warnings(record=True) as caught:
-    predicted = model.predict(X_test)
-for warning in caught:
-    print(warning.message)
+predicted = model.predict(X_test)
 
 figure, axes = plt.subplot_mosaic("AE;BE;CE;DE", figsize=(10, 5), layout="constrained")
 for key, name in zip("ABCD", ["fluorescent lamp", "laptop", "microwave", "fan"], strict=True):

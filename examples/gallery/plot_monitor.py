@@ -4,7 +4,8 @@ Monitor a live signal
 
 A classifier learns four activities from a smart watch, sktime's BasicMotions [Bagnall2018]_. Other
 recordings then arrive a second at a time. At the end the sensor fails, and the monitor says
-"unknown" where a plain classifier would name an activity. See :doc:`/guide/timelines`.
+"unknown" where a plain classifier would name an activity. So it does for a few sound windows that
+are unlike its 40 training recordings. See :doc:`/guide/timelines`.
 """
 
 import matplotlib.pyplot as plt

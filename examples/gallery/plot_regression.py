@@ -4,7 +4,8 @@ Read a number from a recording
 
 Any series will do, also one that runs over wavelengths. Tecator [Borggaard1992]_, which comes with
 sktime, has infrared spectra of meat and its share of fat. The regressor reads that share from a new
-spectrum, with an interval. See :doc:`/guide/chaos_regressor`.
+spectrum, with an interval. One spectrum lies beyond those of training, so it gets a warning and a
+wide interval. See :doc:`/guide/chaos_regressor`.
 """
 
 import matplotlib.pyplot as plt
