@@ -193,7 +193,7 @@ def fit_weights(terms: Any, is_chaotic: Any, estimates: Any, truth: Any) -> Any:
 def fit(table: pd.DataFrame) -> tuple[dict[str, list[float]], pd.DataFrame]:
     """The weights by name, and the answers of fits that left each family out."""
     pairs = list(zip(table.growth, table.signs, strict=True))
-    terms = pd.DataFrame([_weighing.describe(*pair) for pair in pairs])
+    terms = pd.DataFrame([_weighing.describe(*pair) for pair in pairs]).drop(columns="is_bound")
     rates = np.array([growth.along_series / growth.step for growth in table.growth])
     is_known = np.where(rates > 0, table.is_chaotic, table.family.str.startswith("shaken"))
     truth = np.c_[np.where(is_known, table.exponent / rates, np.nan), rates < 0]

@@ -11,10 +11,8 @@ from sklchaos.diagnosis._verdict import Evidence, judge
 
 MAX_CHANNELS = 256
 
-Judged = tuple[Verdict, Evidence | None]
 
-
-def judge_channels(x: Floats) -> tuple[Verdict, list[Judged]]:
+def judge_channels(x: Floats) -> tuple[Verdict, list[tuple[Verdict, Evidence | None]]]:
     """The verdict on a ``(channels, time)`` array, and what each channel gave."""
     if len(x) > MAX_CHANNELS:
         raise ValueError(

@@ -71,9 +71,7 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
         series=standardize(excerpt(values[0], EVIDENCE_LENGTH)),
         dt=dt,
         input_dt=dt,
-        regimes=[
-            each._replace(start=start + each.start, stop=start + each.stop) for each in regimes
-        ],
+        regimes=[r._replace(start=start + r.start, stop=start + r.stop) for r in regimes],
     )
     if len(values) > 1:
         known = check_one(x, allow_nan=True)[1].channel_names or range(len(values))

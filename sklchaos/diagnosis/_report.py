@@ -130,19 +130,18 @@ class Diagnosis:
         if (fit := self.lyapunov) is None:
             return []
         ranked = sorted(self.probabilities.items(), key=lambda item: -item[1])
-        exponent = (
-            f"{fit.exponent:.3g} ({fit.interval[0]:.3g} to {fit.interval[1]:.3g}) per unit of time"
-        )
+        low, high = fit.interval
+        exponent = f"{fit.exponent:.3g} ({low:.3g} to {high:.3g}) per unit of time"
         if fit.sequence:
             exponent += f", from the events' {fit.sequence}"
         tests = (
             f"p = {_number(p)} against {NULLS[name]}" for name, p in self.surrogate_pvalues.items()
         )
+        dt = self.input_dt
+        regimes = [f"{r.start * dt:.7g} to {r.stop * dt:.7g} {r.label}" for r in self.regimes]
+        likely = (f"{label} {_percent(p)}" for label, p in ranked if p >= 0.005)
         rows = [
-            (
-                "Probabilities",
-                ", ".join(f"{label} {_percent(p)}" for label, p in ranked if p >= 0.005),
-            ),
+            ("Probabilities", ", ".join(likely)),
             ("Embedding", f"dimension {fit.dimension}, delay {fit.delay}"),
             ("Lyapunov exponent", f"none. {fit.reason}" if fit.reason else exponent),
             ("0-1 statistic", _number(self.zero_one)),
@@ -150,16 +149,12 @@ class Diagnosis:
             ("Noise level", _number(self.noise_level, "about {:.0%}")),
             ("Dynamic noise", self._describe_shocks(fit)),
             ("Events", str(self.events or "")),
-            ("Regimes", _listed([self._describe(regime) for regime in self.regimes])),
+            ("Regimes", _listed(regimes)),
             ("Channels", self._describe_channels()),
             ("Glitches", f"{self.n_glitches} stray sample(s) bridged" if self.n_glitches else ""),
             ("Not ruled out", self._caveat()),
         ]
         return [(name, text) for name, text in rows if text]
-
-    def _describe(self, regime: Regime) -> str:
-        start, stop = regime.start * self.input_dt, regime.stop * self.input_dt
-        return f"{start:.7g} to {stop:.7g} {regime.label}"
 
     def _describe_shocks(self, fit: LyapunovResult) -> str:
         shocks = f"about {fit.dynamic_noise:.0%} a step"

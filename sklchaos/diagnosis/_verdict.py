@@ -123,21 +123,21 @@ def weigh_exponent(verdict: Verdict, estimate: Estimate, length: int) -> Verdict
     """Let the signs of the exponent move the odds, and withhold a verdict that it contradicts."""
     if verdict.reason and not verdict.is_split:
         return verdict
-    if verdict.label == "chaotic" and estimate.reason is Reason.NO_GROWTH:
+    if verdict.likeliest == "chaotic" and estimate.reason is Reason.NO_GROWTH:
         return verdict.withheld(FAILS_A_TEST + estimate.reason)
     terms = verdict_terms(verdict, estimate.odds, length)
     chaos, before = expit(terms @ fitted_weights()["verdict"]), verdict.probabilities
     if before[0] < (OPEN_TO_CHAOS if estimate.exponent > 0 else 0.5):
         chaos = min(chaos, before[0])  # Only an exponent can overrule the model for chaos.
     others = before[1:] + 1e-12
-    if estimate.exponent < 0:
+    if is_stable := estimate.exponent < 0 or estimate.reason is Reason.DAMPED:
         # The rule is nonlinear, as that of chaos is, but only its shocks keep the series moving.
         chaos = min(chaos, expit(estimate.odds))
         others[LABELS.index("stochastic") - 1] += before[0]
     weighed = decide(np.r_[chaos, (1 - chaos) * others / others.sum()], verdict.noise, length)
     if estimate.exponent > 0 and weighed.label not in ("chaotic", "inconclusive"):
         return weighed.withheld(f"The series looks {weighed.label}, but has a positive exponent.")
-    if estimate.reason and verdict.label == "chaotic" != weighed.likeliest:
+    if estimate.reason and not is_stable and verdict.label == "chaotic" != weighed.likeliest:
         return weighed.withheld(FAILS_A_TEST + estimate.reason)
     return capped(weighed, "quasiperiodic") if estimate.reason and chaos > 0.5 else weighed
 

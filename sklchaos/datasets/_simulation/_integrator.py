@@ -68,7 +68,8 @@ def make_work(size: int, dt: Floats, starts: Floats) -> Work:
     """Memory for ``size`` variables, with ``dt`` as each run's first step."""
     slopes, state = np.zeros((len(NODES), size, len(dt))), np.zeros((size, len(dt)))
     far = RUNAWAY_SIZE * (1 + np.abs(starts).max(axis=1))
-    return Work(slopes, state, dt.copy(), *np.zeros((4, len(dt))), far)
+    left, h, error, floor = np.zeros((4, len(dt)))
+    return Work(slopes, state, dt.copy(), left, h, error, floor, far)
 
 
 @kernel

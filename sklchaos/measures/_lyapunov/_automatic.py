@@ -18,8 +18,11 @@ from sklchaos.measures._signal import excerpt, standardize_on_grid
 NEEDED_ODDS, MAX_MARGIN = 2.0, 1.1
 # Events are only a section through the motion, which adds this log factor to the interval.
 SECTION_MARGIN = 0.2
-# A negative exponent needs a rule that beats a linear one by this many nats.
-STABLE_GAIN = 0.1
+# A negative exponent needs a rule that beats a linear one by this many nats. Above the second
+# number, it may be the pace of the surroundings.
+STABLE_GAIN, SLOW = 0.1, -0.1
+# In a series with fewer steps, or less growth in nats, chaos can repeat itself by chance.
+LONG_SERIES, LONG_GROWTH = 600, 30
 # From this ``ring`` on, a series may be the sine of an angle.
 ROTATION = 0.25
 # No model is fitted to a series that the divergence of neighbours has found to be one of these.
@@ -75,6 +78,8 @@ def estimate_exponent(
     # Its order has passed a test of its own, so better than even odds are enough.
     events = _assess(sequence, curve, None, (None, None), needed_odds=0)
     margin = float(np.hypot(events.margin, SECTION_MARGIN))
+    if events.reason is Reason.NO_GROWTH:
+        return waveform.refused(events.reason)  # The events repeat, whatever their waveform does.
     if margin >= waveform.margin:
         return waveform
     events = events._replace(sequence=train.order.sequence, step=train.interval)
@@ -93,7 +98,10 @@ def _assess(
     if not growth:
         return Estimate(curve, reason or Reason.LINEAR)
     signs = find_signs(z, curve, train)
+    is_bound = signs.pop("is_bound")
     odds, exponent, margin = weigh(growth, signs)
+    if is_bound and growth.n_steps > LONG_SERIES and exponent * growth.n_steps > LONG_GROWTH:
+        odds = -np.inf
     if train and train.has_pauses and exponent > 0:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
         margin = np.hypot(margin, np.log(curve.fit.slope * growth.step / exponent))
@@ -107,5 +115,8 @@ def _assess(
     is_driven = (
         growth.shocks > np.maximum(growth.measurement_noise, NOISY) and growth.gain > STABLE_GAIN
     )
-    is_stable = odds < 0 and is_driven and not (curve.plan.is_flow or train or estimate.is_rotation)
-    return estimate if is_stable else estimate.refused(reason or Reason.DAMPED)
+    if odds > 0 or not is_driven or curve.plan.is_flow or train or estimate.is_rotation:
+        return estimate.refused(reason or Reason.UNCONFIRMED)
+    # A model that needs more inputs has often taken a slow change of the surroundings for a state.
+    is_simple = growth.dimension <= (2 if exponent < SLOW and not growth.season else 1)
+    return estimate if is_simple or growth.memory else estimate.refused(Reason.DAMPED)

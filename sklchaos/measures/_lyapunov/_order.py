@@ -35,7 +35,10 @@ def order_gain(sequence: Floats) -> float:
     pasts, futures = windows[:-1], windows[-1]
     # The loose neighbours are the farther half of these.
     k = min(len(futures) - 3, max(6, int(1.5 * np.sqrt(len(futures)))))
-    close, loose = [], [_errors(_linear_residuals(pasts, futures))]
+    # An autoregression counts as loose too, each error as if its point were left out of the fit.
+    basis = orthonormal(np.vstack([pasts, np.ones(len(futures))]))
+    linear = unexplained(futures, basis) / np.maximum(1 - np.sum(basis**2, axis=0), 1e-9)
+    close, loose = [], [_errors(linear)]
     for first in range(len(WEIGHTS)):
         neighbors, _ = nearest_neighbors((pasts * WEIGHTS)[first:], k, theiler=2)
         misses = futures[neighbors] - futures[:, None]
@@ -49,9 +52,3 @@ def _errors(misses: Floats) -> tuple[float, float]:
     """The logs of the two means."""
     sizes = np.abs(misses) + EXACT
     return np.log(np.mean(sizes**ERROR_POWER)) / ERROR_POWER, np.log(sizes).mean()
-
-
-def _linear_residuals(pasts: Floats, futures: Floats) -> Floats:
-    """The errors of an autoregression, each as if its own point had been left out of the fit."""
-    basis = orthonormal(np.vstack([pasts, np.ones(len(futures))]))
-    return unexplained(futures, basis) / np.maximum(1 - np.sum(basis**2, axis=0), 1e-9)

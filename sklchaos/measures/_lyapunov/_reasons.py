@@ -22,7 +22,7 @@ class Reason(StrEnum):
         "Neighbouring trajectories part, but the signs of a chaotic rule are too weak: the signal "
         "may repeat itself, follow a drive, or have random timing."
     )
-    DAMPED = "A model that forecasts the series well shows no growth of errors."
+    DAMPED = "Errors die away, but too much else changes to say how fast: the system is stable."
     UNCERTAIN = (
         "The series shows signs of chaos, but the estimates of its exponent are too rough or "
         "disagree. A longer or cleaner record may give one."

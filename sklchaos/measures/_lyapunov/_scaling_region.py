@@ -12,8 +12,6 @@ from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._signal import percentiles, slope
 from sklchaos.measures._state_space import BLOCKS
 
-# The constants were set on the development half of examples/benchmarks/lyapunov_accuracy.py.
-
 # The region spans these shares of the curve's climb, from its start to saturation. The second pair
 # holds when noise makes up all of the starting distance.
 FLOW_REGION, MAP_REGION = ((0.04, 0.35), (0.19, 0.53)), ((0.15, 0.44), (0.12, 0.5))
@@ -111,8 +109,8 @@ def find_region(pairs: Pairs, plan: Plan, dimension: int) -> Divergence:
     at = np.linspace(start, stop, 16)
     rate, blurred_rate = line_slope(lags, curve, at), line_slope(lags, blurred, at)
     if not (stop > start and rate > 0 and blurred_rate > 0):
-        reason = Reason.NO_GROWTH if plain.max() < TOGETHER else Reason.NOT_EXPONENTIAL
-        return Divergence(lags, curve, reason=reason)
+        why = Reason.NO_GROWTH if plain.max() < TOGETHER else Reason.NOT_EXPONENTIAL
+        return Divergence(lags, curve, reason=why)
     error = _slope_error(lags, logs, at) * rate / blurred_rate
     growth, reason = _late_growth(lags, plain, max(window, plan.memory), blurred_rate)
     level = float(np.interp(at, lags, plain).mean())

@@ -18,6 +18,8 @@ from sklchaos.measures._signal import excerpt, repeat_mismatch, spread_indices
 REFERENCES = 150
 # The best repeat is sought among the first six of these ranks, and compared with the others.
 SHIFT_RANKS, BEST_SHIFTS = np.r_[0:6, 6:60:6], 6
+# A series whose best repeat beats the next best ones by this many nats is bound to a drive.
+CLOCK = 0.65
 # Noise and harmonics make the size of a rotation scatter by about this share.
 RING_WIDTH = 0.3
 
@@ -37,6 +39,7 @@ def find_signs(z: Floats, curve: Curve, train: Waves | None) -> dict[str, float]
         "arrow": np.tanh(2 * arrow_of_time(plan, dimension, fit)) if fit.slope > 0 else 0,
         "repeat": np.tanh(repeat - fit.level),  # against the distance of neighbours
         "clock": np.tanh(2 * clock),
+        "is_bound": clock > max(CLOCK, repeat - fit.level),
         "ring": 0 if plan.is_flow else _ring(excerpt(z[0])),
         "is_train": bool(train),
         "train_order": np.clip(train.order.gain, -0.3, 0.3) if train else 0,

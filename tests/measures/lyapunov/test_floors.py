@@ -1,14 +1,17 @@
 """Floors on fixed samples of families that the weights were not fitted to."""
 
+import zlib
 from functools import cache
 
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from examples.training.corpus.observation import clean_series
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN, wrapped_angle
 from sklchaos import diagnose
 from sklchaos.datasets import add_noise, catalogue, simulate
+from sklchaos.datasets._simulation import log_uniform
 from sklchaos.diagnosis._verdict import judge
 from sklchaos.measures import largest_lyapunov
 from sklchaos.measures._lyapunov import angle_channels, estimate_exponent, make_plan, prepare_series
@@ -91,6 +94,34 @@ def test_a_season_and_shocks_that_last_are_no_part_of_the_exponent(settings):
     assert evidence.estimate.exponent == pytest.approx(truth, rel=0.4)
     assert evidence.estimate.interval[0] < truth < evidence.estimate.interval[1]
     assert (verdict.label == "chaotic") == (truth > 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slow_change_of_the_surroundings_is_not_the_exponent(seed):
+    """The system's own is -0.3, and a model that tracks the change has about -0.03."""
+    x = [0.7]
+    for kick in 0.3 * np.sin(2 * np.pi * np.arange(800) / 365) + 0.04 * noise(800, seed):
+        x.append(x[-1] * np.exp(2.3 * (1 - x[-1]) + kick))
+    verdict, evidence = judge(np.array(x))
+    assert verdict.label != "chaotic"
+    assert not evidence.estimate.exponent > -0.15
+
+
+def test_strange_attractors_of_other_families_get_no_positive_exponent():
+    rng = np.random.default_rng([2, zlib.crc32(b"forced_gauss_map")])
+    drawn = clean_series("forced_gauss_map", rng, np.full(30, 4000), log_uniform(rng, 8, 100, 30))
+    series = [x for x, label in drawn if label == "strange"][::4]
+    assert len(series) >= 4
+    assert not any(largest_lyapunov(x).exponent > 0 for x in series)
+
+
+@pytest.mark.parametrize(("turn", "count"), [(0.414214, 400), (0.381966, 200)])
+def test_pulses_whose_intervals_rotate_are_not_chaotic(turn, count):
+    times = np.cumsum(35 + 20 * (np.arange(count) * turn % 1))
+    x = np.exp(-((np.arange(times[-1]) - times[:, None]) ** 2) / 12).sum(axis=0)
+    verdict, evidence = judge(x + 0.005 * noise(len(x)))
+    assert verdict.label != "chaotic"
+    assert evidence.estimate.reason
 
 
 @pytest.mark.parametrize(("turn", "pull"), [(0.3, 0.9), (0.3, 0), (0.4, 0.5), (0.6, 0.95)])
