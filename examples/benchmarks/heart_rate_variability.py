@@ -75,11 +75,8 @@ def classification(data):
     )
     # Neither step learns anything, so each can be applied once.
     methods = {
-        "HRVFeatures, logistic": (HRVFeatures(unit="s").fit_transform(X), logistic),
-        "HRVFeatures(clean=False), logistic": (
-            HRVFeatures(unit="s", clean=False).fit_transform(X),
-            logistic,
-        ),
+        "HRVFeatures, logistic": (HRVFeatures().fit_transform(X), logistic),
+        "HRVFeatures(clean=False), logistic": (HRVFeatures(clean=False).fit_transform(X), logistic),
         "IntervalCleaner, ChaosClassifier": (IntervalCleaner().fit_transform(X), ChaosClassifier()),
         "ChaosClassifier": (X, ChaosClassifier()),
     }

@@ -140,8 +140,8 @@ NOLDS = [
     (
         'nolds.lyap_r(x, tau=0.05, fit="poly")',
         "largest_lyapunov(x, dt=0.05).exponent",
-        "The true value is 0.906. nolds fits the first 20 lags; we find the straight part, and "
-        "return NaN if there is none.",
+        "The true value is 0.906. nolds fits the first 20 lags; we choose our own settings, and "
+        "return NaN without exponential growth.",
     ),
     (
         "nolds.lyap_e(x, tau=0.05)[0]",
