@@ -28,7 +28,7 @@ def load(split):
 model = ChaosClassifier().fit(X, y)
 
 # %%
-# The model warns of the few test recordings that are unlike all that it has seen.
+# The model warns of test recordings that are in part unlike those of training, or longer.
 
 predicted = model.predict(X_test)
 
