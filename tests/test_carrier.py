@@ -18,6 +18,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sleepecg import get_toy_ecg
 
 import sklchaos as sc
 from sklchaos import DescriptionWarning, Recording, features, forecasting, preprocessing, segment
@@ -234,3 +235,10 @@ def test_events_and_waves_do_not_pass_for_each_other():
     windows = sc.Segmenter(350).fit_transform(INTERVALS[:2])
     along = Sizes().fit(windows).transform_windows(windows)
     np.testing.assert_allclose(along[["start", "end"]], [[0, 279.2], [280, 559.2]] * 2)
+
+
+def test_cut_beats_are_a_row_each_for_a_model_and_one_series_for_their_variability():
+    ecg, rate = get_toy_ecg()
+    beats = preprocessing.cut_beats(Recording(ecg[:30_000], 1 / rate))
+    assert len(features.EntropyFeatures(measures="permutation").fit_transform(beats)) == len(beats)
+    assert len(features.HRVFeatures(measures="mean_nn").fit_transform(beats)) == 1

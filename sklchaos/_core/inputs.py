@@ -57,7 +57,10 @@ def check_batch(
         return X
     if hasattr(X, "y") and hasattr(X, "recordings"):
         raise ValueError("X is a whole Dataset. Pass data.recordings, and data.y as the labels.")
-    X = mne_recordings(X) if is_from_mne(X) else [X] if is_described(X) else X
+    if is_from_mne(X):
+        X = mne_recordings(X)
+    elif is_described(X) and not isinstance(X, list):  # cut beats are rows, and also one series
+        X = [X]
     if isinstance(X, pd.DataFrame) and as_times(X.columns) is not None:
         X = _rows_of_dated_table(X)
     recordings = _from_list(X, wanted, coarsest_dt) if _is_ragged(X) else _from_array(X, wanted)
