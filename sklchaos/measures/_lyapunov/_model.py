@@ -21,6 +21,7 @@ from sklchaos.measures._state_space import (
     find_seasons,
     fit_dynamics,
     fit_lasting_shocks,
+    fit_season,
     fit_through_noise,
     mean_stretching,
     stretching,
@@ -99,8 +100,7 @@ def model_growth(
     dimensions = sorted({dimension or min(-(-each // len(z)), room) for each in ladder})
     fits = [fit_dynamics(z, each, stride) for each in dimensions]
     if not plan.is_flow and (seasons := find_seasons(z)):
-        tried = (fit_dynamics(z, dimensions[0], stride, season=each) for each in seasons)
-        best = min(tried, key=lambda fit: fit.model.error)
+        best = fit_season(z, dimensions[0], stride, seasons)
         driven = [best, *(fit_dynamics(z, k, stride, season=best.season) for k in dimensions[1:3])]
         fits = driven if NEARLY_BEST * _errors(driven).min() < _errors(fits).min() else fits
     errors, season = _errors(fits), fits[0].season

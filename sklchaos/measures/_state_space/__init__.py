@@ -7,6 +7,7 @@ from sklchaos.measures._state_space._dynamics import (
     find_seasons,
     fit_dynamics,
     fit_lasting_shocks,
+    fit_season,
     fit_through_noise,
 )
 from sklchaos.measures._state_space._embedding import (

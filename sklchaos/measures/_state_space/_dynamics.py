@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
+from scipy.optimize import minimize_scalar
 
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats, standardize
@@ -38,6 +39,8 @@ SHOCK_SHARES = (0.02, 0.15, 0.5, 0.85, 1.0)
 # A season's line stands this many times above the mean power. It is located to this fraction of a
 # bin, so that its phase holds from end to end.
 LINE_HEIGHT, FINER_BINS = 10, 32
+# A season's frequency is tuned if the model's error is below this many standard deviations.
+TUNED_BELOW = 0.05
 # Uneven shocks are nowhere smaller than this share of their mean size.
 LEAST_SHOCK = 0.2
 # Further steps of the fit through noise changed no exponent by much.
@@ -111,6 +114,27 @@ def find_seasons(z: Floats) -> list[float]:
     power[:edge] = power[-edge:] = 0
     line = 2 * np.pi * float(power.argmax()) / size
     return [line, line / 2] if power.max() > LINE_HEIGHT else []  # It may be an overtone.
+
+
+def fit_season(z: Floats, dimension: int, stride: int, seasons: list[float]) -> Dynamics:
+    """The plain fit with the best of the ``seasons``.
+
+    Where its error is small, a slight drift of the phase would set it. So the frequency is tuned.
+    """
+
+    def fit(season: float) -> Dynamics:
+        return fit_dynamics(z, dimension, stride, season=season)
+
+    best = min(map(fit, seasons), key=lambda each: each.model.error)
+    if best.model.error > TUNED_BELOW:
+        return best
+    reach = 1 / z.shape[1]  # The phase then drifts by one radian from end to end.
+    tuned = minimize_scalar(
+        lambda shift: fit(best.season + shift * reach).model.error ** 2,
+        bounds=(-1, 1),
+        options={"xatol": 1e-3, "maxiter": 8},
+    )
+    return min(best, fit(best.season + tuned.x * reach), key=lambda each: each.model.error)
 
 
 def fit_through_noise(dynamics: Dynamics, z: Floats) -> Dynamics:
