@@ -203,7 +203,7 @@ def cost(folder):
         for name, model in models.items():
             clone(model).fit(X[:10], np.arange(10) % 2).predict(X[:1])  # compiles
             row[f"{name} (s)"] = f"{seconds(model.fit, X, y):.1f}"
-        one_row = min(seconds(models["Fit"].predict, X[:1]) for _ in range(20))
+        one_row = min(timeit.repeat(partial(models["Fit"].predict, X[:1]), number=1, repeat=20))
         size = len(pickle.dumps(models["Fit"]))
         rows.append(
             row | {"One row (ms)": f"{1000 * one_row:.1f}", "Stored (MB)": f"{size / 1e6:.0f}"}

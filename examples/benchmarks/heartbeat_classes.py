@@ -22,7 +22,7 @@ TOLERANCE = 0.15  # seconds between a detected peak and its annotation
 def from_raw_ecg(model, header, annotated):
     """Count each class's hits, true beats and answers, with the peaks detected and not given."""
     beats = cut_beats(read_recording(header, channels="MLII"))
-    found = pd.DataFrame({"onset": beats.times, "answer": model.predict(beats)})
+    found = pd.DataFrame({"onset": beats.times, "answer": model.predict(list(beats))})
     pairs = pd.merge_asof(annotated, found, on="onset", tolerance=TOLERANCE, direction="nearest")
     hits = pairs.loc[pairs["y"] == pairs["answer"], "y"]
     return [

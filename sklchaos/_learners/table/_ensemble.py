@@ -60,9 +60,9 @@ LEAST_RELEVANCE = 0.3
 # A few subjects cannot say which of 50,000 columns matter, but they can say it of 2,000 measures
 # that every channel repeats. So a column also weighs this many times its measure's mean gain.
 POOLED_GAIN = 3.0
-# The trees grow in N_FOLDS batches. These bound the columns of one, and the rows that a trial
-# learns from and that all trials score.
-MAX_BATCH_COLUMNS, MAX_SEEN_ROWS, MAX_SCORED_ROWS = 6000, 8000, 10_000
+# The trees grow in N_FOLDS batches. These bound the columns of one, and the rows scored. A trial's
+# rows are not thinned: its classes must be as common as the final model's for the calibration.
+MAX_BATCH_COLUMNS, MAX_SCORED_ROWS = 6000, 10_000
 # The rows of one tree, and of a tree or a kernel that is fitted only to be tried on a fold.
 MAX_ROWS, MAX_TRIAL_ROWS = 4000, 1500
 # A prediction takes time in proportion to a kernel's rows times its columns.
@@ -217,7 +217,7 @@ def _try_out(
     problem: Problem, n_trees: int, split: tuple[Indices, Indices], random: np.random.Generator
 ) -> _Trial:
     (seen, unseen), ridges = split, {name: design.ridges for name, design in DESIGNS.items()}
-    sample = _Sample(problem, problem.thinned(seen, MAX_SEEN_ROWS, random))
+    sample = _Sample(problem, seen)
     forests, guide = sample.trees(n_trees, MAX_TRIAL_ROWS, random)
     members = forests | sample.kernels(guide, ridges, MAX_TRIAL_ROWS, random)
     table, target = problem.table[unseen], problem.target.take(unseen)
