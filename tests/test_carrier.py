@@ -241,4 +241,4 @@ def test_cut_beats_are_a_row_each_for_a_model_and_one_series_for_their_variabili
     ecg, rate = get_toy_ecg()
     beats = preprocessing.cut_beats(Recording(ecg[:30_000], 1 / rate))
     assert len(features.EntropyFeatures(measures="permutation").fit_transform(beats)) == len(beats)
-    assert len(features.HRVFeatures(measures="mean_nn").fit_transform(beats)) == 1
+    assert len(features.HRVFeatures(measures="time").fit_transform(beats)) == 1
