@@ -31,7 +31,9 @@ def is_wave(values: Floats) -> bool:
         # The means of true intervals have spikes too, as at an arousal, but at no even distances.
         distances = np.diff(_flanks(means))
         changes = np.abs(np.diff(np.log(distances[distances > SPIKE_WIDTH])))
-        if _glides(means) or (len(changes) > 3 and np.median(changes) < EVEN_SPIKES):
+        # A breath of about as many beats as a mean leaves a slow alias, which is faint.
+        is_slow = _glides(means) and means.var() > values.var() / 2
+        if is_slow or (len(changes) > 3 and np.median(changes) < EVEN_SPIKES):
             return True
     return False
 
