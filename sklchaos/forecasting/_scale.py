@@ -76,8 +76,7 @@ def _shown_by(x: Floats) -> tuple[float, float]:
         x.max() if _rests_on_least(-x) else np.inf,
     )
     for bound in (low, high):
-        rest = x[x != bound]
-        if 0 < abs(bound) < np.inf and np.abs(rest - bound).min() > FAR_OFF * np.ptp(rest):
+        if 0 < abs(bound) < np.inf and _is_far_off(bound, x[x != bound]):
             warnings.warn(
                 f"The series holds {bound:g} several times, far from all its other values. If that "
                 "stands for a missing value, replace it with NaN.",
@@ -90,9 +89,14 @@ def _shown_by(x: Floats) -> tuple[float, float]:
     return low, high
 
 
+def _is_far_off(bound: float, rest: Floats) -> bool:
+    low, high = rest.min(), rest.max()
+    return min(abs(low - bound), abs(high - bound)) > FAR_OFF * (high - low)
+
+
 def _rests_on_least(x: Floats) -> bool:
     """Whether samples pile up on the least value. The tail of rounded values thins out instead."""
+    if len(runs_of(x == x.min())) < VISITS:  # as in most series, which are then never sorted
+        return False
     counts = np.unique(x, return_counts=True)[1]
-    return len(runs_of(x == x.min())) >= VISITS and counts[0] > counts[1:4].max() * min(
-        len(counts) - 2, 2
-    )
+    return counts[0] > counts[1:4].max() * min(len(counts) - 2, 2)
