@@ -17,7 +17,6 @@ import pandas as pd
 import torch
 from joblib import Memory
 from numpy.random import Generator
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 from torch.nn.functional import softplus
@@ -34,9 +33,6 @@ from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, standardize
 from sklchaos.datasets import add_noise, catalogue, simulate
 from sklchaos.datasets._simulation import log_uniform
-from sklchaos.diagnosis._features import MIN_LENGTH
-from sklchaos.diagnosis._opinion import Verdict, ask_model
-from sklchaos.diagnosis._verdict import OPEN_TO_CHAOS, verdict_terms
 from sklchaos.measures._lyapunov import _weighing, find_train, make_plan, prepare_series
 from sklchaos.measures._lyapunov._automatic import MAX_MARGIN, NEEDED_ODDS, SETTLED
 from sklchaos.measures._lyapunov._fit import fit_divergence
@@ -155,7 +151,6 @@ def evidence_of(x: Floats) -> dict[str, Any]:
         "length": z.shape[1],
         "growth": growth,
         "signs": find_signs(z, curve, find_train(z[0])) if growth else None,
-        "opinion": ask_model(z[0]) if z.shape[1] >= MIN_LENGTH else None,
     }
 
 
@@ -213,17 +208,6 @@ def fit(table: pd.DataFrame) -> tuple[dict[str, list[float]], pd.DataFrame]:
     return dict(zip(terms, weights.round(4).tolist(), strict=True)), unseen
 
 
-def fit_verdict(table: pd.DataFrame) -> Floats:
-    """The weights by which the diagnosis turns its model's opinion and these odds into its own."""
-    rows = table[[each is not None and is_open(each) for each in table.opinion]]
-    terms = list(map(verdict_terms, rows.opinion, rows.odds, rows.length))
-    return LogisticRegression(fit_intercept=False).fit(terms, rows.is_chaotic).coef_[0]
-
-
-def is_open(opinion: Verdict) -> bool:
-    return opinion.probabilities[0] > OPEN_TO_CHAOS and (opinion.is_split or not opinion.reason)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n-jobs", type=int, default=2)
@@ -239,8 +223,7 @@ def train(table: pd.DataFrame) -> pd.DataFrame:
     rates = table.growth.map(lambda growth: growth.along_series if growth else np.nan)
     weights, parts = zip(fit(table[rates >= 0]), fit(table[rates < 0]), strict=True)
     unseen = pd.concat(parts)
-    verdict = fit_verdict(table.assign(odds=unseen.odds)).round(4).tolist()
-    text = json.dumps({"growing": weights[0], "damped": weights[1], "verdict": verdict})
+    text = json.dumps({"growing": weights[0], "damped": weights[1]})
     _weighing.PATH.write_text(text.replace('], "', '],\n "').replace('}, "', '},\n"') + "\n")
     given = unseen[(unseen.rate > 0) & (unseen.odds > NEEDED_ODDS) & (unseen.margin < MAX_MARGIN)]
     print("Series with a positive exponent, by whether they are chaotic:")

@@ -1,7 +1,9 @@
 """From one series to a label: the model's opinion, checked against its events and its exponent."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from scipy.special import expit, logit
@@ -21,7 +23,6 @@ from sklchaos.measures._lyapunov import (
     estimate_exponent,
     find_glitches,
     find_train,
-    fitted_weights,
     make_plan,
     on_a_circle,
     order_gain,
@@ -29,6 +30,7 @@ from sklchaos.measures._lyapunov import (
 )
 from sklchaos.measures._signal import EXCERPT_LENGTH, excerpt
 
+PATH = Path(__file__).with_name("weights.json")
 SIZE_LIMIT = 100_000_000
 # The tests of a waveform see this many samples at most. Its events are sought in many more.
 EVIDENCE_LENGTH = 32_768
@@ -110,7 +112,7 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
 def verdict_terms(verdict: Verdict, odds: float, length: int) -> Floats:
     """The evidence for chaos, given the exponent's ``odds``: NaN if no nonlinear rule shows.
 
-    ``examples/training/exponents.py`` fits the weights. Noise or a short series can hide an
+    ``examples/training/verdict.py`` fits the weights. Noise or a short series can hide an
     exponent, so what speaks against one counts for less there.
     """
     model, signs = np.clip([logit(verdict.probabilities[0]), odds], -MAX_ODDS, MAX_ODDS)
@@ -126,7 +128,7 @@ def weigh_exponent(verdict: Verdict, estimate: Estimate, length: int) -> Verdict
     if verdict.likeliest == "chaotic" and estimate.reason is Reason.NO_GROWTH:
         return verdict.withheld(FAILS_A_TEST + estimate.reason)
     terms = verdict_terms(verdict, estimate.odds, length)
-    chaos, before = expit(terms @ fitted_weights()["verdict"]), verdict.probabilities
+    chaos, before = expit(terms @ json.loads(PATH.read_text())), verdict.probabilities
     if before[0] < (OPEN_TO_CHAOS if estimate.exponent > 0 else 0.5):
         chaos = min(chaos, before[0])  # Only an exponent can overrule the model for chaos.
     others = before[1:] + 1e-12
