@@ -228,24 +228,28 @@ def test_the_advice_for_uneven_times_works():
     assert measures.sample_entropy(sc.fill_gaps(eval(advice))) < 0.5
 
 
-@pytest.mark.parametrize(
-    "index", [pd.Index(np.arange(300) / 250), pd.Index(range(1700, 2000), name="year")]
-)
+@pytest.mark.parametrize("index", [pd.Index(np.arange(300) / 250), pd.Index(range(1700, 2000))])
 def test_an_index_of_numbers_that_skips_or_is_out_of_order_is_refused(index):
     x = pd.Series(np.random.default_rng(0).normal(size=300), index)
     assert measures.sample_entropy(x) == measures.sample_entropy(x.to_numpy())
     for broken in x.drop(index[100:110]), x[::-1], x.sample(frac=1, random_state=0):
-        with pytest.raises(ValueError, match="skips some or is out of order"):
+        with pytest.raises(ValueError, match="does not rise evenly"):
             measures.sample_entropy(broken)
         as_they_stand = measures.sample_entropy(broken.reset_index(drop=True))
         assert as_they_stand == measures.sample_entropy(broken.to_numpy())
 
 
-def test_row_numbers_and_the_times_of_events_may_skip():
-    intervals = np.random.default_rng(0).normal(0.8, 0.1, size=300)
-    kept = intervals < 0.95
-    for x in pd.Series(intervals), pd.Series(intervals, intervals.cumsum()):
-        assert measures.sample_entropy(x[kept]) == measures.sample_entropy(intervals[kept])
+def test_row_numbers_may_be_out_of_order_but_may_not_skip():
+    x = pd.Series(np.random.default_rng(0).normal(size=300))
+    for whole in x[::-1], pd.concat([x, x[:100]]):
+        assert measures.sample_entropy(whole) == measures.sample_entropy(whole.to_numpy())
+    for broken in x[x < 2], x.set_axis(np.exp(x).cumsum()):
+        for call in measures.sample_entropy, sc.fill_gaps, sc.ChaosForecaster().fit:
+            with pytest.raises(ValueError, match="does not rise evenly"):
+                call(broken)
+        with pytest.raises(ValueError, match="does not rise evenly"):
+            measures.coupling_network(pd.DataFrame({"a": broken, "b": broken**2}))
+    assert len(sc.fill_gaps(x[x < 2].reindex(x.index))) == 300
 
 
 DOORS = {

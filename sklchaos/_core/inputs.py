@@ -74,7 +74,8 @@ def check_one(
 ) -> tuple[Floats, Description]:
     """One recording as ``(channels, time)``, brought to ``description``. Never write to it."""
     x = sole_recording(x)
-    if not (is_described(x) or hasattr(x, "columns") or with_time_index(x) is not None):
+    is_table = hasattr(x, "columns") or isinstance(x, pd.Series)
+    if not (is_described(x) or is_table or with_time_index(x) is not None):
         x = channels_first(_numbers(x))
     recordings = check_batch([x], allow_nan, description)
     if recordings.windowed:

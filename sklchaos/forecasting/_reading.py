@@ -15,11 +15,17 @@ from sklchaos._core.descriptions.sources import (
     is_from_mne,
     mne_recordings,
 )
-from sklchaos._core.descriptions.time_index import DAY, on_grid, times_after, with_time_index
+from sklchaos._core.descriptions.time_index import (
+    DAY,
+    as_numbers,
+    on_grid,
+    times_after,
+    with_time_index,
+)
 from sklchaos._core.inputs import check_batch, check_one
 from sklchaos._core.resampling import resample, resampling_ratio
 from sklchaos._core.series import Floats
-from sklchaos.forecasting._gaps import LONGEST_GAP, even_numbers, fill_channels
+from sklchaos.forecasting._gaps import LONGEST_GAP, fill_channels
 from sklchaos.forecasting._linear import MIN_LENGTH, fit_linear
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._scale import Scale, scale_of
@@ -82,7 +88,9 @@ def _timed(x: Any) -> Any:
     """``x`` on its grid of dates, or of numbers such as years. None if it only counts rows."""
     if (timed := with_time_index(x)) is not None:
         return on_grid(timed).values
-    if (numbers := even_numbers(x)) is None:
+    if not isinstance(x, pd.Series | pd.DataFrame) or (numbers := as_numbers(x.index)) is None:
+        return None
+    if not (numbers.is_monotonic_increasing and numbers.is_unique):
         return None
     # A slice of a frame keeps its row numbers, and its forecast must keep the shape of the whole's.
     is_slice = x.ndim == 2 and isinstance(x.index, pd.RangeIndex) and x.index.name is None

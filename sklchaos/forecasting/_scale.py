@@ -15,6 +15,8 @@ VISITS = 3
 NEAR_ZERO = 0.5
 # A bound this many ranges from all other values may be a code, such as -999.
 FAR_OFF = 5
+# So many samples of a longer series show its spread, and whether it holds counts.
+ENOUGH_SAMPLES = 1_000_000
 
 
 class Scale(NamedTuple):
@@ -71,32 +73,35 @@ def check_bounds(bounds: Any, series: Floats) -> Floats:
 def _shown_by(x: Floats) -> tuple[float, float]:
     if not len(x):
         return -np.inf, np.inf
-    low, high = (
-        x.min() if _rests_on_least(x) else -np.inf,
-        x.max() if _rests_on_least(-x) else np.inf,
-    )
+    low = x.min() if _rests_on(x, np.min, np.greater) else -np.inf
+    high = x.max() if _rests_on(x, np.max, np.less) else np.inf
     for bound in (low, high):
-        if 0 < abs(bound) < np.inf and _is_far_off(bound, x[x != bound]):
+        if 0 < abs(bound) < np.inf and _is_far_off(bound, x):
             warnings.warn(
                 f"The series holds {bound:g} several times, far from all its other values. If that "
                 "stands for a missing value, replace it with NaN.",
                 stacklevel=2,
             )
     if low < 0 <= x.min():
-        are_counts = np.all(x == np.rint(x))
-        near_zero = x / (x.max() or 1) < NEAR_ZERO * np.std(x / (x.max() or 1))
-        low = 0.0 if are_counts or len(runs_of(near_zero)) >= VISITS else low
+        some, top = x[:: len(x) // ENOUGH_SAMPLES + 1], x.max() or 1
+        near_zero = x < NEAR_ZERO * np.std(some / top) * top
+        low = 0.0 if np.all(some == np.rint(some)) or len(runs_of(near_zero)) >= VISITS else low
     return low, high
 
 
-def _is_far_off(bound: float, rest: Floats) -> bool:
-    low, high = rest.min(), rest.max()
+def _is_far_off(bound: float, x: Floats) -> bool:
+    low, high = x.min(where=x != bound, initial=np.inf), x.max(where=x != bound, initial=-np.inf)
     return min(abs(low - bound), abs(high - bound)) > FAR_OFF * (high - low)
 
 
-def _rests_on_least(x: Floats) -> bool:
-    """Whether samples pile up on the least value. The tail of rounded values thins out instead."""
-    if len(runs_of(x == x.min())) < VISITS:  # as in most series, which are then never sorted
+def _rests_on(x: Floats, extreme: Any, is_within: Any) -> bool:
+    """Whether samples pile up on an extreme. The tail of rounded values thins out instead."""
+    value = extreme(x)
+    if len(runs_of(x == value)) < VISITS:
         return False
-    counts = np.unique(x, return_counts=True)[1]
-    return counts[0] > counts[1:4].max() * min(len(counts) - 2, 2)
+    # A long recording is not sorted, which would copy it.
+    counts = [np.count_nonzero(x == value)]
+    while len(counts) < 4 and (rest := is_within(x, value)).any():
+        value = extreme(x, where=rest, initial=x[rest.argmax()])
+        counts.append(np.count_nonzero(x == value))
+    return bool(counts[0] > max(counts[1:]) * (len(counts) - 2))

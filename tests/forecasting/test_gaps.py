@@ -134,3 +134,21 @@ def test_the_step_fills_each_recording_alone_and_names_one_that_it_refuses():
         assert_array_equal(filled, fill_gaps(broken))
     with pytest.raises(ValueError, match="Recording 2: The gap of 50"):
         GapFiller().fit_transform([*X, without(noise(400), slice(100, 150))])
+
+
+@pytest.mark.parametrize(
+    ("period", "years", "width", "seen"),
+    [(12, 20, 1, [7]), (12, 20, 1, [3, 15]), (52.18, 10, 3, [2, 6]), (365.25, 8, 15, range(7))],
+)
+def test_a_seasonal_peak_comes_from_the_years_that_saw_it(period, years, width, seen):
+    cycle, place = np.divmod(np.arange(int(period * years)), period)
+    x = 2 + 30 * np.exp(-(((place - period / 2) / width) ** 2)) + 0.5 * noise(len(place))
+    missing = (np.abs(place - period / 2) < 1.9 * width) & ~np.isin(cycle, seen)
+    assert np.abs(fill_gaps(without(x, missing)) - x)[missing].mean() < 2
+
+
+def test_an_unseen_season_is_refused_at_a_period_between_samples():
+    place = np.arange(250) % 12.37
+    x = 30 * np.exp(-((place - 6) ** 2)) + 0.5 * noise(250)
+    with pytest.raises(ValueError, match="too long to fill"):
+        fill_gaps(without(x, np.abs(place - 6) < 1.5))

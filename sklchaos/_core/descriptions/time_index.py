@@ -127,22 +127,33 @@ def _even_step(index: Any) -> float | None:
     return float(f"{step:.12g}") if step < DAY / 2 else None
 
 
-def refuse_broken_count(index: pd.Index) -> None:
-    """Refuse an index of numbers that may be times, if it is out of order or skips some.
+def as_numbers(index: pd.Index) -> Any:
+    """The index as numbers, which may have been text, or None if it holds other labels."""
+    if index.nlevels > 1 or not len(index) or pd.isna(pd.to_numeric(index[:1], errors="coerce"))[0]:
+        return None
+    numbers = pd.to_numeric(index, errors="coerce")
+    return None if numbers.hasnans or numbers.dtype.kind not in "iuf" else numbers
 
-    Whole numbers without a name only count the rows, and uneven ones may be the times of events.
+
+def refuse_broken_count(index: pd.Index) -> None:
+    """Refuse an index of numbers that does not rise evenly: its rows may not follow each other.
+
+    Sorting or joining tables leaves their row numbers out of order, but loses none of them.
     """
-    is_meant = index.dtype.kind == "f" or (index.dtype.kind in "iu" and index.name is not None)
-    if not is_meant or len(index) < 3 or index.hasnans or not index.is_unique:
+    if (isinstance(index, pd.RangeIndex) and index.step > 0) or len(index) < 3:
         return
-    slots = fit_grid(np.sort(index.to_numpy(np.float64))).slots
-    if slots is None or (slots[-1] + 1 == len(index) and index.is_monotonic_increasing):
+    if (numbers := as_numbers(index)) is None or numbers.min() == numbers.max():
+        return
+    if numbers.is_monotonic_increasing:
+        slots = fit_grid(numbers.to_numpy(np.float64)).slots
+        if slots is not None and slots[-1] + 1 == len(index):
+            return
+    elif index.dtype.kind in "iu" and index.name is None and index.nunique() == index.max() + 1:
         return
     raise ValueError(
-        f"The index runs from {index.min()} to {index.max()} in even steps, but it skips some or "
-        "is out of order. If it is time, make it a time index, as pd.to_timedelta(index, "
-        'unit="s") or pd.PeriodIndex(index, freq="Y") does, so that the rows are sorted and the '
-        "holes are gaps. To take the rows as they stand, pass x.reset_index(drop=True)."
+        "The index does not rise evenly: it skips some or is out of order. If it counts time or "
+        "samples, pass x.reindex(all_steps), in rising order, so that the holes are gaps. To take "
+        "the rows as they stand, as for beat intervals, pass x.reset_index(drop=True)."
     )
 
 

@@ -5,8 +5,7 @@ from sklchaos.forecasting._gaps._fill import (
     LONGEST_GAP,
     MaxGap,
     check_max_gap,
-    even_numbers,
     fill_channels,
     fill_gaps,
-    unseen_season,
 )
+from sklchaos.forecasting._gaps._seasons import unseen_season

@@ -1,4 +1,4 @@
-"""Estimates of the samples in a gap: linear, from analogues of both its sides, and from each side.
+"""Estimates of the samples in a gap: linear, seasonal, from analogues, and from each side.
 
 Each works on a real gap, and on a trial: a copy of a real gap, laid over known samples.
 """
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._analogues import Template, make_library, weigh_analogues
+from sklchaos.forecasting._gaps._seasons import season_of
 from sklchaos.forecasting._linear import (
     MAX_ORDER,
     MIN_LENGTH,
@@ -73,6 +74,7 @@ class Bridges:
         self.linear_model = fit_linear(self.x, known=self.known[0])[0]
         nothing = Template(np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1))
         self.library = make_library(self.values, self.known[0], nothing, N_ANALOGUES, 0.0)
+        self.season = season_of(np.where(self.known[0], self.x, np.nan))
         self._regressions: dict[bytes, tuple[Floats, LinearModel]] = {}
 
     def linear(self, gap: Gap) -> Floats:
@@ -92,7 +94,19 @@ class Bridges:
             terms = np.vstack([np.ones(self.size), padded[:, :-2], padded[:, 1:-1], padded[:, 2:]])
             rest = self.x - regress(terms[:, rows], self.x[rows]) @ terms
             self._regressions[key] = rest, fit_linear(rest, known=rows)[0]
-        rest, model = self._regressions[key]
+        return self._bridged(*self._regressions[key], gap)
+
+    def from_other_cycles(self, gap: Gap) -> Floats:
+        """The mean of the same season in other cycles, and a bridge over what it leaves."""
+        return self._bridged(*self.without_season, gap)
+
+    @cached_property
+    def without_season(self) -> tuple[Floats, LinearModel]:
+        rest = self.x - (self.season.profile if self.season else 0)
+        model = fit_linear(np.where(self.known[0], rest, 0), known=self.known[0])[0]
+        return rest, model
+
+    def _bridged(self, rest: Floats, model: LinearModel, gap: Gap) -> Floats:
         return self.x[gap.place] - rest[gap.place] + self._interpolate(model, rest, gap)
 
     def is_record(self, fill: Floats) -> bool:

@@ -6,41 +6,29 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import integer_or_auto
 from sklchaos._core.descriptions.marks import runs_of
-from sklchaos._core.descriptions.time_index import with_time_index
 from sklchaos._core.forms import in_form_of
 from sklchaos._core.inputs import check_one
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._gaps._bridges import Bridges, Gap, interpolate_linearly
+from sklchaos.forecasting._gaps._seasons import ALWAYS_FILLED, recurrence_of_gaps, unseen_season
 from sklchaos.forecasting._gaps._trials import plan_for
 from sklchaos.forecasting._linear import MIN_LENGTH
 from sklchaos.forecasting._scale import check_bounds, scale_of
-from sklchaos.measures._signal import orthonormal, periodogram, unexplained, waves
 
 MaxGap = int | Literal["auto"]
 
-# Gaps this short are filled even in white noise, where the best estimate is the mean, unless they
-# may hide a season.
-ALWAYS_FILLED = 3
-# A longer gap is refused if more than this share of it cannot be inferred.
+# A gap that is judged is refused if more than this share of it cannot be inferred.
 MAX_UNKNOWN_SHARE = 0.5
 # A long recording is filled a stretch at a time. The model for the gaps that start in one
 # stretch also learns from a margin on each side.
 STRETCH, MARGIN = 20_000, 5_000
 LONGEST_GAP = 100_000
-# A season is unseen if this share of a cycle is always missing, and the cycle explains this share
-# of the variance in the rest.
-UNSEEN_SHARE, SEASONAL_SHARE = 0.2, 0.25
-# Its frequency is read to this fraction of a cycle over the series.
-FINE_PADDING = 32
-# A step of an index that is this many times another is a hole, and no rounding.
-HOLE = 1.5
 
 
 def fill_gaps(
@@ -91,24 +79,7 @@ def fill_gaps(
     True
     """
     series, _ = check_one(x, allow_nan=True)
-    if with_time_index(x) is None:
-        even_numbers(x)
     return in_form_of(x, fill_channels(series, max_gap, bounds, n_jobs, verbose))
-
-
-def even_numbers(x: Any) -> Any:
-    """The index of a table as numbers, or None. Uneven ones are refused."""
-    if not isinstance(x, pd.Series | pd.DataFrame) or x.index.nlevels > 1 or not len(x):
-        return None
-    numbers = pd.to_numeric(x.index, errors="coerce")
-    steps = np.diff(np.asarray(numbers, np.float64))
-    if len(steps) and (steps.min() <= 0 or steps.max() > HOLE * steps.min()):
-        raise ValueError(
-            "The index does not rise evenly. If it counts time, such as years, pass "
-            "x.reindex(all_times), with every step in rising order: holes then become gaps. "
-            "If the rows are consecutive, pass x.reset_index(drop=True)."
-        )
-    return None if numbers.hasnans else numbers
 
 
 def check_max_gap(max_gap: Any) -> int | None:
@@ -149,31 +120,6 @@ def fill_channels(
     return filled
 
 
-def unseen_season(x: Floats) -> int:
-    """The period of a season of which the same part is always missing, or 0."""
-    x = x[-STRETCH:]
-    if not (frequency := _recurrence_of_gaps(x)):
-        return 0
-    times = np.flatnonzero(~np.isnan(x))
-    cycle = waves(np.array([frequency, 2 * frequency]), times)
-    terms = np.vstack([np.ones(len(times)), times, cycle], dtype=np.float64)
-    before, after = (unexplained(x[times], orthonormal(terms[:n])).var() for n in (2, None))
-    return round(1 / frequency) if after < (1 - SEASONAL_SHARE) * before else 0
-
-
-def _recurrence_of_gaps(x: Floats) -> float:
-    """The frequency of a cycle of which a large part is always missing, or 0."""
-    missing, times = np.isnan(x), np.flatnonzero(~np.isnan(x))
-    if missing.mean() < UNSEEN_SHARE / 2 or len(times) < MIN_LENGTH:
-        return 0
-    size = FINE_PADDING * len(x)
-    power = periodogram(missing - missing.mean(), size=size)[2 * FINE_PADDING :]
-    frequency = (2 * FINE_PADDING + power.argmax()) / size
-    phases = np.sort(times * frequency % 1)
-    unseen = np.diff(phases, append=phases[0] + 1).max() - frequency
-    return frequency * (unseen >= max(UNSEEN_SHARE, (ALWAYS_FILLED - 0.5) * frequency))
-
-
 def _gaps_in(missing: NDArray[np.bool_]) -> Iterator[Gap]:
     return (Gap(start, stop - start) for start, stop in runs_of(missing).tolist())
 
@@ -198,10 +144,11 @@ def _fill_stretch(
     for channel, groups in kinds.items():
         row = rows.index(channel)
         bridges = Bridges(values, known, row) if known[row].sum() >= MIN_LENGTH else None
+        do_recur = judge and recurrence_of_gaps(stretch[row])
         for group in groups.values():
             plan = bridges and plan_for(bridges, group)
             longest = max(group, key=lambda gap: gap.length)
-            if judge and (longest.length > ALWAYS_FILLED or _recurrence_of_gaps(stretch[row])):
+            if do_recur or (judge and longest.length > ALWAYS_FILLED):
                 _judge(
                     channel, longest._replace(shift=first), plan.unknown_share if plan else np.nan
                 )

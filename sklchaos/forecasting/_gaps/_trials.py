@@ -32,6 +32,8 @@ MIN_FORECAST_GAP, WORTH_FORECASTS = 4, 0.05
 MIN_KNOWN_GAPS, MIN_LOCAL_LENGTH = 4, 48
 # A part of a gap is unknown if the error there is this share of the error of the series' mean.
 NO_SKILL = 0.9
+# Other cycles join if they leave this share of the error at most. They may give few trials.
+SEASONAL_GAIN = 0.7
 
 
 class Plan(NamedTuple):
@@ -57,16 +59,19 @@ class Plan(NamedTuple):
 
 def plan_for(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:
     """Plan for gaps of about one length."""
+    plan = _plan_by_surroundings(bridges, gaps)
+    return _with_season(plan, bridges, gaps, bridges.season.period) if bridges.season else plan
+
+
+def _plan_by_surroundings(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:
     trials = _trials(bridges, gaps)
     if not trials:
         return Plan([bridges.linear], np.ones((1, PARTS)), np.nan)
-
-    def errors_of(estimate: Estimate) -> Floats:
-        return np.array([_by_part(np.abs(estimate(t) - bridges.x[t.place])) for t in trials])
+    errors_of = partial(_errors, bridges, trials)
 
     def plan_of(errors: dict[Estimate, Floats]) -> tuple[Plan, Floats]:
         typical = np.array([_mean_by_part(each) for each in errors.values()])
-        plan = Plan(list(errors), (typical + 1e-15) ** -float(SHARPNESS), np.nan)
+        plan = Plan(list(errors), _weights(typical), np.nan)
         return plan, errors_of(plan.fill)
 
     errors: dict[Estimate, Floats] = {bridges.linear: errors_of(bridges.linear)}
@@ -84,11 +89,50 @@ def plan_for(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:
         logs = [np.log(each.mean(axis=1) + 1e-15) for each in (linear_errors, local_errors)]
         if is_clear_gain(logs[0] - logs[1]):
             plan, left = local, local_errors
-    of_the_mean = errors_of(lambda gap: np.zeros(gap.length))
-    unknown = left.mean(axis=0) > NO_SKILL * of_the_mean.mean(axis=0)
     if len(bridges.values) > 1:
         plan = plan._replace(is_record=bridges.is_record)
-    return plan._replace(unknown_share=float(unknown.mean()))
+    return plan._replace(unknown_share=_unknown_share(left, errors_of))
+
+
+def _with_season(plan: Plan, bridges: Bridges, gaps: Sequence[Gap], period: float) -> Plan:
+    """Try the plan in the gaps' own season, and add the other cycles if they do far better."""
+    known, trials = bridges.known[0], []
+    cycles = np.arange(-int(bridges.size / period), bridges.size / period)
+    seen = np.append(0, np.cumsum(known))
+    copied = spread_indices(len(gaps), N_TRIALS)
+    for gap in (gaps[i] for i in copied):
+        places = gap.start + np.rint(cycles * period).astype(np.intp)
+        places = places[(places >= 0) & (places + gap.length <= bridges.size)]
+        places = places[seen[places + gap.length] - seen[places] > gap.length / 2]
+        places = places[spread_indices(len(places), max(2, N_TRIALS // len(copied)))]
+        trials += [gap._replace(shift=place - gap.start) for place in places.tolist()]
+    if not trials:
+        return plan
+    errors_of = partial(_errors, bridges, trials)
+    # A season that was seen only once foretells itself, but no other cycle as well as that.
+    least = np.median(np.abs(bridges.without_season[0][known]))
+    if (usual := _mean_by_part(errors_of(plan.fill))).mean() < least:
+        return plan
+    seasonal = np.maximum(_mean_by_part(errors_of(bridges.from_other_cycles)), least)
+    if seasonal.mean() > SEASONAL_GAIN * usual.mean():
+        return plan
+    plan = Plan([plan.fill, bridges.from_other_cycles], _weights(np.array([usual, seasonal])), 0)
+    return plan._replace(unknown_share=_unknown_share(errors_of(plan.fill), errors_of))
+
+
+def _errors(bridges: Bridges, trials: list[Gap], estimate: Estimate) -> Floats:
+    """As ``(trials, parts)``. Where the truth is unknown, no estimate errs."""
+    x, known = bridges.x, bridges.known[0]
+    return np.array([_by_part(np.abs(estimate(t) - x[t.place]) * known[t.place]) for t in trials])
+
+
+def _weights(errors: Floats) -> Floats:
+    return (errors + 1e-15) ** -float(SHARPNESS)
+
+
+def _unknown_share(errors: Floats, errors_of: Callable[[Estimate], Floats]) -> float:
+    of_the_mean = errors_of(lambda gap: np.zeros(gap.length))
+    return float(np.mean(errors.mean(axis=0) > NO_SKILL * of_the_mean.mean(axis=0)))
 
 
 def _trials(bridges: Bridges, gaps: Sequence[Gap]) -> list[Gap]:

@@ -1,0 +1,112 @@
+"""Seasons that gaps may hide.
+
+Gaps are seldom random: a gauge fails in each flood season, and a station closes each winter. Their
+surroundings then look like any quiet stretch, and only the place in the cycle tells the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft, special
+
+from sklchaos._core.series import Floats
+from sklchaos.forecasting._linear import MIN_LENGTH
+from sklchaos.measures._signal import (
+    orthonormal,
+    parabola_vertex,
+    periodogram,
+    unexplained,
+    waves,
+)
+
+# Gaps this short are filled even in white noise, where the best estimate is the mean, unless they
+# may hide a season.
+ALWAYS_FILLED = 3
+# A season is unseen if this share of a cycle is always missing, and the cycle explains this share
+# of the variance in the rest.
+UNSEEN_SHARE, SEASONAL_SHARE = 0.2, 0.25
+# It is sought in so many of the latest samples, of which the spectrum is padded by this factor.
+LATEST, FINE_PADDING = 20_000, 8
+# The strongest line of a narrow peak may be any of its first harmonics.
+HARMONICS = 4
+# A line's period is tried again with these slips, in cycles over the whole series.
+SLIPS = np.array([0, -0.015, 0.015, -0.03, 0.03, -0.05, 0.05, -0.08, 0.08])
+# Noise passes for a season this often.
+FALSE_SEASONS = 1e-4
+
+
+class Season(NamedTuple):
+    """A period in samples, and at each time the mean of the known samples of other cycles there.
+
+    A sample that is alone at its place in the cycle is its own mean.
+    """
+
+    period: float
+    profile: Floats
+
+
+def season_of(x: Floats) -> Season | None:
+    """The cycle, of the series or of its gaps, that best foretells each known sample."""
+    known = ~np.isnan(x)
+    times = np.flatnonzero(known)
+    trend = np.polynomial.Polynomial.fit(times, x[known], 1)(np.arange(len(x)))
+    rest = np.where(known, x - trend, 0)
+    periods = np.outer([_period(rest), _period(known - known.mean())], 1 + np.arange(HARMONICS))
+    periods = np.unique([periods, periods.round()])
+    periods = periods[periods < len(times) / 2]
+
+    def folded(period: float) -> tuple[Floats, Floats]:
+        places = np.rint(np.arange(len(x)) * round(period) / period).astype(np.intp) % round(period)
+        return np.bincount(places, rest)[places], np.bincount(places, known)[places]
+
+    def error_in_new_cycles(period: float) -> float:
+        sums, counts = folded(period)
+        error = np.abs(rest - (sums - rest) / (counts - 1).clip(1))[known].sum()
+        # A multiple of the period may fit as well, but has not seen as much of the gaps.
+        return float(error * (1 + np.mean(counts[~known] == 0)))
+
+    if not len(periods):
+        return None
+    rough = min(periods, key=error_in_new_cycles)
+    period = float(min(np.maximum(rough + SLIPS * rough**2 / len(x), 2), key=error_in_new_cycles))
+    sums, counts = folded(period)
+    # The analysis of variance, with a group for each place in the cycle.
+    left = np.sum((rest - sums / counts.clip(1))[known] ** 2) + 1e-12
+    freedom = (len(times) - round(period)) / 2, (round(period) - 1) / 2
+    if special.betainc(*freedom, min(1, left / (rest @ rest + 1e-300))) > FALSE_SEASONS:
+        return None
+    is_left_out = known & (counts > 1)
+    return Season(period, trend + (sums - is_left_out * rest) / (counts - is_left_out).clip(1))
+
+
+def unseen_season(x: Floats) -> int:
+    """The period of a season of which the same part is always missing, or 0."""
+    x = x[-LATEST:]
+    if not (frequency := recurrence_of_gaps(x)):
+        return 0
+    times = np.flatnonzero(~np.isnan(x))
+    cycle = waves(np.array([frequency, 2 * frequency]), times)
+    terms = np.vstack([np.ones(len(times)), times, cycle], dtype=np.float64)
+    before, after = (unexplained(x[times], orthonormal(terms[:n])).var() for n in (2, None))
+    return round(1 / frequency) if after < (1 - SEASONAL_SHARE) * before else 0
+
+
+def recurrence_of_gaps(x: Floats) -> float:
+    """The frequency of a cycle of which a large part is always missing, or 0."""
+    missing, times = np.isnan(x), np.flatnonzero(~np.isnan(x))
+    if missing.mean() < UNSEEN_SHARE / 2 or len(times) < MIN_LENGTH:
+        return 0
+    frequency = 1 / _period(missing - missing.mean())
+    phases = np.sort(times * frequency % 1)
+    *_, usual, widest = np.sort(np.diff(phases, append=phases[0] + 1))
+    unseen = widest - min(usual, frequency)
+    return frequency * (unseen >= max(UNSEEN_SHARE, (ALWAYS_FILLED - 0.5) * frequency))
+
+
+def _period(x: Floats) -> float:
+    """That of the strongest frequency with two cycles or more."""
+    size = FINE_PADDING * fft.next_fast_len(len(x), real=True)
+    power = np.pad(periodogram(x, size=size), (0, 1), "reflect")
+    peak = 2 * FINE_PADDING + power[2 * FINE_PADDING : -1].argmax()
+    offset = parabola_vertex(power[peak - 1], power[peak], power[peak + 1], 1e-300)[0]
+    return float(size / (peak + offset))
