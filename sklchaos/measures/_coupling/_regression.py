@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import fft, special, stats
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.measures._coupling._past import COMMON_FORMS, Factor, Past, Term
@@ -36,8 +36,9 @@ SHAPES = (([0], 0.55), ([0, 1], 0.15), ([0, 1, 2, 3, 4], 0.15), ([0, 5, 6], 0.15
 WHITENING_ORDER, FEW_MEMORIES, LEAST_ROOT = 3, 45, 0.7
 # What is called detectable is found this often. A test that needs more than NO_POWER has none.
 POWER, NO_POWER = 0.8, 0.7
-# The cause says nothing new if the conditions leave less than this share of its variance.
-NOTHING_NEW = 0.01
+# The cause says nothing new if the conditions leave less than the first share of its variance at
+# every lag, and it is nearly a rhythm if they leave less than the second.
+NOTHING_NEW, NEARLY_A_RHYTHM = 0.01, 0.1
 
 
 class Evidence(NamedTuple):
@@ -131,7 +132,9 @@ class Regression:
         raw = self._shapes(cause, lags, self.target - residual)
         columns = unexplained(raw.reshape(-1, raw.shape[-1]), basis).reshape(raw.shape)
         freedom = max(1, past.freedom - len(basis))
-        logs = _log_p_values(columns, np.vecdot(raw, raw), residual, freedom)
+        whole = past.values(cause, lags).var(axis=1) + 1e-300
+        new = np.max(columns[:, 0].var(axis=1) / whole)
+        logs = _log_p_values(columns, np.vecdot(raw, raw), residual, freedom, new < NEARLY_A_RHYTHM)
         shares = first_shares(lags / past.step)
         shape, place = np.unravel_index(np.argmin(logs - np.log(shares)), logs.shape)
         left = unexplained(residual, orthonormal(columns[place, SHAPES[shape][0]]))
@@ -139,14 +142,12 @@ class Regression:
         if len(lags) > 1 and (strongest := self._strongest_lag(cause)) in lags:
             lag, left = strongest, min(left, self.residual(), key=np.linalg.norm)
         needed = stats.norm.isf(level * shares[0, 0] / 2) + stats.norm.ppf(POWER)
-        whole = past.values(cause, lags).var(axis=1) + 1e-300
-        is_new = np.max(columns[:, 0].var(axis=1) / whole) > NOTHING_NEW
         return Evidence(
             corrected(logs, shares),
             lag,
             float(np.log(np.linalg.norm(residual) / np.linalg.norm(left))),
             float(np.tanh(needed / np.sqrt(freedom))),
-            not is_new or self.is_foretold(null),
+            new <= NOTHING_NEW or self.is_foretold(null),
             logs,
         )
 
@@ -258,16 +259,25 @@ def _whitener(past: Past, series: int) -> Floats:
     return whitener / largest ** np.arange(len(whitener))
 
 
-def _log_p_values(columns: Floats, sizes: Floats, residual: Floats, freedom: int) -> Floats:
+def _log_p_values(
+    columns: Floats, sizes: Floats, residual: Floats, freedom: int, is_rhythmic: bool
+) -> Floats:
     """Score tests of ``(lags, columns, times)``, as ``(shapes, lags)``.
 
     White's variance holds where the errors are uneven, and the plain one where events are rare.
     In each direction of a shape's columns, the larger of the two counts.
+
+    Both take the errors to be uncorrelated in time. What a regression leaves of a chaotic
+    oscillator is not: it has spectral peaks, which a rhythmic cause may share by chance. Bartlett's
+    variance, the product of the two spectra, then widens them further.
     """
     weighted, scores, count = columns * residual, columns @ residual, len(residual)
     variance = residual @ residual / freedom
     ridge = (1e-9 * variance * sizes + 1e-300)[..., None] * np.eye(columns.shape[1])
     spreads = np.array([variance * columns @ columns.mT, count / freedom * weighted @ weighted.mT])
+    if is_rhythmic:
+        spectra = (fft.rfft(columns) * np.abs(fft.rfft(residual))).view(np.float64)
+        bartlett = 2 / (count * freedom) * spectra @ spectra.mT + ridge
     logs = []
     for shape, _ in SHAPES:
         plain, white = (spreads + ridge)[..., shape, :][..., shape]
@@ -278,6 +288,9 @@ def _log_p_values(columns: Floats, sizes: Floats, residual: Floats, freedom: int
         # A true relation itself raises White's variance, by twice the share that it explains.
         ratios = np.maximum(ratios / (1 + 2 * share[:, None] / len(shape)), 1)
         caution = np.minimum(1, np.sum(squares / ratios, axis=1) / (share * freedom))
+        if is_rhythmic:
+            solved = np.linalg.solve(bartlett[:, shape][..., shape], scores[:, shape, None])[..., 0]
+            caution *= np.minimum(1, np.vecdot(solved, scores[:, shape]) / (share * freedom))
         statistic = -caution * (freedom - len(shape) / 2 - 1) * np.log1p(-share)
         tail = special.chdtrc(len(shape), np.maximum(statistic, 0))
         logs.append(np.where(tail > 1e-300, np.log(tail + 1e-320), -statistic / 2))

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from scipy.signal import lfilter
 
+from sklchaos.datasets import simulate
 from sklchaos.measures import coupling_network, cross_mapping, transfer_entropy
 from sklchaos.measures._signal import add_terms, needed_terms, orthonormal, spectral_lines
 from tests.measures.coupling.pairs import logistic_maps
@@ -186,3 +187,9 @@ def test_stepwise_regression_drops_a_proxy_for_its_parts(seed):
     terms, costs, target = np.array([a + b + 0.5 * c, a, b]), np.full(3, 25.0), a + b + 0.1 * rest
     assert add_terms(terms, costs, target, orthonormal(np.ones((1, 300))), 3)[0] == 0
     assert needed_terms(terms, costs, target) == [1, 2]
+
+
+def test_oscillators_that_share_only_their_spectral_peaks_are_not_linked():
+    pairs = simulate("rossler", 600, n_runs=160, random_state=0)[:, 0].reshape(80, 2, -1)
+    # Of these 80 pairs, the three that a variance for uncorrelated errors takes for coupled.
+    assert min(transfer_entropy(*pairs[pair]).p_value for pair in (3, 14, 43)) > 0.05
