@@ -14,13 +14,15 @@ import numpy as np
 import pandas as pd
 from _harness import report
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.stats import gmean
+from scipy.stats import gmean, sem
 from sktime import datasets
 from statsmodels.tsa.ar_model import AutoReg, ar_select_order
 
 from sklchaos import ChaosForecaster
 
 N_ORIGINS, FIRST_SHARE, LONGEST = 12, 0.6, 3000
+# Each fit also gives intervals from up to this many starts before the next origin.
+STARTS_PER_FIT = 8
 
 
 def design(data):
@@ -108,12 +110,23 @@ def compare(name, series, season, horizon):
         }
         for method, forecast in forecasts.items():
             errors.setdefault(method, []).append(np.mean((forecast - truth) ** 2))
-        lower, upper = forecaster.predict_interval(horizon)
-        covered.append(np.mean((lower <= truth) & (truth <= upper)))
+        stop = min(origin + origins[1] - origins[0], len(x) - horizon + 1)
+        starts = np.unique(np.linspace(origin, stop, STARTS_PER_FIT, endpoint=False).astype(int))
+        histories = [x[:start][-LONGEST:] if start > origin else None for start in starts]
+        limits = [forecaster.predict_interval(horizon, history) for history in histories]
+        (lower, upper), truths = np.swapaxes(limits, 0, 1), x[starts[:, None] + np.arange(horizon)]
+        covered.append(((lower <= truths) & (truths <= upper)).mean(axis=1))
     ours, *others = ((np.sqrt(np.mean(squares)), method) for method, squares in errors.items())
     least, best = min(others)
     row = {"Series": name, "Samples": len(x), "Horizon": horizon, "Best other": best}
-    return row | {"Error, as a share of its": ours[0] / least, "Covered": np.mean(covered)}
+    shares = np.concatenate(covered)
+    # Neighbouring forecasts miss together, so the scatter is taken among six runs of them.
+    scatter = sem([part.mean() for part in np.array_split(shares, 6)])
+    return row | {
+        "Error, as a share of its": ours[0] / least,
+        "Covered": shares.mean(),
+        "Its standard error": f"{scatter:.0%}",
+    }
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from sklchaos.forecasting._linear import MIN_LENGTH
 from sklchaos.forecasting._local import bounds_of, stretches
 from sklchaos.forecasting._members import SHORT, Member, Recipe, fit_member
 from sklchaos.forecasting._runs import Runs
-from sklchaos.forecasting._terms import Clock, Warp, is_beyond, warps_of
+from sklchaos.forecasting._terms import Clock, Warp, is_beyond, settles, warps_of
 from sklchaos.measures._signal import (
     orthonormal,
     repeat_mismatch,
@@ -33,7 +33,7 @@ LEAD_SHARE, MAX_LEADS = 0.2, 256
 # A recipe with twice the squared error of another has 2**-SHARPNESS of its weight. The
 # exponent grows with the root of the length up to SHORT: few rehearsals tell little.
 SHARPNESS, LEAST_WEIGHT = 6, 0.03
-# A trend must gain this much, in twice the log likelihood.
+# A trend or a transient must gain this much, in twice the log likelihood.
 TREND_COST = 6.0
 # Differences are tried for a channel whose neighbouring samples correlate this well.
 PERSISTENT = 0.7
@@ -234,6 +234,7 @@ def _candidates(runs: Runs, height: float, max_window: int) -> list[Member]:
     period = _period(warps[-1].apply(runs.last_run().latest(LATEST).values[0]), lines)
     # Each run would need phases of its own.
     has_clock = runs.is_single
+    may_settle = has_clock and not len(runs.inputs) and runs.length <= LATEST and settles(x)
     for warp in warps:
         for seasons in [False, True][: 1 + (has_clock and len(lines) > 0)]:
             recipe = Recipe(warp, seasons=seasons)
@@ -245,12 +246,14 @@ def _candidates(runs: Runs, height: float, max_window: int) -> list[Member]:
             if not seasons:
                 longer = fit_member(recipe._replace(generous=True), lines, runs, max_window)
                 members += [longer] if longer.window > level.window else []
-            if has_clock:
-                trend = fit_member(recipe._replace(trend=True), lines, runs, max_window)
+            drifting = [recipe._replace(trend=True)] if has_clock else []
+            if may_settle and warp.power == 1:
+                drifting.append(recipe._replace(transient=True))
+            for each in (fit_member(r, lines, runs, max_window) for r in drifting):
                 gain = (
-                    2 * runs.length * np.log(level.model.spread(1) / trend.model.spread(1) + 1e-300)
+                    2 * runs.length * np.log(level.model.spread(1) / each.model.spread(1) + 1e-300)
                 )
-                members += [trend] if gain > TREND_COST and not trend.model.wanders else []
+                members += [each] if gain > TREND_COST and not each.model.wanders else []
         room = min(max_window - 1, int(FIRST_SHARE * runs.length) - MIN_LENGTH)
         most = min(MAX_CYCLES, room // period) if period else 0
         for cycles in sorted({1, most}) if most > 0 else []:

@@ -122,7 +122,7 @@ class LinearDynamics:
     def drifts(self) -> NDArray[np.bool_]:
         """For each channel, whether it has no mean to return to."""
         leaders = [blend.members[0] for blend in self.blends]
-        return np.array([member.model.wanders or member.clock.trend for member in leaders])
+        return np.array([member.model.wanders or member.clock.drifts for member in leaders])
 
 
 class NonlinearDynamics:
@@ -370,7 +370,7 @@ def _start(
     """Where a new signal starts, and how much of it is dropped. Inputs go on from the end."""
     if len(run.inputs):
         return run.length, 0
-    if any(clock.trend for clock in clocks):
+    if any(clock.drifts for clock in clocks):
         return window, 0
     if not all(clock.is_empty for clock in clocks):
         # Close lines beat, and only the recorded span has shown how strongly.

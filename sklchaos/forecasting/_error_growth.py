@@ -1,12 +1,27 @@
 """How the error of rehearsed forecasts grows with the lead, and how it is carried beyond them."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import stats
 from scipy.optimize import isotonic_regression
 
-from sklchaos._core.series import Floats
-from sklchaos.measures._signal import autocorrelation, decay_lag, orthonormal, unexplained
+from sklchaos._core.series import Floats, Indices
+from sklchaos.forecasting._blend import CHECKED_COVERAGE
+from sklchaos.forecasting._runs import Runs
+from sklchaos.forecasting._terms import settles
+from sklchaos.measures._signal import (
+    autocorrelation,
+    decay_lag,
+    orthonormal,
+    spread_indices,
+    unexplained,
+)
+
+if TYPE_CHECKING:
+    from sklchaos.forecasting._dynamics import Dynamics
 
 # Leads within this factor of each other are pooled, which steadies the estimates.
 POOLED_LEADS = 1.2
@@ -16,6 +31,12 @@ SMALLEST_ERROR = 1e-12
 FEW_TIMES, ENOUGH_TIMES = 12, 24
 # A decay must leave less than this share of the error of a slope. No part of a cycle does.
 PLAIN_DECAY = 0.35
+# It may swing if it lasts this many correlation times, which is about two cycles.
+SWINGING_TIMES = 8
+# A history is checked by forecasts from this many of so many latest samples, of so many leads.
+N_CHECKS, LATEST, MAX_LEADS = 32, 200, 64
+# A history of the fitted system fails that check this often.
+FALSE_FAILURES = 0.002
 
 
 def error_curve(errors: Floats, statistic: Callable[[Floats], float], horizon: int) -> Floats:
@@ -56,8 +77,10 @@ def least_half_widths(x: Floats, memory: int, horizon: int, coverage: float) -> 
     tested = np.unique(np.geomspace(1, len(x) // 2).astype(int))
     slope = (x[-1] - x[0]) / (len(x) - 1)
     straight = [np.quantile(np.abs(x[k:] - x[:-k] - k * slope), coverage) for k in tested]
-    # In a decay, each sample is a straight function of any earlier one.
-    misses = (unexplained(x[k:], orthonormal(np.vander(x[:-k], 2).T)) for k in tested)
+    # In a decay, each sample is a straight function of any earlier one, and of two if it swings.
+    back = memory if settles(x) and len(x) >= SWINGING_TIMES * memory else 0
+    states = np.array([np.ones(len(x) - back), x[back:], x[: len(x) - back]])[: 2 + bool(back)]
+    misses = (unexplained(x[back + k :], orthonormal(states[:, :-k])) for k in tested)
     decaying = [np.quantile(np.abs(each), coverage) for each in misses]
     errors = decaying if max(decaying) < PLAIN_DECAY * max(straight) else straight
     leads = np.arange(1, horizon + 1)
@@ -70,3 +93,37 @@ def least_half_widths(x: Floats, memory: int, horizon: int, coverage: float) -> 
 def leads_below(curve: Floats, level: float) -> int:
     """How many leads pass before a rising ``curve`` reaches ``level``."""
     return int(np.searchsorted(curve, level))
+
+
+def widths_on_history(dynamics: "Dynamics", past: Runs, horizon: int, coverage: float) -> Floats:
+    """Half widths, ``(channels, leads)``, from forecasts within another stretch than the fitted.
+
+    They are 0 for a channel on which the model's own intervals hold one step ahead.
+    """
+    widths, usable = np.zeros((len(past.values), horizon)), past.usable(dynamics.window)
+    if not (leads := min(MAX_LEADS, usable.sum() // 4)):
+        return widths
+
+    def starts(leads: int) -> Indices:
+        origins = np.flatnonzero(usable[: past.length - leads + 1])[-LATEST:]
+        return origins[spread_indices(len(origins), N_CHECKS)]
+
+    def forecast(origin: int, leads: int) -> Floats:
+        return dynamics.forecast(past.until(origin), past.inputs[:, : origin + leads], leads)
+
+    def errors(leads: int) -> Floats:
+        origins = starts(leads)
+        return np.abs([forecast(at, leads) for at in origins] - past.truth(origins, leads))
+
+    last, first = starts(1)[-1], errors(1)[..., 0]
+    situation = past.until(last), past.inputs[:, : last + 1], forecast(last, 1)
+    lower, upper = dynamics.interval(*situation, CHECKED_COVERAGE)[..., 0]
+    misses = np.sum(first > (upper - lower) / 2, axis=0)
+    failed = stats.binom.sf(misses - 1, len(first), 1 - CHECKED_COVERAGE) < FALSE_FAILURES
+    if failed.any():
+        quantile, later = partial(np.nanquantile, q=coverage, method="weibull"), errors(leads)
+        for c in np.flatnonzero(failed):
+            curve = error_curve(later[:, c], quantile, max(horizon, leads))
+            knowing_nothing = quantile(np.abs(past.values[c] - past.values[c].mean()))
+            widths[c] = np.minimum(curve, max(curve[leads - 1], knowing_nothing))[:horizon]
+    return widths

@@ -17,7 +17,12 @@ from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, StoredMixin
 from sklchaos.forecasting._blend import Blend
 from sklchaos.forecasting._dynamics import Dynamics, learn_dynamics
-from sklchaos.forecasting._error_growth import is_slow, least_half_widths, memory_of
+from sklchaos.forecasting._error_growth import (
+    is_slow,
+    least_half_widths,
+    memory_of,
+    widths_on_history,
+)
 from sklchaos.forecasting._gaps import unseen_season
 from sklchaos.forecasting._linear import MIN_LENGTH
 from sklchaos.forecasting._reading import (
@@ -166,11 +171,11 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         )
         self._heights = -scale.apply(np.zeros((len(series), 1)))[:, 0]
         self._dynamics = self._dynamics_for(self._end.run.length)
-        # Seasons and inputs have shown how a series moves, however slow its trend or its response.
+        # Seasons, transients and inputs have shown how a series moves, however slowly.
         leaders = [blend.members[0].recipe for blend in self._dynamics.linear.blends]
         self._memories = [
-            1 if len(driving) or recipe.seasons or recipe.period else memory_of(channel)
-            for channel, recipe in zip(self._runs.values, leaders, strict=True)
+            1 if len(driving) or r.seasons or r.period or r.transient else memory_of(channel)
+            for channel, r in zip(self._runs.values, leaders, strict=True)
         ]
         self.n_channels_in_, self.n_inputs_in_ = len(series), len(driving)
         self.method_, self.horizon_ = self._dynamics.name, self._dynamics.horizon
@@ -229,6 +234,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             others = np.array([dynamics.forecast(past, course, leads) for course in possible])
             spread = np.sqrt(np.mean((others - forecast) ** 2, axis=0))
             widths = np.hypot(widths, stats.norm.ppf((1 + coverage) / 2) * spread)
+        if history is not None:
+            widths = np.maximum(widths, widths_on_history(dynamics, past, leads, coverage))
         lower, upper = forecast - widths[0], forecast + widths[1]
         for c, (x, memory) in enumerate(zip(self._runs.values, self._memories, strict=True)):
             if is_slow(len(x), memory):

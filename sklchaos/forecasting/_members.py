@@ -15,6 +15,7 @@ from sklchaos.forecasting._terms import (
     Clock,
     Warp,
     choose_input_terms,
+    decay_of,
     input_forms,
     longest_input_lag,
 )
@@ -37,6 +38,7 @@ class Recipe(NamedTuple):
     cycles: int = 1
     differenced: bool | None = None
     generous: bool = False  # with its lags
+    transient: bool = False
 
     @property
     def prefilter(self) -> Floats:
@@ -165,6 +167,7 @@ def fit_member(recipe: Recipe, lines: Floats, runs: Runs, max_window: int) -> Me
     clock, taps = Clock(recipe.trend, lines if recipe.seasons else lines[:0]), recipe.prefilter
     room, ages = max(1, max_window - len(taps) + 1), runs.ages - len(taps) + 1
     x = np.convolve(recipe.warp.apply(runs.values[0]), taps)[: runs.length]
+    clock = clock._replace(decay=decay_of(x)) if recipe.transient else clock
     terms = clock.terms(0, runs.length, runs.length)
 
     def fit(target: Floats, lagged: Floats, reach: int, room: int) -> tuple[LinearModel, Floats]:

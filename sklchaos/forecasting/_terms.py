@@ -1,6 +1,6 @@
 """What acts on a series from outside its own past: growth, the clock, and known inputs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy  # its signal module is slow to load, and loads on first use
@@ -11,9 +11,12 @@ from sklchaos._core.series import Floats, Indices
 from sklchaos.forecasting._linear import ROWS_PER_COEFFICIENT
 from sklchaos.forecasting._local import bounds_of
 from sklchaos.measures._signal import (
+    PADDING,
     add_terms,
     needed_terms,
     orthonormal,
+    periodogram,
+    regress,
     spread_indices,
     unexplained,
     waves,
@@ -21,6 +24,10 @@ from sklchaos.measures._signal import (
 
 # A series whose largest value is less than this many times its least is as good as its logarithm.
 LEAST_GROWTH = 1.3
+# A series settles if its first third is this many times as far from its end as its last third is.
+SETTLING = 1.5
+# A transient that falls by less than this many e-folds within the series is a trend.
+SLOWEST_DECAY = 0.5
 # An input may act up to this many samples later, and all inputs together have so many lags.
 LONGEST_INPUT_LAG, ALL_INPUT_LAGS = 200, 600
 MAX_INPUT_TERMS, SELECTION_ROWS, OWN_LAGS, SELECTION_ROUNDS = 60, 4_000, 8, 3
@@ -67,30 +74,75 @@ def warps_of(z: Floats, height: float) -> list[Warp]:
 
 
 class Clock(NamedTuple):
-    """A trend and spectral lines. Their sizes and phases are fitted to whatever is continued."""
+    """A trend, spectral lines and a transient, ``exp(decay * time)``, which may oscillate.
+
+    Their sizes and phases are fitted to whatever is continued.
+    """
 
     trend: bool = False
     lines: Floats = np.empty(0)
+    decay: complex = 0
+
+    @property
+    def drifts(self) -> bool:
+        return self.trend or bool(self.decay)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.trend or len(self.lines))
+        return not (self.drifts or len(self.lines))
 
     def terms(self, start: int, stop: int, span: int) -> Floats:
         """A constant and the terms, as rows. The trend rises by 1 over the first ``span`` times."""
         times = np.arange(start, stop, dtype=np.float64)
         polynomial = [np.ones(len(times)), times / span - 0.5][: 1 + self.trend]
-        return np.vstack([polynomial, waves(self.lines, times)])
+        terms = [polynomial, waves(self.lines, times)]
+        if self.decay:
+            # The derivative by the decay lets a regression correct it, and shows its doubt.
+            modes = _modes(self.decay, times)
+            terms += [modes, self.decay.real * times * modes]
+        return np.vstack(terms)
 
     def needed(self, fitted: int) -> int:
         """The samples that tell its terms apart, if it was found in ``fitted`` samples."""
         gaps = np.diff(np.sort(np.append(self.lines, self.lines.min(initial=1) / 2)))
         cycles = 1 / gaps.min() if len(gaps) else 0
-        return int(
-            min(
-                fitted, max(cycles, ROWS_PER_COEFFICIENT * len(self.lines), self.trend * fitted / 4)
-            )
-        )
+        rows = ROWS_PER_COEFFICIENT * len(self.lines)
+        return int(min(fitted, max(cycles, rows, self.drifts * fitted / 4)))
+
+
+def _modes(decay: complex, times: Floats) -> Floats:
+    mode = np.exp(decay * times)
+    return np.array([mode.real, mode.imag][: 1 + bool(decay.imag)])
+
+
+def settles(x: Floats) -> bool:
+    """Whether a series starts far from where it ends, compared with how it still moves there."""
+    first, *_, last = np.array_split(x, 3)
+    return bool(np.mean((first - last.mean()) ** 2) > SETTLING**2 * last.var())
+
+
+def decay_of(x: Floats) -> complex:
+    """The exponent of the transient that best fits ``x`` on its way to a level.
+
+    An autoregression takes the noise of measurement for motion, and so misjudges that level.
+    """
+    times, rates = np.arange(len(x), dtype=np.float64), np.geomspace(SLOWEST_DECAY / len(x), 1, 8)
+
+    def misses(point: Any) -> Floats:
+        terms = np.vstack([np.ones(len(x)), _modes(complex(*point), times)])
+        return x - regress(terms, x) @ terms
+
+    # An oscillation must show a whole cycle: a part of one fits any slow wave.
+    limits = np.array([[-2 * rates[-1], 2 * np.pi / len(x)], [-rates[0] / 2, np.pi]])
+    power = periodogram(x - x[len(x) // 2 :].mean(), size=PADDING * len(x))
+    fits, angle = [], np.clip(2 * np.pi * power.argmax() / (PADDING * len(x)), *limits[:, 1])
+    for turn in ([], [angle]):
+        start = min(([-rate, *turn] for rate in rates), key=lambda p: np.linalg.norm(misses(p)))
+        bounds = limits[:, : len(start)]
+        fit = scipy.optimize.least_squares(misses, start, bounds=bounds, ftol=1e-3, max_nfev=12)
+        price = 2 * len(start) * np.log(len(x))
+        fits.append((len(x) * np.log(fit.cost + 1e-12) + price, complex(*fit.x)))
+    return min(fits, key=lambda fit: fit[0])[1]
 
 
 def input_forms(inputs: Floats) -> Floats:

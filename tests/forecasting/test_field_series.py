@@ -130,6 +130,22 @@ def test_a_decay_has_intervals_of_the_size_of_its_noise(level, widest):
     assert width < widest
 
 
+@pytest.mark.parametrize(
+    ("clean", "largest", "widest"),
+    [
+        (20 + 80 * np.exp(-TIME[:70] / 20), 1.5, 8),
+        (50 * np.exp(-TIME[:70] / 30) * np.cos(TIME[:70] / 2), 0.7, 3),
+        (50 * np.exp(-TIME[:70] / 30) * np.cos(TIME[:70] / 2) + TIME[:70] / 4, 1.5, 15),
+    ],
+    ids=["plateau", "damped", "damped on a slope"],
+)
+def test_a_transient_is_followed_and_covered(clean, largest, widest):
+    error, covered, width = np.transpose([scored(clean + noise(70, s) / 2, 40) for s in range(5)])
+    assert error.mean() < largest
+    assert covered.min() > 0.6
+    assert width.max() < widest
+
+
 def test_a_season_that_is_never_seen_is_not_guessed():
     wave, is_winter = 10 - 5 * np.cos(np.pi * TIME[:108] / 6), (TIME[:108] + 2) % 12 < 5
     x = np.where(is_winter, np.nan, wave + 0.3 * noise(108))

@@ -13,7 +13,7 @@ from sklchaos import Recording
 from sklchaos.datasets import simulate
 from sklchaos.forecasting import ChaosForecaster
 from sklchaos.measures import largest_lyapunov
-from tests.signals import noise
+from tests.signals import logistic, noise
 
 SERIES = {
     "rossler": lambda: simulate("rossler", 12_000)[0],
@@ -66,6 +66,22 @@ def test_intervals_cover_as_they_claim_and_never_narrow(name):
     # One series gives a rough share. The benchmark measures it over many.
     assert 0.82 < np.mean((lower <= truth) & (truth <= upper)) < 0.98
     assert (np.diff(upper - lower) > -1e-9).all()
+
+
+@pytest.mark.parametrize(
+    ("x", "changed"),
+    [
+        (lfilter([1], [1, -0.7], noise(600)), lfilter([2], [1, -0.7], noise(600, 1))),
+        (logistic(3.9, 600), logistic(3.8, 600)),
+    ],
+    ids=["more noise", "another parameter"],
+)
+def test_intervals_widen_for_a_history_that_the_model_fits_less_well(x, changed):
+    forecaster, starts = ChaosForecaster().fit(x), np.arange(300, 590, 15)
+    lower, upper = np.swapaxes([forecaster.predict_interval(4, changed[:s]) for s in starts], 0, 1)
+    truth = changed[starts[:, None] + np.arange(4)]
+    assert np.mean((lower <= truth) & (truth <= upper)) > 0.75
+    assert np.mean((upper - lower)[:, 0]) < 3 * changed.std()
 
 
 def covered(x, known):
