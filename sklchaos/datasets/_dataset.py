@@ -27,13 +27,15 @@ class Dataset:
         The bare samples, one recording a row: ``(recordings, time)`` or
         ``(recordings, channels, time)``, or a list where the shapes differ. A bad channel is NaN.
         For your own files it is made from ``recordings`` on first use, which reads them all.
+        It is refused if their rates differ.
     y : ndarray
         For your own files, the labels as written: words or numbers. For a named data set, whose
         classes are fixed, the same as ``codes``.
     groups : ndarray or None
         What must stay on one side of a split, such as the patient. None if nothing states it.
     target_names : list of str
-        The name of each class.
+        The name of each class, in the order of ``np.unique(y)``. They are text even where ``y``
+        holds numbers, so pick a class by ``codes``.
     dt : float, ndarray or None
         The sampling interval; one per recording where they differ. It is 1 for files that have
         no times, and None for files whose times have no unit.
@@ -126,6 +128,14 @@ class Dataset:
 
     def _bare_samples(self) -> Any:
         recordings, names = self.recordings, self.channel_names
+        steps = {one.dt for one in recordings if one.times is None}
+        if isinstance(self.dt, np.ndarray) and len(steps) > 1:
+            slowest = max(filter(None, steps))
+            way_out = "their common dt=" if None in steps else f"resample_to={slowest:.9g}"
+            raise ValueError(
+                "The recordings differ in their sampling rate, which bare samples would hide and "
+                f"a classifier could learn. Use data.recordings, or load them with {way_out}."
+            )
         shapes = [(len(names or one.channel_names), one.signal.shape[1]) for one in recordings]
         is_even = len(set(shapes)) == 1
         X: Any = np.empty((len(shapes), *shapes[0])) if is_even else list(map(np.empty, shapes))

@@ -305,7 +305,7 @@ def test_a_recording_without_the_condition_is_named():
         assert len(load_epochs([NIGHT, others[1]], 30, during="N2").y) == 2
 
 
-@pytest.mark.parametrize("stages", [["W", "SWS", "N2", "Artefact"], ["0", "Stadium 2", "", "5"]])
+@pytest.mark.parametrize("stages", [["W", "SWS", "N2", "Wach"], ["0", "Stadium 2", "", "5"]])
 def test_stages_of_any_spelling_hold_across_an_arousal(stages):
     marks = pd.DataFrame({"onset": [0, 60, 90, 150, 100], "stage": [*stages, "Arousal"]})
     expected = dict(zip(range(0, 180, 30), np.repeat(stages, [2, 1, 2, 1]), strict=True))
@@ -372,3 +372,28 @@ def test_any_event_in_brackets_lies_inside_its_stage():
     cough = pd.DataFrame([(100, 0, "(cough"), (104, 0, "cough)")], columns=EVENTS.columns)
     events = pd.concat([EVENTS.assign(duration=0), cough])
     assert load_epochs(NIGHT, 30, annotations=events, classes=STAGES).y.tolist() == STAGES
+
+
+@pytest.mark.parametrize(
+    "mark", ["Sleep stage ?", "?", "Movement time", "MT", "Unscored|9", "Not scored", "Artefact"]
+)
+def test_unscored_epochs_are_no_class(mark):
+    night = Recording(TIME, 0.1, annotations=EVENTS.replace("N1", mark))
+    scored = {0: "W", 30: "W", 90: "N2", 120: "N2", 150: "W"}
+    for options in {}, {"background": "W"}, {"classes": ["N2"], "background": "W"}:
+        assert labelled(data := load_epochs(night, 30, **options)) == scored
+        assert mark in data.sources["left out"]
+    assert labelled(load_epochs(night, 30, classes=["W", mark]))[60] == mark
+
+
+def test_movement_is_a_class_where_nobody_sleeps():
+    events = EVENTS.replace({"W": "rest", "N1": "movement", "N2": "artefact"})
+    assert len(load_epochs(NIGHT, 30, annotations=events).target_names) == 3
+
+
+def test_a_stray_code_among_numbered_stages_is_asked_about():
+    events = EVENTS.assign(label=["0", "9", "2", "5"])
+    with pytest.raises(ValueError, match=r"classes=\['0', '2', '5'\] to drop"):
+        load_epochs(NIGHT, 30, annotations=events)
+    for classes in ["0", "2", "5"], ["0", "2", "5", "9"]:
+        assert load_epochs(NIGHT, 30, annotations=events, classes=classes).target_names == classes

@@ -113,12 +113,25 @@ def test_columns_are_matched_by_name(tmp_path):
     assert_array_equal(load(tmp_path).X, [[[5, 3], [2, 1]]] * 2)
 
 
+@pytest.mark.parametrize("labels", [["2", "10", "-1"], ["load2", "load10", "Rest"]])
+def test_the_names_of_the_classes_come_in_scikit_learns_order(tmp_path, labels):
+    for label in labels:
+        (tmp_path / label).mkdir()
+        np.savetxt(tmp_path / label / "a.txt", [0.5, 0.1, 0.9])
+    data = load(tmp_path)
+    assert data.target_names == list(map(str, np.unique(data.y)))
+    assert_array_equal(np.unique(data.y)[data.codes], data.y)
+
+
 def test_mixed_rates(tmp_path):
     for rate in (50, 100):
         t = np.arange(4 * rate) / rate
         np.savetxt(tmp_path / f"{rate}.txt", np.c_[t, np.sin(6 * t)])
     with pytest.warns(UserWarning, match="differ in sampling"):
-        assert load(tmp_path).dt.tolist() == [0.02, 0.01]
+        data = load(tmp_path)
+    assert data.dt.tolist() == [one.dt for one in data.recordings] == [0.02, 0.01]
+    with pytest.raises(ValueError, match=r"resample_to=0\.02\."):
+        _ = data.X
     data = load(tmp_path, resample_to=0.02)
     assert data.dt == 0.02
     assert np.abs(data.X[0] - data.X[1]).max() < 0.01

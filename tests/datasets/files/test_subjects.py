@@ -19,6 +19,7 @@ def study(folder, layout="r{i}.csv", columns=None, table=None, name="labels.csv"
     for i, (label, who) in enumerate(zip(LABELS, SUBJECTS, strict=True)):
         facts = {"i": i, "label": label, "who": who, "n": i // 2, "k": i % 2}
         facts |= {"m": i // 2 % 2, "task": ["rest", "walk"][i % 2], "side": "LR"[i % 2]}
+        facts["letter"] = "klmnopqr"[i]
         paths.append(layout.format(**facts))
         (folder / paths[-1]).parent.mkdir(parents=True, exist_ok=True)
         extra = {header: cell.format(**facts) for header, cell in (columns or {}).items()}
@@ -49,6 +50,8 @@ def check(data, labels=LABELS, groups=SUBJECTS):
         "sub-0{n}/ses-{k}/{label}/a.csv",
         "{label}/Subject {n} run {k}.csv",
         "{label}/{label}_{n}/{k}.csv",
+        "{label}/00{n}/{task}_take{k}.csv",
+        "{label}/{who}/Subject {n} take {k}.csv",
         "{label}/walk{k}/{who}/a.csv",
         "{label}/day{k}/sub-{who}_task-rest.csv",
     ],
@@ -78,6 +81,9 @@ def test_one_subject_a_class(tmp_path):
         "{label}/P0{n}V{k}/eeg.csv",
         "{label}/00{i}_{who}/eeg.csv",
         "{label}/00{i}/{who}.csv",
+        "{label}/00{i}/eeg.csv",
+        "{label}/exp{i}/data.csv",
+        "{label}/{label[0]}{k}/{who}.csv",
         "{label}/{label}_{m}/{k}.csv",
         "{label}/{label}{m}/{k}.csv",
         "{label}/{who}{task}/x.csv",
@@ -181,9 +187,9 @@ def test_subjects_in_edf_headers(tmp_path):
 def test_folders_that_part_a_patients_code_are_no_subjects(tmp_path):
     edfio = pytest.importorskip("edfio")
     for i, (label, who) in enumerate(zip(LABELS, SUBJECTS, strict=True)):
-        (tmp_path / label / str(i)).mkdir(parents=True)
+        (folder := tmp_path / label / "klmnopqr"[i]).mkdir(parents=True)
         signal, patient = edfio.EdfSignal(np.array([i, 9.0]), 2), edfio.Patient(code=who)
-        edfio.Edf([signal], patient=patient, annotations=[]).write(tmp_path / f"{label}/{i}/a.edf")
+        edfio.Edf([signal], patient=patient, annotations=[]).write(folder / "a.edf")
     assert load_files(tmp_path).groups is None
 
 
@@ -232,10 +238,13 @@ def test_a_cohort_is_no_subject(tmp_path):
             "groups='group' or groups=0",
             {"groups": 0},
         ),
+        ({"layout": "{label}/{who}/Subject 0{k}.csv"}, "or groups=1", {"groups": 1}),
+        ({"layout": "{label}/{who}/Subject 0{i}.csv"}, "or groups=1", {"groups": 1}),
+        ({"layout": "{label}/{who}/Subject 0{k}/a.csv"}, "2 or groups=1", {"groups": 1}),
         ({"layout": "{who}/{label}/{k}.csv"}, "target=0 or target=1", {"target": 1}),
         ({"layout": "{label}/bench{k}/{who}/a.csv"}, "groups=1 or groups=2", {"groups": 2}),
         (
-            {"layout": "{label}/{label}{i}/x.csv", "columns": {"subject": "{who}"}},
+            {"layout": "{label}/{letter}/x.csv", "columns": {"subject": "{who}"}},
             "groups=1 or groups='subject'",
             {"groups": "subject"},
         ),

@@ -141,8 +141,8 @@ def settle_sampling(rows: list[Row], options: ReadOptions) -> tuple[Any, Any]:
     elif not is_one_rate:
         warnings.warn(
             f"The files differ in sampling: {fast.file} has dt={fast.recording.dt} and {slow.file} "
-            f"has dt={slow.recording.dt}. A classifier that is given data.X can learn that in "
-            "place of the dynamics. Use data.recordings, or bring them to one with resample_to=.",
+            f"has dt={slow.recording.dt}. Use data.recordings, which an estimator brings to one "
+            "rate. data.X needs resample_to=.",
             stacklevel=4,
         )
     if any(is_bare) and not has_rate.any():

@@ -64,7 +64,8 @@ def assemble(rows: list[Row], options: Options, report: Report, is_annotated: bo
         sources={topic: report[topic] for topic in TOPICS if report.get(topic)},
     )
     # Rows in memory share their samples with X from the start. Epochs stay views until it is used.
-    if options.epoch is None and all(isinstance(one.signal, np.ndarray) for one in recordings):
+    is_in_memory = all(isinstance(one.signal, np.ndarray) for one in recordings)
+    if options.epoch is None and is_in_memory and not np.ndim(dt):
         _ = data.X
     return data
 

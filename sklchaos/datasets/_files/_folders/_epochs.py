@@ -17,9 +17,12 @@ from sklchaos.datasets._files._folders._labels import (
     merge_labels,
     spelling_key,
 )
-from sklchaos.datasets._files._folders._states import states_of
+from sklchaos.datasets._files._folders._states import check_stage_codes, states_of, unscored
 from sklchaos.datasets._files._reading import event_table, first_few, naming
 from sklchaos.datasets._files._signals import may_have_gaps
+
+# In seconds: the pages by which sleep is scored.
+SLEEP_EPOCHS = (20, 30)
 
 
 def cut_epochs(rows: list[Row], options: Options, report: Report, is_annotated: bool) -> list[Row]:
@@ -92,7 +95,13 @@ def _classes(labels: list[str], options: Options, is_annotated: bool) -> dict[st
     # WFDB's symbols differ by their case.
     words = [label for label in labels if len(label) > 1 and spelling_key(label) in keys]
     check_spellings(words, "condition" if options.during else "class", options.aliases)
-    return merge_labels(options.conditions or labels, options.classes if is_annotated else None)
+    merged = merge_labels(options.conditions or labels, options.classes if is_annotated else None)
+    if options.during or not is_annotated:
+        return merged
+    if options.classes is None and options.epoch in SLEEP_EPOCHS:
+        check_stage_codes(labels)
+    named = class_of(options.classes)
+    return merged | {label: None for label in unscored(labels) if label not in named}
 
 
 def _cut(row: Row, events: pd.DataFrame, bad: Indices, options: Options, lost: Any) -> list[Row]:

@@ -90,8 +90,11 @@ def is_nested(inner: Sequence[Hashable], outer: Sequence[Hashable]) -> bool:
 
 
 def encode(labels: list[str]) -> tuple[NDArray[Any], Indices, list[str]]:
-    """``y``, as numbers if all labels are numbers, its codes, and the name of each code."""
-    distinct = sorted(set(labels), key=natural_key)
+    """``y``, as numbers if all labels are numbers, its codes, and the name of each code.
+
+    The codes follow ``np.unique(y)``, as a classifier's ``classes_`` and every report of it do.
+    """
+    distinct = sorted(set(labels))
     values: dict[str, Any] = {label: label for label in distinct}
     for form, kind in (NUMBER, float), (INTEGER, int):
         if all(map(form.fullmatch, distinct)):

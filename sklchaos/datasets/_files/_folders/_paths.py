@@ -33,7 +33,7 @@ MODALITY = (
 # Folders that divide a subject's recordings, or only store them.
 OCCASION = re.compile(
     r"(?i)(?:ses|session|day|night|visit|week|trial|take|run|rep|block|batch|part|fold|ch|channel"
-    r"|sensor)[ _-]?\d+|ses-\w+|\d{4}-?\d\d-?\d\d.*"
+    r"|sensor|rec|record|recording)[ _-]?\d+|ses-\w+|\d{4}-?\d\d-?\d\d.*"
     rf"|csv|txt|edf|npy|mat|raw|data|files|signals|recordings|ieeg|meg|{MODALITY}"
 )
 # Fewer folders than this, each full of numbered files, are as likely conditions as subjects.
@@ -166,17 +166,15 @@ def subject_folders(levels: dict[int, Level], names: Sequence[Name], labels: Seq
                 f"The subjects may be the folders at {_shown(depths[0], levels[depths[0]])} or at "
                 f"{_shown(depth, levels[depth])}. Pass groups={depths[0]} or groups={depth}."
             )
-    return _as_subjects(depths[0], levels[depths[0]]) if depths else Fact()
+    if not depths or _may_count_takes(levels[depths[0]], names, labels):
+        return Fact()
+    return _as_subjects(depths[0], levels[depths[0]])
 
 
 def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> bool:
     if _all_match(OCCASION, level) or not _are_unrelated(level, labels):
         return False
-    stems = {
-        without_format(name).name.replace(folder, "").replace(label or "", "").strip(" _-")
-        for name, folder, label in zip(names, level, labels or [""] * len(level), strict=True)
-    }
-    stems, count = {stem for stem in stems if not OCCASION.fullmatch(stem)}, len(set(level))
+    stems, count = _stems(level, names, labels), len(set(level))
     # In 001/ann.csv and 002/ann.csv, a folder is only another name for its one recording.
     if count == len(set(names)) and 1 < len(stems) < count:
         return False
@@ -187,6 +185,28 @@ def _may_be_subjects(level: Level, names: Sequence[Name], labels: Sequence[Any])
     # ann/bench.csv and bench/ann.csv look alike, but a study has more subjects than tasks.
     stems = {s for s in stems if count < MIN_SUBJECTS or not re.fullmatch(r"\d\d?", s)}
     return len(stems) <= count and not _names_classes(level)
+
+
+def _stems(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> set[str]:
+    """What the files' names say beyond their folder, their label and their occasion."""
+    stems = {
+        without_format(name).name.replace(folder, "").replace(label or "", "").strip(" _-")
+        for name, folder, label in zip(names, level, labels or [""] * len(level), strict=True)
+    }
+    return {stem for stem in stems if not OCCASION.fullmatch(stem)}
+
+
+def _may_count_takes(level: Level, names: Sequence[Name], labels: Sequence[Any]) -> bool:
+    """Whether the folders differ by a number that could be that of a take or a visit.
+
+    It is a subject's only if each holds several takes or tasks, and no file has another name.
+    """
+    prefixes = [re.sub(r"\d+", "", folder) for folder in level]
+    if prefixes == level or not is_nested(labels or [None] * len(level), prefixes):
+        return False
+    words = re.findall(r"[^\W\d_]+", " ".join(_stems(level, names, labels)).lower())
+    is_take = (w in CLASS_WORDS or any(map(OCCASION.fullmatch, (w, f"{w}1"))) for w in words)
+    return len(set(level)) == len(set(names)) or not all(is_take)
 
 
 def _are_unrelated(level: Level, labels: Sequence[Any]) -> bool:

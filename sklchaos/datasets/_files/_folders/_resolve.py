@@ -172,6 +172,8 @@ class Resolver:
             chosen = paths.subject_folders(self.levels, wholes, label.values)
             if chosen and codes and not inside and not is_nested(codes.values, chosen.values):
                 return Fact()
+        elif chosen is named and not label.doubt:
+            self._check_named(named, wholes, label)
         for other in named, inside:
             if chosen and other.varies and not is_nested(other.values, chosen.values):
                 raise _either("subjects", chosen, other)
@@ -181,6 +183,13 @@ class Resolver:
                 "Pass groups='group' or target='group', or rename it."
             )
         return chosen or inside or codes or archive
+
+    def _check_named(self, named: Fact, wholes: Any, label: Fact) -> None:
+        """Stop at ``ann/Subject 01.csv``: some recorders put that word before a take's number."""
+        others = {d: level for d, level in self.levels.items() if not paths.names_subjects(level)}
+        above = {d: level for d, level in others.items() if not is_nested(level, named.values)}
+        if folders := paths.subject_folders(above, wholes, label.values):
+            raise _either("subjects", named, folders)
 
     def _archive(self, split: Fact) -> Fact:
         """An archive has all its series, or all of one part of its split, in one file."""

@@ -13,6 +13,33 @@ from sklchaos.datasets._files._reading import CLASS, event_table, first_few
 PASSING = re.compile(
     r"(?i)arousal|(?:ap|hypop)no?ea|desat|spindle|k.?complex|snor|limb|leg.?mov|\bp?lm\b|lights"
 )
+# What scorers write where they gave no label. Among sleep stages, more than that is no stage.
+UNSCORED = re.compile(
+    r"(?i)(^|\W)\?|un-?scor|not.?scor|unstaged|unknown|undefined|unlabell?ed|^n/?a$"
+)
+NO_STAGE = re.compile(r"(?i)movement|\bmt\b|^(sleep.stage.)?[mu]$|\bart([ei]fa[ck]t|\b)|^uns$")
+STAGE = re.compile(r"(?i)stage|sleep|wake|rem\b|\b(w|r|[ns][1-4]|sws)\b")
+# Stages are also numbered, and scorers then mark the rest by one of these.
+STAGE_CODES, OTHER_CODES = set("012345"), {"-2", "-1", "6", "7", "8", "9"}
+
+
+def unscored(labels: list[str]) -> list[str]:
+    """The labels that mark time without a class."""
+    is_sleep = sum(bool(STAGE.search(label)) for label in labels) > 1
+    return [s for s in labels if UNSCORED.search(s) or (is_sleep and NO_STAGE.search(s))]
+
+
+def check_stage_codes(labels: list[str]) -> None:
+    """Refuse numbered sleep stages with a stray code, which may be a class or may mark none."""
+    stages, others = set(labels) & STAGE_CODES, sorted(set(labels) - STAGE_CODES)
+    # Classes that are simply counted leave no gap.
+    is_counted = set(labels) == set(map(str, range(len(labels))))
+    if {"0", "2"} < stages and others and set(others) <= OTHER_CODES and not is_counted:
+        raise ValueError(
+            f"The labels look like sleep stages, among which {first_few(others)} may mark epochs "
+            f"that were not scored. Pass classes={sorted(stages)} to drop those, or "
+            f"classes={sorted(labels)} to keep all."
+        )
 
 
 def states_of(events: pd.DataFrame, dt: float, length: float, epoch: float) -> pd.DataFrame:
