@@ -3,7 +3,7 @@ A return map, before and after noise reduction
 ==============================================
 
 Each peak of the Lorenz system decides the next. Noise hides that rule, and local projection
-brings it back. The few stray points are ripples that it left in the troughs, which count as peaks.
+brings it back.
 """
 
 import matplotlib.pyplot as plt

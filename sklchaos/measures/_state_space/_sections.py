@@ -15,6 +15,12 @@ from sklchaos.measures._state_space._local_projection import noise_level
 # A crossing must pass from this many standard deviations of the noise on one side to as many on
 # the other, and a peak must stand out by the same span. Noise alone seldom does.
 NOISE_BAND = 4.0
+# A filter or reduce_noise leaves smooth ripples. They show as more noise among so many samples a
+# cycle than among all, though only in small part, so that excess counts this many times. It may
+# also be a rule that the series is too short to show, so it skips no more than small peaks.
+COARSE_SAMPLES, RIPPLE_BAND, MAX_RIPPLE = 12, 25.0, 0.1
+# A series that predicts itself better than this is a simulation, and all its peaks are true.
+EXACT = 1e-6
 # With fewer samples a cycle, as in a map, nothing can be said of the values between samples.
 MIN_CYCLE = 5.0
 # A crossing is located by halving its interval this often.
@@ -181,8 +187,17 @@ def _noise_band(x: Floats) -> float:
     """Infinite if it is wider than the series' deviation: most true cycles would be skipped."""
     check_length(len(x), MIN_LENGTH, "telling cycles from noise")
     z = standardize(x)
-    band = NOISE_BAND * noise_level(z)
+    white = noise_level(z)
+    smooth = _coarse_noise(z) - white if white > EXACT else 0.0
+    band = max(NOISE_BAND * white, min(RIPPLE_BAND * smooth, MAX_RIPPLE))
     return band * np.ptp(x) / np.ptp(z) if band < 1 and z.any() else np.inf
+
+
+def _coarse_noise(z: Floats) -> float:
+    """The noise among a few samples a cycle, where smooth noise no longer follows from the rest."""
+    cycles = len(peaks(z, 2 * MAX_RIPPLE)[0])
+    coarse = z[:: max(2, round(len(z) / (COARSE_SAMPLES * max(cycles, 1))))]
+    return noise_level(coarse) if len(coarse) >= MIN_LENGTH else 0.0
 
 
 def _upward_crossings(x: Floats) -> Floats:

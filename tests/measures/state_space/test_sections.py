@@ -3,11 +3,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
 
 from sklchaos import Recording
-from sklchaos.datasets import catalogue, simulate
+from sklchaos.datasets import add_noise, catalogue, simulate
 from sklchaos.measures import poincare_section, return_map
 from sklchaos.plotting import SectionDisplay
+from sklchaos.preprocessing import reduce_noise
 from tests.signals import noise
 
 
@@ -77,3 +80,17 @@ def test_the_display_draws_the_points_and_does_not_magnify_rounding(rossler):
     assert (
         np.ptp(SectionDisplay(return_map(np.sin(np.arange(500) / 5))).plot().ax_.get_xlim()) > 0.09
     )
+
+
+@pytest.mark.parametrize(
+    "clean", [reduce_noise, lambda x: gaussian_filter1d(x, 1.5)], ids=["projection", "filter"]
+)
+def test_the_ripples_that_cleaning_leaves_are_no_peaks(clean):
+    x = simulate("lorenz", 6000, random_state=0)[0]
+    true, found = return_map(x), return_map(clean(add_noise(x, 0.1, random_state=0)))
+    assert_allclose(found.times, true.times, atol=10)  # they are 46 samples apart
+
+
+def test_a_series_without_noise_keeps_its_smallest_peaks():
+    x = simulate("chua", 3000, random_state=0)[0]
+    assert len(return_map(x).times) >= len(find_peaks(x, prominence=1e-4)[0]) - 2
