@@ -16,7 +16,6 @@ from sklchaos._core.checks import (
     check_positive,
     select,
 )
-from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats, is_flat
@@ -151,10 +150,11 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
                 raise ValueError(f"The recordings are in {stated}, which is not {wanted}.")
             self.to_milliseconds_ = factor
 
-    def _check_given(self, values: Floats, index: int, known: Description) -> None:
-        super()._check_given(values, index, known)
-        if self.unit == "auto" and not known.units and values.shape[-1] >= MIN_INTERVALS:
-            _check_guess(values, index)
+    def _check_given(self, values: Floats, index: int, recordings: Batch) -> None:
+        super()._check_given(values, index, recordings)
+        is_guessed = self.unit == "auto" and not recordings.description.units
+        if is_guessed and values.shape[-1] >= MIN_INTERVALS:
+            _check_guess(values, index, len(recordings))
 
     def _bands(self) -> list[tuple[float, float, float]]:
         """The limits of each band, and the seconds that it needs."""
@@ -266,8 +266,8 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
 
 UPGRADES_OF_2["HRVFeatures"] = lambda state: state.update(dither=False)
 CHANGED_SINCE_2["HRVFeatures"] = lambda state: (
-    "the indices of an irregular rhythm, the spectrum where beats are missing or ectopic, and "
-    "which series pass for intervals"
+    "the indices of an irregular rhythm or of one with atrial beats, the spectrum where beats are "
+    "missing or ectopic, and which series pass for intervals"
 )
 
 
@@ -275,7 +275,7 @@ def _warn(message: str) -> None:
     warnings.warn(f"HRVFeatures: {message}", UndefinedMeasureWarning, stacklevel=1)
 
 
-def _check_guess(windows: Floats, index: int) -> None:
+def _check_guess(windows: Floats, index: int, among: int) -> None:
     """Refuse values without a unit that are not plainly intervals in seconds or milliseconds."""
     known = windows[np.isfinite(windows) & (windows > 0)]
     if len(known) and not any(low <= np.median(known) <= high for low, high in PLAUSIBLE.values()):
@@ -284,11 +284,11 @@ def _check_guess(windows: Floats, index: int) -> None:
             'milliseconds, samples or beats a minute. Give unit="ms" or "s". Multiply samples by '
             "dt, and divide 60 by a rate."
         )
-    if beats.is_wave(known):
+    if beats.is_wave(known, among):
         raise ValueError(
-            f"Recording {index} is too smooth to have one value for each beat. Pass a pulse wave "
-            "or an ECG as Recording(signal, dt), and intervals as they were before any resampling. "
-            'If these are the intervals themselves, give unit="ms" or "s".'
+            f"Recording {index} is too smooth, or too like a wave, to have one value for each "
+            "beat. Pass a pulse wave or an ECG as Recording(signal, dt), and intervals as they "
+            'were before any resampling. If these are the intervals, give unit="ms" or "s".'
         )
 
 

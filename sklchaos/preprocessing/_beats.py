@@ -12,7 +12,7 @@ from sklchaos._core.checks import check_integer, check_positive
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.estimators import SeriesTransformer, with_constructor
-from sklchaos._core.storage.stored import CHANGED_SINCE_2
+from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2
 from sklchaos._core.windows import Spans, cut_windows, materialize, window_of
 from sklchaos.measures._cycles import (
     Cycles,
@@ -21,12 +21,20 @@ from sklchaos.measures._cycles import (
     check_heart_dt,
     cycle_grid,
     find_beats,
+    heart_pace,
 )
+from sklchaos.measures._signal import spread_indices
 
 Samples = NDArray[np.intp]
 Peaks = Sequence[ArrayLike] | None
 
 MAX_WINDOW = 100_000
+# In seconds from the R peak: the reach of a human's P wave, and of the T wave at rest.
+BEFORE, AFTER = 0.25, 0.45
+# A racing human heart stays below this pace, and a rabbit's is above it.
+SMALL_PACE = 2.6
+# The pace of a study's hearts is the median over so many of its recordings.
+PACE_RECORDINGS = 5
 
 
 @with_constructor
@@ -42,13 +50,19 @@ class BeatSegmenter(SeriesTransformer):
     ----------
     dt : float, optional
         Seconds between samples. Recordings state their own.
-    before, after : float, default=0.25 and 0.45
-        Seconds kept on each side of a peak. The defaults hold the P wave and the T wave at rest.
+    before, after : float or "auto", default="auto"
+        Seconds kept on each side of a peak. ``"auto"`` holds the P wave and the T wave: 0.25 and
+        0.45 for a human, a quarter of that for a rabbit or a rat, and an eighth for a mouse.
     window : int, optional
         Cut from each peak to the next instead, and stretch that to this many samples by linear
         interpolation. This takes out the heart rate; ``before`` and ``after`` are not used.
     channel : int, default=0
         The channel in which peaks are found. All channels are cut.
+
+    Attributes
+    ----------
+    before_, after_ : float
+        The seconds that are kept, which ``fit`` settles for all recordings.
 
     Examples
     --------
@@ -67,8 +81,8 @@ class BeatSegmenter(SeriesTransformer):
 
     dt: float | None = None
     _: KW_ONLY
-    before: float = 0.25
-    after: float = 0.45
+    before: float | str = "auto"
+    after: float | str = "auto"
     window: int | None = None
     channel: int = 0
 
@@ -134,19 +148,21 @@ class BeatSegmenter(SeriesTransformer):
 
     def _learn(self, recordings: Batch, y: Any) -> None:
         check_heart_dt(dt := self._dt())
-        check_positive("before", self.before)
-        if check_positive("after", self.after) < dt:
-            raise ValueError(f"after={self.after:g} is less than one sample, dt={dt:g}.")
         check_integer("channel", self.channel, 0, recordings.n_channels - 1)
         if self.window is not None:
             check_integer("window", self.window, 2, MAX_WINDOW)
+        paces = [1.0]
+        if self.window is None and "auto" in (self.before, self.after) and not recordings.windowed:
+            some = spread_indices(len(recordings), PACE_RECORDINGS)
+            paces = [heart_pace(window_of(recordings[row]), self.channel, dt) for row in some]
+        self.before_, self.after_ = beat_reach(self.before, self.after, np.median(paces), dt)
 
     def _describe_output(self, description: Description) -> Description:
         # Stretched beats each have a time scale of their own.
         return replace(description, dt=None) if self.window else description
 
     def _lead_in(self) -> int:
-        return round(self.before / self._dt()) if self.window is None else 0
+        return round(self.before_ / self._dt()) if self.window is None else 0
 
     def _beats(
         self, recordings: Batch, peaks: Peaks
@@ -164,7 +180,7 @@ class BeatSegmenter(SeriesTransformer):
             wave = Recording(signal, dt, recordings.description.channel_names)
             at, _ = beats_of(wave, self.channel, None if peaks is None else peaks[index], index)
             if self.window is None:
-                starts, stops = at - self._lead_in(), at + round(self.after / dt)
+                starts, stops = at - self._lead_in(), at + round(self.after_ / dt)
             else:
                 starts, stops = at[:-1], at[1:]
             is_whole = are_whole(signal, starts, stops)
@@ -176,9 +192,26 @@ class BeatSegmenter(SeriesTransformer):
             yield signal, starts[is_whole], stops[is_whole]
 
 
+def _keep_reach(state: dict[str, Any]) -> None:
+    if "n_channels_in_" in state:
+        state.update(before_=state["before"], after_=state["after"])
+
+
+UPGRADES_OF_2["BeatSegmenter"] = _keep_reach
 CHANGED_SINCE_2["BeatSegmenter"] = lambda state: (
     "which beats are found in noise, in a pulse wave and in the ECG of a very fast heart"
 )
+
+
+def beat_reach(before: Any, after: Any, pace: float, dt: float) -> tuple[float, float]:
+    """The seconds to keep on each side of a peak, in a heart of this pace."""
+    # Whole halvings give animals of one kind the same windows.
+    shrink = 1 if pace < SMALL_PACE else max(4, 2 ** round(np.log2(pace)))
+    before = BEFORE / shrink if before == "auto" else check_positive("before", before)
+    after = AFTER / shrink if after == "auto" else check_positive("after", after)
+    if after < dt:
+        raise ValueError(f"after={after:g} is less than one sample, dt={dt:g}.")
+    return before, after
 
 
 def beats_of(
@@ -190,7 +223,9 @@ def beats_of(
         at = check_peaks(peaks, wave.signal.shape[1], index)
         gaps = np.isnan(np.asarray(wave.signal[channel, :], np.float64)).cumsum()[at]
         usable = between(np.diff(gaps) == 0)[: len(at)]
-        return at, Cycles(at * np.float64(dt), usable, usable, "ecg", dt, _source=wave)
+        is_fast = len(at) > 1 and np.median(np.diff(at)) * dt < (BEFORE + AFTER) / 2
+        pace = heart_pace(wave.signal, channel, dt) if is_fast else 1.0
+        return at, Cycles(at * np.float64(dt), usable, usable, "ecg", dt, None, wave, pace)
     cycles = find_beats(wave, channel=channel)
     return np.rint(cycles.times / dt).astype(np.intp), cycles
 

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.recording_list import RecordingList
 from sklchaos._core.series import Floats, Indices, agreed_dt, one_recording
 from sklchaos._core.windows import cut_windows
 from sklchaos.measures._cycles import Cycles, are_whole, beat_context, channel_number
-from sklchaos.preprocessing._beats import beats_of
+from sklchaos.preprocessing._beats import beat_reach, beats_of
 
 
 class Beats(RecordingList):
@@ -70,8 +69,8 @@ def cut_beats(
     *,
     dt: float | None = None,
     peaks: ArrayLike | None = None,
-    before: float = 0.25,
-    after: float = 0.45,
+    before: float | str = "auto",
+    after: float | str = "auto",
     channel: int | str = 0,
 ) -> Beats:
     """Cut an ECG into one recording for each beat, with covariates that put the beat in context.
@@ -90,8 +89,9 @@ def cut_beats(
     peaks : array of int, optional
         The samples of all its R peaks. By default :func:`~sklchaos.find_cycles` finds them, in a
         heart of any rate, or the pulses of a pulse wave.
-    before, after : float, default=0.25 and 0.45
-        Seconds kept on each side of a peak. A beat that runs into a gap or past an end is left out.
+    before, after : float or "auto", default="auto"
+        Seconds kept on each side of a peak, as in :class:`~sklchaos.BeatSegmenter`. A beat that
+        runs into a gap or past an end is left out.
     channel : int or str, default=0
         The channel that gives the peaks and the covariates.
 
@@ -116,13 +116,9 @@ def cut_beats(
     dt = agreed_dt(dt, recording.dt)
     if dt is None:
         raise ValueError("cut_beats needs dt (250 Hz is 1 / 250), or a Recording that states it.")
-    lead_in, lead_out = (
-        round(check_positive(*s) / dt) for s in (("before", before), ("after", after))
-    )
     signal, channel = recording.signal, channel_number(recording.channel_names, channel)
     at, cycles = beats_of(replace(recording, dt=dt), channel, peaks)
-    if lead_out == 0:
-        raise ValueError(f"after={after:g} is less than one sample, dt={dt:g}.")
+    lead_in, lead_out = (round(s / dt) for s in beat_reach(before, after, cycles._pace, dt))
     rows = np.flatnonzero(are_whole(signal, at - lead_in, at + lead_out))
     if not len(rows):
         raise ValueError(

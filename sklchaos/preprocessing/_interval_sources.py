@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.batch import Batch
-from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.marks import with_gaps
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import as_recording, is_from_mne, mne_recordings
@@ -25,6 +24,7 @@ from sklchaos.measures._cycles import (
     MIN_PULSE_RATE,
     Cycles,
     find_beats,
+    names_wave,
 )
 from sklchaos.preprocessing._cut_beats import Beats
 
@@ -89,7 +89,7 @@ class IntervalsMixin(RecordingsMixin):
             )
         for index, windows in enumerate(recordings):
             if not (are_found and are_found[index]):
-                self._check_given(np.asarray(windows, np.float64), index, recordings.description)
+                self._check_given(np.asarray(windows, np.float64), index, recordings)
         return recordings
 
     def _unit_for(self, given: list[Any], are_found: Sequence[bool], reset: bool) -> str | None:
@@ -109,11 +109,17 @@ class IntervalsMixin(RecordingsMixin):
                 )
             if not isinstance(item, Recording) or item.signal.shape[-2] > 1:
                 return item
+            is_bare = not (item.dt or item.units or unit) and item.times is None
+            if is_bare and names_wave(name := item.channel_names[0]):
+                raise ValueError(
+                    f"Its channel {name!r} is named as a wave, and has no rate. Give it dt, such "
+                    'as 1 / 250 for 250 Hz. If it holds intervals, give it units="ms" or "s".'
+                )
             return _listed_intervals(item, self._shows_holes)
         except ValueError as error:
             raise ValueError(f"Recording {index}: {error}") from None
 
-    def _check_given(self, values: Floats, index: int, known: Description) -> None:
+    def _check_given(self, values: Floats, index: int, recordings: Batch) -> None:
         if np.any(values < 0):
             raise ValueError(
                 f"Negative values in data: recording {index} is no series of beat intervals. Pass "

@@ -11,6 +11,7 @@ from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_choice
 from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.series import Floats
+from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos.measures import _cycles as beats
 from sklchaos.preprocessing._interval_sources import IntervalsMixin
 
@@ -32,6 +33,7 @@ class IntervalCleaner(IntervalsMixin, SeriesTransformer):
     tolerance : float or "auto", default="auto"
         The share by which a normal interval may differ from that median. ``"auto"`` follows the
         scatter nearby, from 0.12 to 0.25, so that deep breathing is not taken for ectopic beats.
+        It also finds beats that are less early, alone or in runs, by their abrupt start and end.
 
     Examples
     --------
@@ -153,3 +155,8 @@ class IntervalCleaner(IntervalsMixin, SeriesTransformer):
         whole = np.repeat(np.arange(len(counts)), counts)
         later_parts = np.cumsum(counts)[whole] - 1 - np.arange(len(whole))
         return intervals[whole] / counts[whole], places[whole] - later_parts / counts[whole]
+
+
+CHANGED_SINCE_2["IntervalCleaner"] = lambda state: (
+    "which early beats are ectopic" if state["tolerance"] == "auto" else None
+)

@@ -6,6 +6,8 @@ from scipy.signal import lfilter
 from sklchaos import Recording
 from sklchaos.features import UndefinedMeasureWarning
 from sklchaos.features._hrv import HRVFeatures
+from sklchaos.measures._cycles import is_wave
+from tests.measures.cycles.waves import DICROTIC, ECG, beat_times, bumps
 from tests.signals import noise
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning:sklchaos")
@@ -113,7 +115,9 @@ def test_a_wave_in_counts_without_a_rate_does_not_pass_for_intervals(baseline):
     ecg = pytest.importorskip("sleepecg").get_toy_ecg()[0][:20_000]
     t = np.arange(20_000)
     even_beats_in_hum = 200 * np.exp(-(((t % 290 - 100) / 6) ** 2)) + 40 * np.sin(1.5 * t)
-    for wave in 100 * ecg, even_beats_in_hum, 10 * np.sin(t / 100):
+    in_hum, in_noise = 200 * ecg + 40 * np.sin(1.5 * t), 200 * ecg + 20 * noise(20_000)
+    slow = 100 * ecg[::6]
+    for wave in 100 * ecg, even_beats_in_hum, in_hum, in_noise, slow, 10 * np.sin(t / 100):
         with pytest.raises(ValueError, match=r"Recording\(signal, dt\)"):
             indices(np.round(wave + baseline))
     intervals = baseline * (1 + 0.01 * noise(2000))
@@ -126,3 +130,64 @@ def test_one_gap_does_not_make_smoothly_swaying_intervals_an_ecg():
     intervals = 800 + 40 * np.sin(np.arange(1500) * 0.8) + 3 * noise(1500)
     intervals[700] = 9600
     assert indices(intervals, measures="time")["mean_nn"] == pytest.approx(800, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("waves", "scatter", "rate", "least"),
+    [*((ECG[1:], 0.2, rate, 6) for rate in (64, 100, 250, 1000)), (DICROTIC, 0.05, 25, 3)],
+)
+def test_noisy_irregular_beats_are_known_for_a_wave(waves, scatter, rate, least):
+    times = (beat_times(60, 0.8, scatter, seed) for seed in range(6))
+    assert sum(is_wave(bumps(each, waves, rate, noise=0.1)) for each in times) >= least
+
+
+@pytest.mark.parametrize("breathing", [0.2, 0.25, 0.3])
+@pytest.mark.parametrize("mean", [0.6, 0.8, 1.0])
+def test_intervals_that_are_made_of_sines_are_no_wave(mean, breathing):
+    angles = 2 * np.pi * mean * np.arange(600)
+    intervals = mean + 0.03 * np.sin(0.1 * angles) + 0.02 * np.sin(breathing * angles)
+    found = indices(intervals + 0.002 * noise(600), measures="time")
+    assert found["sdnn"] == pytest.approx(25.6, rel=0.02)
+
+
+def test_the_name_of_a_wave_asks_for_its_rate():
+    values = 800 + 20 * noise(300)
+    with pytest.raises(ValueError, match="named as a wave"):
+        indices(Recording(values, channel_names="ECG II"))
+    for name, units in ("ECG RR", None), ("ECG", "ms"):
+        found = indices(Recording(values, channel_names=name, units=units), measures="time")
+        assert found["mean_nn"] == pytest.approx(values.mean())
+
+
+BEAT = np.arange(600)
+CALM = 800 + 18 * np.sin(BEAT / 2) + 12 * np.sin(1.3 * BEAT) + 5 * noise(600)
+
+
+@pytest.mark.parametrize(
+    ("is_atrial", "share"),
+    [
+        (BEAT % 23 == 9, 0.9),
+        (np.isin(BEAT % 41, [9, 11]), 0.88),
+        (np.isin(BEAT % 60, range(28, 33)), 0.8),
+        (np.abs(BEAT - 300) < 50, 0.7),
+    ],
+)
+def test_atrial_beats_are_known_by_their_abrupt_start_and_end(is_atrial, share):
+    found, true = (
+        indices(CALM * np.where(is_atrial, s, 1), unit="ms")[["sdnn", "rmssd"]] for s in (share, 1)
+    )
+    assert found.tolist() == pytest.approx(true.tolist(), rel=0.06)
+
+
+def test_frequent_atrial_beats_that_are_barely_early_give_no_indices():
+    with pytest.warns(UserWarning) as said:
+        assert np.isnan(indices(CALM * np.where(BEAT % 3 == 1, 0.9, 1))["rmssd"])
+    assert "atrial beats" in str(said[0].message)
+
+
+def test_the_beats_between_two_pauses_or_slow_spells_are_normal():
+    intervals = CALM.copy()
+    intervals[100:108] *= np.tile([0.7, 1.3], 4)
+    intervals[200:202] *= [0.7, 1.3]
+    intervals[[*range(400, 403), *range(450, 453)]] *= 1.2
+    assert indices(intervals)["ectopic_share"] < 20 / 600

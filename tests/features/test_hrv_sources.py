@@ -84,8 +84,8 @@ def test_too_many_holes_leave_the_spectrum_undefined():
 
 def test_ectopic_beats_that_come_on_time_are_left_out_by_shape_or_label():
     is_ectopic = beat % 25 == 12
-    times, end = TIMES - 0.06 * is_ectopic, TIMES[-1] + 1
-    assert indices(np.diff(times))["rmssd"] > 1.3 * TRUE["rmssd"]
+    times, end = TIMES - 0.035 * is_ectopic, TIMES[-1] + 1
+    assert indices(np.diff(times))["rmssd"] > 1.2 * TRUE["rmssd"]
     odd = bumps(times[~is_ectopic], ECG, 128, end=end) + bumps(
         times[is_ectopic], VENTRICULAR, 128, end=end
     )

@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklchaos import DelayEmbedding, Recording, Segmenter
 from sklchaos.preprocessing import BandpassFilter, BeatSegmenter
 from sklchaos.preprocessing._cut_beats import cut_beats
+from tests.measures.cycles.waves import ECG, beat_times, bumps
 from tests.signals import noise
 
 RAMP = np.arange(2000.0).reshape(1, 2, 1000)
@@ -189,3 +190,15 @@ def test_a_bad_channel_costs_no_beats():
     recording = Recording(np.array([ecg, ecg]), 1 / 250, ["I", "II"], bad_channels="II")
     assert_allclose(cut_beats(recording).peaks, peaks, atol=1)
     assert_allclose(BeatSegmenter().fit([recording]).window_peaks([recording])[0], peaks, atol=1)
+
+
+@pytest.mark.parametrize(("bpm", "seconds"), [(75, 0.7), (160, 0.7), (340, 0.175), (620, 0.0875)])
+def test_the_default_window_suits_the_animal(bpm, seconds):
+    times = beat_times(60, 60 / bpm)
+    ecg = Recording(bumps(times, ECG, 1600, 75 / bpm), 1 / 1600)
+    beats, given = cut_beats(ecg), cut_beats(ecg, peaks=np.rint(times * 1600))
+    windows = BeatSegmenter().fit_transform([ecg])
+    assert (
+        beats.shape[-1] == given.shape[-1] == windows[0].signal.shape[-1] == round(1600 * seconds)
+    )
+    assert cut_beats(ecg, before=0.01, after=0.02).shape[-1] == 48

@@ -2,8 +2,14 @@
 
 from sklchaos.measures._cycles._bands import band_powers, with_holes
 from sklchaos.measures._cycles._context import beat_context
-from sklchaos.measures._cycles._cutting import are_whole, cycle_grid
-from sklchaos.measures._cycles._find import channel_number, check_heart_dt, find_beats, find_cycles
+from sklchaos.measures._cycles._events import are_whole, cycle_grid
+from sklchaos.measures._cycles._find import (
+    channel_number,
+    check_heart_dt,
+    find_beats,
+    find_cycles,
+    heart_pace,
+)
 from sklchaos.measures._cycles._intervals import (
     BETWEEN_UNITS,
     DOUBTFUL_SHARE,
@@ -22,7 +28,7 @@ from sklchaos.measures._cycles._intervals import (
     join_extra,
     sort_intervals,
 )
-from sklchaos.measures._cycles._kinds import is_wave
+from sklchaos.measures._cycles._kinds import is_wave, names_wave
 from sklchaos.measures._cycles._peaks import peaks, turning_points
 from sklchaos.measures._cycles._polarity import check_ecg_dt, polarity
 from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE

@@ -1,12 +1,12 @@
-"""What every detector of cycles returns, and how one is run along a recording of any length."""
+"""The events of a recording of any length: running a detector along it, and where to cut it."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklchaos._core.descriptions.marks import runs_of
-from sklchaos._core.series import Floats, is_flat, standardize
+from sklchaos._core.descriptions.marks import clean_runs, runs_of
+from sklchaos._core.series import Floats, Indices, is_flat, standardize
 from sklchaos._core.windows import covering_starts
 from sklchaos.measures._cycles._waves import Mask, are_in_order, between
 
@@ -112,3 +112,19 @@ def _beside_gaps(events: Events, is_gap: Mask, period: float) -> Events:
     is_bridged = is_gap[np.clip(np.rint(events.times).astype(np.intp), 0, len(is_gap) - 1)]
     usable = events.usable & between(is_whole) & ~near
     return Events(events.times, usable, events.typical & usable & ~is_bridged)
+
+
+def are_whole(signal: Any, starts: Indices, stops: Indices, skip_missing: bool = True) -> Mask:
+    """Which stretches lie within ``(channels, time)``, and have no gap.
+
+    With ``skip_missing``, a channel that is all missing is no gap.
+    """
+    runs = clean_runs(signal, skip_missing)
+    # The run that a stretch starts in, or follows, must last to the stretch's end.
+    ends = np.r_[-1, runs[:, 1]][np.searchsorted(runs[:, 0], starts, "right")]
+    return stops <= ends
+
+
+def cycle_grid(starts: Any, stops: Any, samples: int) -> Floats:
+    """``(cycles, samples)`` times that divide each cycle evenly, from its start."""
+    return np.linspace(starts, stops, samples, endpoint=False, axis=1)

@@ -16,6 +16,8 @@ from sklchaos._core.series import agreed_dt, one_recording
 from sklchaos.measures._cycles._any import rhythm_detector
 from sklchaos.measures._cycles._ecg import ecg_detector
 from sklchaos.measures._cycles._events import Detector, Events, detect
+from sklchaos.measures._cycles._fading import is_filtered_noise
+from sklchaos.measures._cycles._kinds import NAMES
 from sklchaos.measures._cycles._polarity import MIN_ECG_RATE, check_ecg_dt
 from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE, pulse_detector
 from sklchaos.measures._cycles._result import Cycles
@@ -23,8 +25,6 @@ from sklchaos.measures._cycles._rhythm import LAGS, MIN_CYCLES, MIN_PERIOD
 
 SIGNAL_KINDS = ("auto", "ecg", "ppg", "any")
 HEARTS = {"ecg": (ecg_detector, MIN_ECG_RATE), "ppg": (pulse_detector, MIN_PULSE_RATE)}
-# Channel names that state the kind.
-NAMES = {"ecg": r"(?i)ecg|ekg|^mlii$", "ppg": r"(?i)ppg|pleth|bvp"}
 # A signal that looks like a heart's in part is another rhythm if that covers this much of it.
 # Its period is then at most so many of the heart's: a longer one is the breathing.
 WHOLE, MAX_PARTS, MOSTLY_TYPICAL = 0.9, 3.5, 0.65
@@ -38,6 +38,10 @@ REASONS = {
     "ppg": "No pulses stand out from the noise. Check dt and channel.",
     "any": f"Nothing repeats more than noise does, over {MIN_CYCLES} cycles or more.",
 }
+FADING = (
+    "Its waves fade and swell at random, as those of filtered noise do. To time them all the same, "
+    "give their period."
+)
 
 
 def find_cycles(
@@ -70,7 +74,8 @@ def find_cycles(
         states the kind, or else the first.
     period : float, optional
         Roughly how long a cycle is, in the unit of the times. It chooses among several rhythms,
-        such as steps and strides, and makes the kind ``"any"``.
+        such as steps and strides, and makes the kind ``"any"``. It also times waves that look
+        like filtered noise, such as those of an EEG.
 
     Returns
     -------
@@ -99,6 +104,13 @@ def find_beats(x: Recording, channel: int | None = None) -> Cycles:
     return cycles
 
 
+def heart_pace(signal: Any, channel: int, dt: float) -> float:
+    """How many times faster than a human's the waves of an ECG are. Anything else gets 1."""
+    first = Mapped(signal, partial(_pick, [channel]), 1)
+    detector = _heart_detector(first, "ecg", dt)
+    return detector.pace if detector else 1.0
+
+
 def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> Cycles:
     recording = one_recording(x)
     if recording.times is not None:
@@ -118,9 +130,12 @@ def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> C
     if kind == "auto":
         detector = _heart_or_other(detector, partial(rhythm_detector, every, None))
     kind = detector.kind if detector else kind if kind in HEARTS else "any"
-    events = detect(every if kind == "any" else first, detector) if detector else Events.none()
+    searched, reason = every if kind == "any" else first, REASONS[kind]
+    events = detect(searched, detector) if detector else Events.none()
     if not _is_beyond_chance(events, kind):
         events = Events.none()
+    elif kind != "ecg" and period is None and is_filtered_noise(searched, events):
+        events, reason = Events.none(), FADING
     name = recording.channel_names[channels[0]]
     units = recording.units and [recording.units[channels[0]]]
     return Cycles(
@@ -129,7 +144,7 @@ def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> C
         events.typical,
         kind,
         dt,
-        None if len(events.times) else REASONS[kind],
+        None if len(events.times) else reason,
         replace(recording, signal=first, dt=dt, channel_names=[name], units=units, bad_channels=()),
         detector.pace if detector else 1.0,
     )

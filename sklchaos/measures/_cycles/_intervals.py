@@ -39,6 +39,11 @@ IRREGULAR_SHARE = 0.025
 MAX_PAUSES = 0.05
 # The steps of bigeminy and trigeminy are larger than this share of an interval.
 COUPLED_STEP = 0.1
+# A sinus rhythm changes by less than this share in one beat, or than so many times its usual
+# second difference, which is small where it swings smoothly.
+ABRUPT, ABRUPT_BENDS = 0.04, 3.2
+# A run of early beats is at most so long. Each doubling of it asks for this share more of a step.
+LONGEST_RUN, PER_DOUBLING = 200, 0.2
 
 
 def check_tolerance(tolerance: Any) -> None:
@@ -57,7 +62,45 @@ def sort_intervals(intervals: Floats, tolerance: float | str) -> tuple[Kinds, Fl
     known = np.isfinite(intervals) & (intervals > 0)
     if known.any():
         kinds[known], expected[known] = _sort_known(intervals[known], tolerance)
+    if isinstance(tolerance, str) and known.sum() > LOCAL_INTERVALS:
+        is_beat = known & np.isin(kinds, (NORMAL, ECTOPIC))
+        is_early = _early_runs(np.log(np.where(is_beat, intervals, np.nan)))
+        kinds[is_early | np.r_[False, is_early[:-1]]] = ECTOPIC
     return kinds, expected
+
+
+def _early_runs(logs: Floats) -> NDArray[np.bool_]:
+    """The intervals of ectopic beats, alone or in runs, however small their lead.
+
+    An ectopic focus takes over within one beat and stops within one, where the sinus node glides.
+    """
+    steps, is_early = np.diff(logs), np.zeros(len(logs), bool)
+    is_dip = np.r_[False, (steps[:-1] < -ABRUPT) & (steps[1:] > ABRUPT), False]
+    calm = np.flatnonzero(~is_dip & np.isfinite(logs))
+    if len(calm) < MIN_INTERVALS:
+        return is_early
+    usual = _running(np.abs(np.diff(logs[calm], 2)), SCATTER_INTERVALS)
+    limits = np.maximum(ABRUPT, ABRUPT_BENDS * np.interp(np.arange(len(steps)), calm[1:-1], usual))
+    resumed = -1
+    for last in np.flatnonzero(steps < -limits).tolist():
+        # The fall from a single long interval, such as a pause, is only the return to the usual.
+        before = max(last - 1, 0)
+        while is_early[before] or (last == resumed and is_early[before - 1]):
+            before -= 1
+        level = np.minimum(logs[last], logs[before])
+        ahead = logs[last + 1 : last + 2 + LONGEST_RUN]
+        is_back = steps[last:][: len(ahead)] > max(limits[last], -steps[last] / 2)
+        length = int(np.argmin((ahead < level - limits[last] / 2) & ~is_back))
+        if not length or is_early[last]:
+            continue
+        least = limits[last] * (1 + PER_DOUBLING * np.log2(length))
+        if level - ahead[0] > least and steps[last + length] > least:
+            # Between two spells of slow beats, the fast ones are the normal ones.
+            around = logs[max(0, last - 2 * LONGEST_RUN) : last + 2 * LONGEST_RUN]
+            if length == 1 or np.median(ahead[:length]) < np.nanmedian(around) - least / 2:
+                resumed = last + 1 + length
+                is_early[last + 1 : resumed] = True
+    return is_early
 
 
 def _sort_known(intervals: Floats, tolerance: float | str) -> tuple[Kinds, Floats]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import butter, sosfilt
 from sleepecg import detect_heartbeats, get_toy_ecg
 
 from sklchaos import Recording
@@ -268,3 +269,27 @@ def test_the_rate_may_jump(factor):
     assert_allclose(slow, np.full(len(slow), 5), rtol=0.05)
     assert_allclose(fast, np.full(len(fast), 5 / factor), rtol=0.08)
     assert (len(slow), len(fast)) == pytest.approx((27, 26 * factor), abs=1)
+
+
+@pytest.mark.parametrize("band", [(0.7, 3), (1, 1.5), (8, 12)])
+@pytest.mark.parametrize("kind", ["auto", "ppg"])
+def test_noise_in_a_narrow_band_has_no_cycles(band, kind):
+    sections = butter(4, band, "bandpass", fs=50, output="sos")
+    for seed in range(3):
+        x = sosfilt(sections, noise(8000, seed))[500:]
+        assert "noise" in repr(find_cycles(x, 0.02, kind=kind))
+
+
+def test_waves_that_look_like_noise_are_timed_if_their_period_is_given():
+    x = sosfilt(butter(4, (9, 11), "bandpass", fs=100, output="sos"), noise(6000))
+    assert "give their period" in repr(find_cycles(x, 0.01))
+    assert np.nanmedian(find_cycles(x, 0.01, period=0.1).intervals) == pytest.approx(0.1, rel=0.03)
+
+
+def test_a_rhythm_whose_size_varies_is_no_noise():
+    phase = phases(BREATHS, 10)
+    size = np.abs(np.interp(phase, 20 * np.arange(30), noise(30) + 1j * noise(30, 1)))
+    shaped = size * (np.cos(phase) + 0.6 * np.cos(2 * phase))
+    two_tones = np.sin(np.arange(3000) / 5) + np.sin(np.arange(3000) / 5.6)
+    for x in shaped, two_tones, np.cos(phase) + 0.6 * noise(len(phase)):
+        assert len(find_cycles(x)) > 60
