@@ -141,6 +141,6 @@ def speed():
 warnings.filterwarnings("ignore", "history ends unlike")
 table = {each.__name__: each for each in (forecasts, flows, rivals, gaps, speed)}[sys.argv[2]]
 rows = list(table())
-if table in (forecasts, gaps, flows):
+if table is not speed:
     rows = [row | {"Blind": "yes" if row.get("Series") == "33 systems" else "no"} for row in rows]
 report(f"forecasting_{table.__name__}", rows)
