@@ -42,6 +42,8 @@ MAX_PERIOD, MAX_CYCLES = 1_000, 3
 CLOSER_REPEAT = 0.85
 # The intervals are stretched until the rehearsals bear them out at this coverage.
 CHECKED_COVERAGE, MAX_STRETCH = 0.9, 4.0
+# On fewer samples, rehearsals seldom tell a gain from luck.
+TOO_SHORT_TO_TELL = 120
 # Each candidate for a generator makes this many trial signals.
 N_DRAWS = 4
 # Among so many last samples, a surprise of this many times the largest before is pointed out.
@@ -109,7 +111,10 @@ class Blend:
         self.members = [better[k].member for k in kept]
         self.weights = weights[kept] / weights[kept].sum(axis=0)
         made = np.array([better[k].forecasts for k in kept])
-        self.stretch = _stretch(_blended(self.weights, made, CHECKED_COVERAGE), truth)
+        stretch = _stretch(_blended(self.weights, made, CHECKED_COVERAGE), truth)
+        # The same rehearsals chose the weights. A few of them flatter the blend, so they may show
+        # that its intervals are too narrow, but not that they are too wide.
+        self.stretch = max(stretch, 1.0) if self.fitted < TOO_SHORT_TO_TELL else stretch
 
     @property
     def window(self) -> int:

@@ -14,7 +14,7 @@ from scipy import stats
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices
 from sklchaos.forecasting._baseline import Baseline
-from sklchaos.forecasting._blend import TREND_ROOM, Blend
+from sklchaos.forecasting._blend import TOO_SHORT_TO_TELL, TREND_ROOM, Blend
 from sklchaos.forecasting._error_growth import error_curve, leads_below
 from sklchaos.forecasting._generation import generate
 from sklchaos.forecasting._global import MAX_ROWS, GlobalForecaster, GlobalSetting, global_settings
@@ -37,8 +37,6 @@ MIRROR_ERROR = 50.0
 # A nonlinear model must gain this share of the linear loss, and clearly so over this many parts of
 # the series. It is tested with hindsight, in which even a random walk returns to its range.
 LEAST_GAIN, LEAST_GAIN_ON_DRIFT, N_GROUPS = 0.02, 0.1, 16
-# On fewer samples no gain is ever clear.
-TOO_SHORT_TO_TELL = 120
 # The end of a series is this share of it.
 LAST_SHARE = 0.05
 # A forecast knows nothing once its error is this share of the error of the series' mean, which a
@@ -91,6 +89,13 @@ class LinearDynamics:
             futures.append(blend.forecast(past.channel(c), inputs, origins, horizon).clip(*room))
         return np.stack(futures, axis=1)
 
+    def is_held(self, past: Runs, inputs: Floats, forecast: Floats) -> NDArray[np.bool_]:
+        """For each channel and lead, whether a ``forecast`` has run out of room for its trend."""
+        pairs = zip(self.blends, past.values[:, -self.window :], strict=True)
+        low, high = np.transpose([blend.room(x, inputs) for blend, x in pairs])[..., None]
+        # A forecast that has faded into the linear one differs from it by rounding.
+        return (low < high) & (np.minimum(forecast - low, high - forecast) < 1e-9)
+
     def interval(self, past: Runs, inputs: Floats, forecast: Floats, coverage: float) -> Floats:
         """``(2, channels, leads)``. They follow a trend from which the forecast is held back."""
         pairs, horizon = enumerate(self.blends), forecast.shape[1]
@@ -127,6 +132,9 @@ class LinearDynamics:
 
 class NonlinearDynamics:
     """The local or global model that wins a race, or their mean, tested beside the linear one."""
+
+    # Whether its gain is beyond chance, as that of every model stored by release 0.2.0 is.
+    is_proven = True
 
     def __init__(
         self,
@@ -183,24 +191,26 @@ class NonlinearDynamics:
         if not baseline.is_empty:  # hindsight has fitted it, which helps a linear model as much
             hindsight = baseline.restore(_autoregressions(left, origins, reach, leads), levels)
             to_beat = min(to_beat, _losses(hindsight - truth), key=np.mean)
-        self.beats_linear = self._gains_enough(to_beat) and not _ends_outside(left.values)
+        self.is_proven, is_harmless = self._judge_gain(to_beat)
+        is_wanted = self.is_proven or is_harmless
+        self.beats_linear = is_wanted and not _ends_outside(left.values)
         if self.local is not None:
             hidden = self.local.setting.window
             distances = [self.local.nearest(left.values, at, hidden)[1] for at in origins]
             self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
 
-    def _gains_enough(self, to_beat: Floats) -> bool:
-        """Whether the model is worth more than one with these losses at the tested origins."""
+    def _judge_gain(self, to_beat: Floats) -> tuple[bool, bool]:
+        """Whether the model clearly beats one with these losses, and whether it does no harm."""
         gains = to_beat - _losses(self.errors)
         # Neighbouring origins forecast the same samples, so they count as one.
         parts = np.array([part.mean() for part in np.array_split(gains, min(N_GROUPS, len(gains)))])
+        least = LEAST_GAIN_ON_DRIFT if self.linear.drifts().any() else LEAST_GAIN
+        is_proven = is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
         # A mixture that is largely linear risks little, and a short series can prove nothing.
         wanders = any(blend.plain.model.wanders for blend in self.linear.blends)
-        risks_little = self.mixture.share and self.linear.horizon > 0 and not wanders
-        if risks_little and self.runs.length < TOO_SHORT_TO_TELL:
-            return not is_clear_gain(-parts)
-        least = LEAST_GAIN_ON_DRIFT if self.linear.drifts().any() else LEAST_GAIN
-        return is_clear_gain(parts) and gains.mean() > least * to_beat.mean()
+        risks_little = bool(self.mixture.share) and self.linear.horizon > 0 and not wanders
+        is_short = self.runs.length < TOO_SHORT_TO_TELL
+        return is_proven, risks_little and is_short and not is_clear_gain(-parts)
 
     def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
         start, end = self.mixture.fade
@@ -238,12 +248,13 @@ class NonlinearDynamics:
             widths.append(np.minimum(curve, max(curve[tested - 1], knowing_nothing))[:horizon])
         factor = np.divide(*stats.norm.ppf([(1 + coverage) / 2, (1 + vouched) / 2]))
         limits = forecast + np.multiply.outer([-factor, factor], widths)
-        if self.baseline.is_empty and not self.linear.drifts().any():
+        if self.is_proven and self.baseline.is_empty and not self.linear.drifts().any():
             return limits
-        # The tests knew the baseline and the range. The linear limits allow for their future.
+        # The tests knew the baseline and the range. The linear limits allow for their future. A
+        # model whose gain may be luck has no claim to narrower limits at any lead.
         linear = self.linear.interval(past, inputs, forecast, coverage)
-        faded = self.mixture.faded(limits, linear)
-        return np.array([np.minimum(limits[0], faded[0]), np.maximum(limits[1], faded[1])])
+        least = self.mixture.faded(limits, linear) if self.is_proven else linear
+        return np.array([np.minimum(limits[0], least[0]), np.maximum(limits[1], least[1])])
 
     def sample(self, length: int, inputs: Floats, rng: np.random.Generator) -> Floats:
         model = self.local or self.mixture.models[0]

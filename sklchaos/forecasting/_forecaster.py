@@ -204,7 +204,17 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             or years as its own.
         """
         now = self._situation(horizon, history, inputs)
-        return self._restore(self._forecast(now, _courses(now, self._runs)[0]), now)
+        expected = _courses(now, self._runs)[0]
+        forecast = self._forecast(now, expected)
+        values, (low, high) = self._scales[0].undo(forecast), now.bounds[..., None]
+        is_held = now.dynamics.linear.is_held(now.past, expected, forecast)
+        if (held := (is_held & (low < values) & (values < high))[:, now.skipped :]).any():
+            warnings.warn(
+                f"From lead {held.any(axis=0).argmax() + 1:,} on, the forecast is held back from a "
+                "trend that would go far beyond the values seen. predict_interval allows for it.",
+                stacklevel=2,
+            )
+        return self._restore(forecast, now)
 
     def predict_interval(
         self, horizon: int, history: Any = None, *, inputs: Any = None, coverage: float = 0.9

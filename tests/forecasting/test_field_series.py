@@ -146,6 +146,32 @@ def test_a_transient_is_followed_and_covered(clean, largest, widest):
     assert width.max() < widest
 
 
+def test_luck_in_the_rehearsals_does_not_narrow_the_intervals_of_a_short_series():
+    covered, is_linear = np.empty(24), np.empty(24, bool)
+    for seed in range(24):
+        # One past with many futures shows the coverage of a single fit.
+        shocks = noise(200 * 40, seed).reshape(200, 40)
+        shocks[:, :36] = shocks[0, :36]
+        y = 10 + TIME[:40] / 8 + lfilter([1], [1, -0.5], shocks)
+        forecaster = ChaosForecaster().fit(y[0, :36])
+        lower, upper = forecaster.predict_interval(4)
+        covered[seed] = np.mean((lower < y[:, 36:]) & (y[:, 36:] < upper))
+        is_linear[seed] = forecaster.method_ == "linear"
+    assert 0.89 < covered[is_linear].mean() < 0.96
+    assert 0.85 < covered[~is_linear].mean() < 0.96
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("clean", [TIME / 10, -TIME / 10, np.exp(TIME / 100)])
+def test_a_forecast_that_is_held_back_from_a_trend_says_so(clean):
+    forecaster = ChaosForecaster().fit(clean[:100] + 0.005 * noise(100))
+    assert_allclose(forecaster.predict(40), clean[100:140], rtol=0.05)
+    with pytest.warns(UserWarning, match="held back"):
+        forecaster.predict(200)
+    lower, upper = forecaster.predict_interval(200)
+    assert np.mean((lower < clean[100:300]) & (clean[100:300] < upper)) > 0.9
+
+
 def test_a_season_that_is_never_seen_is_not_guessed():
     wave, is_winter = 10 - 5 * np.cos(np.pi * TIME[:108] / 6), (TIME[:108] + 2) % 12 < 5
     x = np.where(is_winter, np.nan, wave + 0.3 * noise(108))

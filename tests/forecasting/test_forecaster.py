@@ -114,6 +114,7 @@ def test_beyond_its_horizon_a_forecast_is_the_mean():
         noise(8),
     ],
 )
+@pytest.mark.filterwarnings("ignore:From lead")
 def test_forecasts_never_diverge(x):
     forecaster = ChaosForecaster().fit(x)
     assert np.abs(forecaster.predict(20_000) - x.mean()).max() <= 2 * np.ptp(x)
