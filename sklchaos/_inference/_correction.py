@@ -15,6 +15,7 @@ from sklchaos._core.series import Floats, Indices
 from sklchaos._inference._contrasts import Contrast
 from sklchaos._inference._draws import Draws, Singles, strength_of, t_of
 from sklchaos._inference._regression import Estimates, models_of
+from sklchaos._inference._skew import straightened
 
 # Resampling is too coarse unless this many of the possible arrangements fit below the level. Holm's
 # correction of the t-tests then stands in.
@@ -22,6 +23,9 @@ ARRANGEMENTS_BELOW_LEVEL = 5
 VALUES_AT_ONCE = 2**22
 # Draws are in single precision. One that repeats the true order must still count as its equal.
 TIE = 1e-4
+# The draws have the skew that the sample shows, but not a tail that it has missed. That leaves this
+# share of the bend, which is taken out of t.
+UNDRAWN_BEND = 0.15
 
 
 class Corrected(NamedTuple):
@@ -41,9 +45,9 @@ def correct(
     random: np.random.Generator,
 ) -> Corrected:
     """Correct the tests that ``estimate`` has ``found`` in ``table``."""
-    names = ("t", "freedom", "p_value")
-    t, freedom, p_value = (np.array([getattr(each, name) for each in found]) for name in names)
-    strength = strength_of(t**2, freedom)
+    names = ("t", "bend", "freedom", "p_value")
+    t, bend, freedom, p_value = (np.array([getattr(own, n) for own in found]) for n in names)
+    strength = strength_of(straightened(t, UNDRAWN_BEND * bend) ** 2, freedom)
     tests = np.argsort(strength, axis=None, kind="stable")[: np.isfinite(strength).sum()]
     corrected, by_holm = np.full(t.shape, np.nan), np.zeros(t.shape)
     for row, (contrast, own) in enumerate(zip(contrasts, found, strict=True)):

@@ -13,9 +13,9 @@ POWER = 0.8
 
 def effect_sizes(contrast: Contrast, found: Estimates) -> tuple[Floats, Floats, Floats]:
     """The effects and their 95% intervals, which hold 0 just when the p-value is above 0.05."""
-    ratio, margin = found.coefficient / found.spread, found.margin / found.spread
+    ratio, (below, above) = found.coefficient / found.spread, found.margins / found.spread
     factor = np.exp(stdtrit(np.maximum(found.n - 2, 1), 0.975) * found.spread_error)
-    low, high = _lower_bound(ratio, margin, factor), -_lower_bound(-ratio, margin, factor)
+    low, high = _lower_bound(ratio, below, factor), -_lower_bound(-ratio, above, factor)
     return _as_effect(contrast, ratio), _as_effect(contrast, low), _as_effect(contrast, high)
 
 

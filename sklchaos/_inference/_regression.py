@@ -2,7 +2,7 @@
 
 The variance is the HC2 sandwich. Each group's part of it has Bell and McCaffrey's degrees of
 freedom, and Satterthwaite's rule joins them. For two groups without covariates that is exactly
-Welch's test, and for pairs the paired t-test.
+Welch's test, and for pairs the paired t-test, unless the values are clearly skewed.
 """
 
 from collections.abc import Iterator
@@ -14,13 +14,17 @@ from scipy.special import stdtr, stdtrit
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
 from sklchaos._inference._contrasts import FEWEST_SUBJECTS, Contrast, Mask
+from sklchaos._inference._skew import bend_of, skew_of, straightened
 
 # Below this share of its size, what is left of a column is rounding residue.
 RESIDUE = 1e-9
 VALUES_AT_ONCE = 2**19
 # A sample shows only part of its population's excess kurtosis. With this factor on it, intervals
-# cover t-distributed and exponential data, and those of normal data are 1% wider.
-UNSEEN_TAILS = 6
+# cover t-distributed and exponential data, and those of normal data are 2% wider.
+UNSEEN_TAILS = 12
+# Skewed values have heavy tails even where the sample shows none: an excess kurtosis of about so
+# many times their squared L-skewness.
+TAILS_OF_SKEW = 300
 
 
 class Model(NamedTuple):
@@ -50,6 +54,7 @@ class Estimates(NamedTuple):
     freedom: Floats
     spread: Floats  # of the residuals, in units of the coefficient
     spread_error: Floats  # of its logarithm
+    bend: Floats  # of the law of t: see _skew
 
     @property
     def t(self) -> Floats:
@@ -57,21 +62,29 @@ class Estimates(NamedTuple):
 
     @property
     def p_value(self) -> Floats:
-        return 2 * stdtr(self.freedom, -np.abs(self.t))
+        return 2 * stdtr(self.freedom, -straightened(self.t, self.bend))
 
     @property
-    def margin(self) -> Floats:
-        """Half the width of the coefficient's 95% interval."""
-        return self.error * stdtrit(self.freedom, 0.975)
+    def margins(self) -> Floats:
+        """How far the coefficient's 95% interval reaches below it, and above it."""
+        quantile = stdtrit(self.freedom, 0.975)
+        bends = np.maximum([-self.bend, self.bend], 0)
+        return self.error * quantile * (1 + quantile * bends)
 
 
-def estimate(contrast: Contrast, table: Floats) -> Estimates:
-    """Regress each column of ``table``, which has a row for each cell, on the subjects it has."""
+def estimate(contrast: Contrast, table: Floats, resolutions: Floats | float = 0.0) -> Estimates:
+    """Regress each column of ``table``, which has a row for each cell, on the subjects it has.
+
+    A column whose residuals are within its entry in ``resolutions`` gets no test.
+    """
+    least = np.broadcast_to(resolutions, table.shape[1])
     blocks = slices(max(table.shape[1], 1), VALUES_AT_ONCE // len(table))
-    return Estimates(*np.hstack([_estimate(contrast, table[:, some]) for some in blocks]))
+    return Estimates(
+        *np.hstack([_estimate(contrast, table[:, some], least[some]) for some in blocks])
+    )
 
 
-def _estimate(contrast: Contrast, table: Floats) -> Floats:
+def _estimate(contrast: Contrast, table: Floats, resolutions: Floats) -> Floats:
     scores = contrast.scores(table)
     out = np.full((len(Estimates._fields), scores.shape[1]), np.nan)
     out[:2] = [np.isfinite(own).sum(axis=0) for own in (scores, scores[contrast.strata == 1])]
@@ -80,9 +93,10 @@ def _estimate(contrast: Contrast, table: Floats) -> Floats:
         size = np.abs(values).max(axis=0)
         size[size == 0] = 1
         with np.errstate(divide="ignore", invalid="ignore"):
-            coefficient, error, freedom, spread, spread_error = _fit(contrast, model, values / size)
-        fitted = np.array([coefficient * size, error * size, freedom, spread * size, spread_error])
-        out[2:, columns] = np.where(error * model.x_size > RESIDUE, fitted, np.nan)
+            coefficient, error, freedom, spread, *shape = _fit(contrast, model, values / size)
+        fitted = np.array([coefficient * size, error * size, freedom, spread * size, *shape])
+        varies = error * model.x_size > RESIDUE + resolutions[columns] / size
+        out[2:, columns] = np.where(varies, fitted, np.nan)
     return out
 
 
@@ -129,21 +143,25 @@ def _model(contrast: Contrast, present: Mask) -> Model | None:
 
 
 def _fit(contrast: Contrast, model: Model, scores: Floats) -> tuple[Floats, ...]:
-    squares, (n, rank) = model.residuals(scores) ** 2, model.basis.shape
+    residuals, (n, rank) = model.residuals(scores), model.basis.shape
+    squares, skew = residuals**2, skew_of(residuals, model.strata)
     parts = (model.shares * (model.strata == np.arange(2)[:, None])) @ squares
     variance = parts.sum(axis=0)
     freedom = variance**2 / (1 / model.freedoms @ parts**2)
-    spread, log_variance = np.sqrt(squares.sum(axis=0) / (n - rank)), _scatter(squares, n - rank)
+    spread = np.sqrt(squares.sum(axis=0) / (n - rank))
+    log_variance = _scatter(squares, n - rank, skew)
     if contrast.is_within:
         spread /= model.x_size / np.sqrt(n)
     elif contrast.is_slope:
         spread /= model.x_size / np.sqrt(n - rank)
-        log_variance += _scatter(model.basis[:, -1:] ** 2, n - rank)
+        log_variance += _scatter(model.basis[:, -1:] ** 2, n - rank, np.zeros(1))
     coefficient, error = model.basis[:, -1] @ scores, np.sqrt(variance)
-    return coefficient / model.x_size, error / model.x_size, freedom, spread, np.sqrt(log_variance)
+    bend = bend_of(model.basis[:, -1], residuals, model.strata, skew)
+    coefficient, error = coefficient / model.x_size, error / model.x_size
+    return coefficient, error, freedom, spread, np.sqrt(log_variance), bend
 
 
-def _scatter(squares: Floats, freedom: int) -> Floats:
+def _scatter(squares: Floats, freedom: int, skew: Floats) -> Floats:
     """The variance of a log standard deviation. Heavy tails raise it above that of normal data."""
     excess = np.maximum(squares.var(axis=0) / squares.mean(axis=0) ** 2 - 2, 0)
-    return (2 + UNSEEN_TAILS * excess) / (4 * freedom)
+    return (2 + np.maximum(UNSEEN_TAILS * excess, TAILS_OF_SKEW * skew**2)) / (4 * freedom)

@@ -20,6 +20,15 @@ CORE, REACH = (2.5, 97.5), 0.5
 # This share of a series, at least, is faded into its start.
 FADE = 0.04
 N_DRAWS = 2
+# Single precision, or six digits in a text file, leave errors below this share of a series' spread.
+ROUNDING = 1e-5
+
+
+def nudged(windows: Floats) -> Floats:
+    """With an offset and a gain as small as rounding. Unlike noise, they keep order and ties."""
+    known = np.ma.masked_invalid(windows)
+    change = known - known.mean(axis=-1, keepdims=True) + known.std(axis=-1, keepdims=True)
+    return windows + ROUNDING * change.filled(0)
 
 
 def outlying(windows: Floats) -> NDArray[np.bool_]:

@@ -23,6 +23,7 @@ from sklchaos._core.lengths import Limits
 from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.wrapped import steps_of
 from sklchaos.features import HRVFeatures, WindowFeatures
+from sklchaos.statistics._alterations import nudged
 from sklchaos.statistics._catalogue import frozen
 from sklchaos.statistics._parts import (
     cut,
@@ -156,6 +157,16 @@ class Branch:
         last = copy(self.last).set_params(clean=False, too_short="nan")
         steps = [*self.steps[:-1], (self.steps[-1][0], last)]
         return replace(self, steps=steps, series=with_items(self.series, items))
+
+    def resolutions(self) -> Floats:
+        """How far the rounding of the samples can move each column.
+
+        The levels of standardised series differ by no more, and their rounding can go with a class.
+        """
+        row = np.isnan(self.values).sum(axis=1).argmin(keepdims=True)
+        one = replace(self, series=self.series.take(row), values=self.values[row])
+        change = one.altered(lambda x: [nudged(x)]) - one.altered(lambda x: [x])
+        return np.nan_to_num(np.abs(change[0, 0]), posinf=0)
 
     def altered(self, alter: Callable[[Floats], Iterable[Floats]]) -> Floats:
         """``(versions, recordings, columns)`` for the versions that ``alter`` makes of each."""

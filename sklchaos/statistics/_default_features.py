@@ -31,9 +31,6 @@ from sklchaos.statistics._parts import clean_lengths
 ENTROPY_WINDOW, RECURRENCE_WINDOW = 20_000, 1000
 # Noisy recordings have no best embedding. The methods state this one, and the checks vary it.
 DIMENSION, RECORDINGS_FOR_DELAY = 3, 32
-# Standardised series differ in level only by how they were rounded, which can go with their class.
-# So a level this near to that of a standardised series is taken for it.
-ROUNDING = 1e-5
 
 
 class LevelFeatures(WindowFeatures):
@@ -46,11 +43,7 @@ class LevelFeatures(WindowFeatures):
         return 2, "a standard deviation"
 
     def _measure_batch(self, windows: Floats) -> Floats:
-        mean, spread = windows.mean(axis=2), windows.std(axis=2, ddof=1)
-        mean[np.abs(mean) < ROUNDING * spread] = 0
-        for standard in 1, np.sqrt(windows.shape[2] / (windows.shape[2] - 1)):
-            spread[np.abs(spread - standard) < ROUNDING] = standard
-        return np.hstack([mean, spread])
+        return np.hstack([windows.mean(axis=2), windows.std(axis=2, ddof=1)])
 
 
 class DeterminismFeatures(RQAFeatures):

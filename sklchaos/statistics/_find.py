@@ -100,12 +100,14 @@ def find_differences(
         values = pd.DataFrame(source.table).iloc[study.rows].to_numpy(np.float64, na_value=np.nan)
         names = [str(name) for name in pd.DataFrame(source.table)]
         columns = pd.DataFrame({"column": names, "measure": names, "channel": ""})
+        resolutions = np.zeros(len(names))
     else:
         branches = _measure(source.recordings, study, features, n_jobs)
         values, columns = np.hstack([branch.values for branch in branches]), _columns(branches)
+        resolutions = np.hstack([branch.resolutions() for branch in branches])
     grids = grids_of(branches, vary)
     table = study.cell_means(np.where(np.isfinite(values), values, np.nan))
-    tests, detectable = _test(study, table, columns, n_permutations, random)
+    tests, detectable = _test(study, table, resolutions, columns, n_permutations, random)
 
     checker = Checker(study, tests[tests["p_corrected"] <= LEVEL], table)
     if "outliers" in checks:
@@ -167,13 +169,14 @@ def _columns(branches: list[Branch]) -> pd.DataFrame:
 def _test(
     study: Study,
     table: Floats,
+    resolutions: Floats,
     columns: pd.DataFrame,
     n_permutations: int,
     random: np.random.Generator,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """A row for each column and comparison, the strongest first, and what each could detect."""
     contrasts = [comparison.contrast for comparison in study.comparisons]
-    found = [estimate(contrast, table) for contrast in contrasts]
+    found = [estimate(contrast, table, resolutions) for contrast in contrasts]
     if not np.isfinite([each.error for each in found]).any():
         raise ValueError(
             "No column can be tested: each is undefined for too many subjects, or does not vary "
@@ -192,8 +195,8 @@ def _test(
             "p_corrected": corrected.p_value[row],
             "effect_name": comparison.contrast.effect_name,
             "difference": own.coefficient,
-            "difference_low": own.coefficient - own.margin,
-            "difference_high": own.coefficient + own.margin,
+            "difference_low": own.coefficient - own.margins[0],
+            "difference_high": own.coefficient + own.margins[1],
             "t": own.t,
             "df": own.freedom,
             "n": own.n.astype(int),

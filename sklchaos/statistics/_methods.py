@@ -155,6 +155,7 @@ def _tests(study: Study) -> Iterator[str]:
         )
     if len(study.covariates.columns) or any(contrast.is_slope for contrast in contrasts):
         yield "Standard errors allow for unequal variances (HC2; Bell and McCaffrey, 2002)."
+    yield "P-values and intervals allow for the skew of clearly skewed measures (Johnson, 1978)."
     yield "Effects have 95% intervals (Donner and Zou, 2012), which are not corrected."
 
 

@@ -49,6 +49,10 @@ REFERENCES = {
         "Inouye T, et al. Quantification of EEG irregularity by use of the entropy of the power "
         "spectrum. Electroencephalogr Clin Neurophysiol 79, 204 (1991)."
     ),
+    "Johnson, 1978": (
+        "Johnson NJ. Modified t tests and confidence intervals for asymmetrical populations. J Am "
+        "Stat Assoc 73, 536 (1978)."
+    ),
     "Kantelhardt et al., 2002": (
         "Kantelhardt JW, et al. Multifractal detrended fluctuation analysis of nonstationary time"
         " series. Physica A 316, 87 (2002)."

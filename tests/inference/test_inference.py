@@ -46,10 +46,18 @@ def test_two_groups_get_welchs_test_whatever_is_missing(n_first, n_second, seed)
         *np.split(table, [n_first + 1]),
     )
     expected = stats.ttest_ind(second, first, equal_var=False, nan_policy="omit")
-    np.testing.assert_allclose([found.t, found.p_value], [expected.statistic, expected.pvalue])
-    np.testing.assert_allclose(
-        found.coefficient + found.margin, expected.confidence_interval().high
+    np.testing.assert_allclose(found.t, expected.statistic)
+    got = np.array([found.p_value, found.coefficient + found.margins[1]])
+    welch, is_straight = (
+        np.array([expected.pvalue, expected.confidence_interval().high]),
+        found.bend == 0,
     )
+    np.testing.assert_allclose(got[:, is_straight], welch[:, is_straight])
+    assert (got >= welch - 1e-9).all()
+
+
+def test_normal_values_seldom_count_as_skewed():
+    assert np.mean(np.abs(estimate(groups(30, 8), noise(38, 2000)).bend) > 0.05) < 0.02
 
 
 def test_pairs_get_the_paired_test_and_constant_covariates_drop_out():
@@ -175,6 +183,46 @@ def test_intervals_cover_the_effect_under_heavy_tails():
     table[50:] += 0.6
     _, low, high = effect_sizes(contrast, estimate(contrast, table))
     assert np.mean((low < 0.6) & (high > 0.6)) > 0.94
+
+
+def log_normal(*shape, seed=0):
+    return (np.exp(noise(*shape, seed=seed)) - np.exp(0.5)) / np.sqrt(np.e * (np.e - 1))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("sizes", "spread"), [((30, 8), 1), ((30, 8), 4), ((8, 30), 4), ((15, 15), 4), ((100, 30), 3)]
+)
+def test_intervals_hold_zero_under_skew(sizes, spread, sign):
+    table, contrast = sign * log_normal(sum(sizes), 4000), groups(*sizes)
+    table[sizes[0] :] *= spread
+    found = estimate(contrast, table)
+    _, low, high = effect_sizes(contrast, found)
+    assert 0.93 < np.mean(low * high < 0) < 0.97
+    np.testing.assert_array_equal(low * high > 0, found.p_value < 0.05)
+
+
+def test_skewed_changes_are_covered():
+    table = np.vstack([np.zeros((30, 4000)), log_normal(30, 4000)])
+    assert np.mean(estimate(groups(30, 30, paired=True), table).p_value > 0.05) > 0.93
+
+
+def test_a_small_wide_group_of_skewed_values_seldom_gives_a_finding():
+    tables = log_normal(300, 38, 20) * np.repeat([1, 4], [30, 8])[:, None]
+    lowest = [corrected(groups(30, 8), table, 99).p_value.min() for table in tables]
+    assert np.mean(np.array(lowest) <= 0.05) <= 0.065
+
+
+def test_skew_costs_like_groups_little_power_and_their_effect_is_covered():
+    table, contrast = log_normal(30, 4000), groups(15, 15)
+    table[15:] += 1.2
+    found, welch = (
+        estimate(contrast, table),
+        stats.ttest_ind(table[15:], table[:15], equal_var=False),
+    )
+    _, low, high = effect_sizes(contrast, found)
+    assert np.mean((low < 1.2) & (high > 1.2)) > 0.93
+    assert np.mean(found.p_value < 0.05) > np.mean(welch.pvalue < 0.05) - 0.03
 
 
 def test_the_detectable_effect_is_found_four_times_in_five():

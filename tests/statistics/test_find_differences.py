@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from scipy.signal import lfilter
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from sklchaos import EntropyFeatures, FractalFeatures, HRVFeatures, Recording, Segmenter
 from sklchaos.features import CouplingFeatures, UndefinedMeasureWarning
@@ -369,6 +369,9 @@ def test_the_rounding_of_standardised_series_is_no_finding():
     X = stats.zscore(noise(24, 100), axis=1)
     X[1::2] = np.floor(X[1::2] * 1e6) / 1e6
     tests = find_differences(X, Y, groups=np.arange(24)).tests.set_index("measure")
-    assert not (tests["p_value"].reindex(["mean", "standard_deviation"]) < 0.5).any()
+    assert tests.loc[["mean", "standard_deviation"], "p_value"].isna().all()
+    own = FunctionTransformer(lambda x: np.c_[np.square(x).mean(axis=1), np.max(x, axis=1)])
+    tests = find_differences(X, Y, features=own).tests.set_index("measure")
+    assert tests["p_value"].sort_index().isna().tolist() == [True, False]
     tests = find_differences(X + 0.01 * noise(24, 1) + 0.1 * (Y[1] == Y)[:, None], Y).tests
     assert tests["measure"][tests["p_corrected"] < 0.05].tolist() == ["mean"]

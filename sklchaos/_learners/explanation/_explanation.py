@@ -177,9 +177,10 @@ def _compare(
         step, sides = 1.0, [label, labels[0] if len(labels) == 1 else "the others"]
     # The t value of the search's threshold makes the interval hold for a column that was picked.
     searched = found.error[0] * as_t(finding.threshold, found.n[0])
-    slope, margin = step * found.coefficient[0], step * max(searched, found.margin[0])
+    slope, margins = step * found.coefficient[0], step * np.maximum(searched, found.margins[:, 0])
+    below, above = margins if slope > 0 else margins[::-1]
     higher, lower = sides if slope > 0 else sides[::-1]
-    numbers = abs(slope) + np.array([0, -margin, margin])
+    numbers = abs(slope) + np.array([0, -below, above])
     is_log = finding.described.is_log
     effect, low, high = np.exp(numbers) if is_log else numbers
     interval = f"(95% interval {low:.3g} to {high:.3g})"
