@@ -34,6 +34,7 @@ from sklchaos import (
     compare,
     segment,
 )
+from sklchaos.evaluation._inputs import as_task
 from sklchaos.sktime import SktimeClassifier, grouped_folds
 
 N_PATIENTS, WINDOW, STEP = 100, 100, 10
@@ -131,6 +132,14 @@ def test_a_table_and_its_labels_meet_by_their_index():
     assert accuracy(table.drop(columns="answer"), labels) == CHANCE
     with pytest.raises(ValueError, match="different indexes"):
         accuracy(shuffled, labels.droplevel("row").sort_index())
+
+
+def test_labels_by_subject_meet_their_recordings():
+    table = clone(FEATURES).set_output(transform="pandas").fit_transform(RECORDINGS)
+    by_subject = table.assign(answer=y)["answer"].groupby("subject").max()[::-1]
+    np.testing.assert_array_equal(as_task((RECORDINGS, by_subject), False).y, y)
+    with pytest.raises(ValueError, match="lacks some of the subjects"):
+        as_task((RECORDINGS, by_subject.iloc[1:]), False)
 
 
 def test_files_of_unknown_subjects_are_not_scored():

@@ -7,11 +7,16 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+_NO_TARGET = (
+    "requires y to be passed, but the target y is None. For a loaded Dataset, pass "
+    "data.recordings, and data.y as y."
+)
+
 
 def check_labels(y: Any, n_recordings: int | None = None) -> NDArray[Any]:
     """Return ``y`` as a flat array of class labels, one for each of ``n_recordings``."""
     if y is None:
-        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+        raise ValueError(f"A classifier {_NO_TARGET}")
     y = column_or_1d(y, warn=True)
     assert_all_finite(y, input_name="y")
     check_classification_targets(y)
@@ -31,7 +36,7 @@ def encode_labels(y: Any, n_recordings: int) -> tuple[NDArray[Any], NDArray[np.i
 def check_numbers(y: Any, n_recordings: int) -> NDArray[np.float64]:
     """Return ``y`` as a flat array of finite numbers, one for each of ``n_recordings``."""
     if y is None:
-        raise ValueError("A regressor requires y to be passed, but the target y is None.")
+        raise ValueError(f"A regressor {_NO_TARGET}")
     y = column_or_1d(y, warn=True)
     try:
         y = y.astype(np.float64)

@@ -19,7 +19,7 @@ from sklchaos._core.optional import require
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import StoredMixin
 from sklchaos._learners.network_scaling import channel_moments, scale
-from sklchaos._learners.targets import encode_labels
+from sklchaos._learners.targets import check_labels, encode_labels
 from sklchaos._learners.windows import blocks, check_training_size, window_outputs
 
 MAX_BATCH_VALUES = 2**23
@@ -95,7 +95,7 @@ class NetworkClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
         """Check the architecture's parameters, and return its layers for inputs of ``shape``."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Train a new network.
 
         Parameters
@@ -117,6 +117,7 @@ class NetworkClassifier(StoredMixin, ClassifierMixin, BaseEstimator):
         from sklchaos._learners.training import Examples, train
 
         self._check_training_parameters()
+        y = check_labels(y)
         recordings, own_groups = self._examples(X, reset=True)
         groups = group_codes(own_groups if groups is None else groups, len(recordings))
         self.classes_, targets = encode_labels(y, len(recordings))

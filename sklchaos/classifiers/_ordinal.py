@@ -89,7 +89,9 @@ class OrdinalClassifier(StoredMixin, MetaEstimatorMixin, ClassifierMixin, BaseEs
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None, **fit_params: Any) -> Self:
+    def fit(
+        self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None, **fit_params: Any
+    ) -> Self:
         """Fit the regressor on the class numbers.
 
         Parameters

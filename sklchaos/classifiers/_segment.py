@@ -73,7 +73,7 @@ class SegmentClassifier(ClassifierMixin, SegmentModel):
     voting: str = "soft"
     equal_weight: str = "recordings"
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Fit the estimator on all windows, each with its recording's label.
 
         Parameters

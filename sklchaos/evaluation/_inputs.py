@@ -18,6 +18,7 @@ from sklchaos._core.estimators import RecordingsMixin
 from sklchaos._core.inputs import check_batch
 from sklchaos._core.series import Indices
 from sklchaos._core.subjects import Labels, require_subjects, subjects_and_files
+from sklchaos._learners.row_order import in_row_order
 from sklchaos._learners.wrapped import is_from, steps_of
 from sklchaos.evaluation._copies import find_copies, refuse_two_labels
 
@@ -108,8 +109,9 @@ def as_task(
             "A data set is a ChaosDatasetLoader, its result, or a tuple (X, y) or (X, y, groups), "
             f"got {type(data).__name__}. With X alone, pass y as the next argument."
         )
-    y, groups = _by_index(y, X), _by_index(groups, X)
+    labels = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
     X, own_groups, files = _in_one_description(X, coarsest_dt)
+    y, groups = _by_index(y, groups, labels, own_groups)
     groups = own_groups.tolist() if groups is None and own_groups is not None else groups
     check_consistent_length(X, y, groups)
     _refuse_two_spellings(groups)
@@ -145,23 +147,19 @@ def _refuse_two_spellings(groups: Any) -> None:
         )
 
 
-def _by_index(values: Any, X: Any) -> Any:
-    """A pandas ``y`` in the order of a pandas table, where its index names the rows or subjects."""
-    if not (isinstance(values, pd.Series | pd.DataFrame) and isinstance(X, pd.DataFrame)):
-        return values
-    index, subjects = values.index, subjects_and_files(X)[0]
-    if index.equals(X.index):
-        return values
-    if index.is_unique and set(X.index) == set(index):
-        return values.loc[X.index]
-    if isinstance(index, pd.RangeIndex) or (subjects is not None and list(index) == list(subjects)):
-        return values
-    if index.is_unique and subjects is not None and set(subjects) <= set(index):
-        return values.loc[subjects]
-    raise ValueError(
-        "The table and its y or groups have different indexes, so their rows may not match. Give "
-        "them one index, or pass y.to_numpy() to pair them row by row."
-    )
+def _by_index(y: Any, groups: Any, labels: pd.Index | None, stated: Labels) -> tuple[Any, Any]:
+    """``y`` and ``groups`` in the order of the rows, where their indexes name rows or subjects."""
+    if isinstance(groups, pd.Series | pd.DataFrame):
+        subjects = None if stated is None else pd.Series(list(stated))
+        groups = in_row_order("groups", groups, labels, subjects)
+    if isinstance(y, pd.Series | pd.DataFrame):
+        known = groups if stated is None else stated
+        y = in_row_order(
+            "y", y, labels, None if known is None else pd.Series(list(np.ravel(known)))
+        )
+        if pd.isna(y).any(axis=None):
+            raise ValueError("y has missing values, or its index lacks some of the subjects.")
+    return y, groups
 
 
 def _in_one_description(X: Any, coarsest_dt: float | None) -> tuple[Any, Labels, Labels]:

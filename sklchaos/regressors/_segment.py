@@ -52,7 +52,7 @@ class SegmentRegressor(RegressorMixin, SegmentModel):
     _: KW_ONLY
     equal_weight: str = "recordings"
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Fit the estimator on all windows, each with its recording's target.
 
         Parameters

@@ -13,6 +13,7 @@ import pandas as pd
 from sklchaos._core.series import Floats, Indices
 from sklchaos._inference import Contrast, effect_sizes, estimate, far_out
 from sklchaos.features import SpectralFeatures
+from sklchaos.measures._signal import orthonormal, unexplained
 from sklchaos.statistics._alterations import with_surrogates, without_outliers
 from sklchaos.statistics._branches import Branch
 from sklchaos.statistics._grid import Changes
@@ -147,7 +148,7 @@ def _outlying_subjects(contrast: Contrast, values: Floats) -> Any:
     scores = contrast.scores(values[:, None])[:, 0]
     known, far = np.isfinite(scores), np.zeros(len(scores), bool)
     design = np.column_stack([contrast.x, contrast.nuisance])[known]
-    residuals = scores[known] - design @ np.linalg.lstsq(design, scores[known])[0]
+    residuals = unexplained(scores[known], orthonormal(design.T))
     for stratum in np.unique(contrast.strata[known]):
         own = contrast.strata[known] == stratum
         marks = [far_out(residuals[own], FAR), *map(far_out, design[own].T)]

@@ -9,6 +9,7 @@ from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype, is
 
 from sklchaos._core.checks import check_choice
 from sklchaos._inference import far_out
+from sklchaos._learners.row_order import in_row_order
 from sklchaos.statistics._wording import listed
 
 # Whole numbers with up to so many values are codes of classes. Testing a score as classes only
@@ -62,56 +63,17 @@ class Rows:
             )
         values, is_mapping = pd.Series(given).infer_objects(), isinstance(given, Mapping)
         if is_mapping or isinstance(given, pd.Series):
-            index, labels, subjects = values.index, self.labels, self.subjects
-            if labels is not None and index.equals(labels):
-                return values
-            if subjects is not None and _is_by_subject(parameter, index, subjects, is_mapping):
-                return values.reindex(subjects)
-            if labels is not None and _is_reordered(parameter, index, labels):
-                return values.reindex(labels)
+            index, values = (
+                values.index,
+                in_row_order(
+                    parameter, values, self.labels, self.subjects, is_by_subject=is_mapping
+                ),
+            )
             # Other variables may hold the labels of this one in another order.
-            self.labels = index if labels is None else labels
+            if self.labels is None and values.index is index:
+                self.labels = index
         _check_count(parameter, len(values), len(self.known))
         return values
-
-
-def _is_reordered(parameter: str, index: pd.Index, labels: pd.Index) -> bool:
-    """Whether the index holds all the rows' labels. A plain count may or may not be labels."""
-    if index.nlevels != labels.nlevels or not index.is_unique or not labels.isin(index).all():
-        return False
-    if not (_only_counts(index) or _only_counts(labels)):
-        return True
-    if len(index) != len(labels):
-        return False
-    raise ValueError(
-        f"{parameter} has the index of another argument, in another order. To match them by it, "
-        "sort both with .sort_index(). To go by order, use .reset_index(drop=True) on both."
-    )
-
-
-def _only_counts(index: pd.Index) -> bool:
-    return index.name is None and index.equals(pd.RangeIndex(len(index)))
-
-
-def _is_by_subject(parameter: str, index: pd.Index, subjects: pd.Series, is_mapping: bool) -> bool:
-    """Whether the index holds subjects. One of numbers may only count the rows."""
-    if index.nlevels > 1 or not index.is_unique or not subjects.isin(index).any():
-        return False
-    if is_mapping or index.name == "subject" or not is_numeric_dtype(index.dtype):
-        return True
-    if len(index) != len(subjects):
-        return index.name is not None
-    if index.equals(pd.Index(subjects)):
-        return True
-    is_same_set, counts_rows = set(index) == set(subjects), index.equals(pd.RangeIndex(len(index)))
-    if index.name is None and (counts_rows or not is_same_set):
-        return False
-    if index.name is not None and is_same_set:
-        return True
-    raise ValueError(
-        f"The index of {parameter} could hold subjects, or only number the rows. Pass "
-        ".rename_axis('subject') to match by subject, or .reset_index(drop=True) to go by order."
-    )
 
 
 def _check_count(parameter: str, count: int, n_rows: int) -> None:
