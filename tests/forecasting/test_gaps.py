@@ -147,6 +147,29 @@ def test_a_seasonal_peak_comes_from_the_years_that_saw_it(period, years, width, 
     assert np.abs(fill_gaps(without(x, missing)) - x)[missing].mean() < 2
 
 
+@pytest.mark.parametrize(
+    "with_trend",
+    [lambda x, t: x + 30 * t, lambda x, t: x * np.exp(1.5 * t), lambda x, t: 4 * x / (1 + 3 * t)],
+    ids=["rising", "growing", "shrinking"],
+)
+@pytest.mark.parametrize("seen", [range(4), range(0, 12, 2)], ids=["early", "alternate"])
+def test_a_seasonal_peak_follows_the_trend_of_the_years_that_missed_it(with_trend, seen):
+    cycle, place = np.divmod(np.arange(240), 20)
+    x = with_trend(10 + 12 * np.exp(-((place - 8) ** 2) / 3), np.arange(240) / 240)
+    missing = (np.abs(place - 8) < 3) & ~np.isin(cycle, seen)
+    for seed in range(2):
+        filled = fill_gaps(without(x + 0.3 * noise(240, seed), missing))
+        assert np.abs(filled / x - 1)[missing].mean() < 0.08
+
+
+def test_one_sample_of_a_season_that_is_always_missing_is_refused():
+    time = np.arange(175)
+    x = 5 * np.cos(np.pi * time / 6) + 0.3 * noise(175)
+    with pytest.raises(ValueError, match="about 12 samples is never seen"):
+        fill_gaps(without(x, time % 12 == 11))
+    assert np.abs(fill_gaps(without(x, time % 11 == 5)) - x).max() < 1.5
+
+
 def test_an_unseen_season_is_refused_at_a_period_between_samples():
     place = np.arange(250) % 12.37
     x = 30 * np.exp(-((place - 6) ** 2)) + 0.5 * noise(250)

@@ -62,9 +62,14 @@ def interpolate_linearly(x: Floats) -> Floats:
 
 
 class Bridges:
-    """The estimates for one channel. ``values`` are standardised, and linear where not known."""
+    """The estimates for one channel. ``values`` are standardised, and linear where not known.
 
-    def __init__(self, values: Floats, known: NDArray[np.bool_], channel: int) -> None:
+    The channel's raw zero is at ``-height``.
+    """
+
+    def __init__(
+        self, values: Floats, known: NDArray[np.bool_], channel: int, height: float
+    ) -> None:
         closeness = np.abs(values @ values[channel])
         closeness[channel] = np.inf
         rows = np.argsort(-closeness, kind="stable")[: MAX_PARTNERS + 1]
@@ -74,7 +79,7 @@ class Bridges:
         self.linear_model = fit_linear(self.x, known=self.known[0])[0]
         nothing = Template(np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1))
         self.library = make_library(self.values, self.known[0], nothing, N_ANALOGUES, 0.0)
-        self.season = season_of(np.where(self.known[0], self.x, np.nan))
+        self.season = season_of(np.where(self.known[0], self.x, np.nan), height)
         self._regressions: dict[bytes, tuple[Floats, LinearModel]] = {}
 
     def linear(self, gap: Gap) -> Floats:

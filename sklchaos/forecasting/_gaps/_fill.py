@@ -133,6 +133,7 @@ def _fill_stretch(
     stretch = series[rows, first:last]
     scale, known = scale_of(stretch), ~np.isnan(stretch)
     values = np.array([interpolate_linearly(x) for x in scale.apply(stretch)])
+    heights = -scale.apply(np.zeros((len(rows), 1)))[:, 0]
     # Gaps share a plan if their lengths are within a factor of 2, and they are at the same end.
     kinds: dict[int, dict[tuple[int, bool, bool], list[Gap]]] = defaultdict(
         lambda: defaultdict(list)
@@ -143,7 +144,9 @@ def _fill_stretch(
     fills = []
     for channel, groups in kinds.items():
         row = rows.index(channel)
-        bridges = Bridges(values, known, row) if known[row].sum() >= MIN_LENGTH else None
+        bridges = (
+            Bridges(values, known, row, heights[row]) if known[row].sum() >= MIN_LENGTH else None
+        )
         do_recur = judge and recurrence_of_gaps(stretch[row])
         for group in groups.values():
             plan = bridges and plan_for(bridges, group)

@@ -11,6 +11,7 @@ from scipy import fft, special
 
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._linear import MIN_LENGTH
+from sklchaos.forecasting._terms import warps_of
 from sklchaos.measures._signal import (
     orthonormal,
     parabola_vertex,
@@ -33,6 +34,8 @@ HARMONICS = 4
 SLIPS = np.array([0, -0.015, 0.015, -0.03, 0.03, -0.05, 0.05, -0.08, 0.08])
 # Noise passes for a season this often.
 FALSE_SEASONS = 1e-4
+# Random gaps may hide one place of every cycle this often, and be taken for a rule.
+CHANCE_SPOTS = 0.01
 
 
 class Season(NamedTuple):
@@ -45,22 +48,40 @@ class Season(NamedTuple):
     profile: Floats
 
 
-def season_of(x: Floats) -> Season | None:
-    """The cycle, of the series or of its gaps, that best foretells each known sample."""
-    known = ~np.isnan(x)
-    times = np.flatnonzero(known)
-    trend = np.polynomial.Polynomial.fit(times, x[known], 1)(np.arange(len(x)))
-    rest = np.where(known, x - trend, 0)
-    periods = np.outer([_period(rest), _period(known - known.mean())], 1 + np.arange(HARMONICS))
-    periods = np.unique([periods, periods.round()])
-    periods = periods[periods < len(times) / 2]
+def season_of(x: Floats, height: float) -> Season | None:
+    """The cycle that best foretells each known sample: one that adds to a trend, or grows with it.
 
-    def folded(period: float) -> tuple[Floats, Floats]:
-        places = np.rint(np.arange(len(x)) * round(period) / period).astype(np.intp) % round(period)
-        return np.bincount(places, rest)[places], np.bincount(places, known)[places]
+    ``x`` is standardised, and its raw zero is at ``-height``.
+    """
+    known, seasons = ~np.isnan(x), []
+    for warp in warps_of(x[known], height):
+        if season := _added_season(warp.apply(x)):
+            seasons.append(season._replace(profile=warp.undo(season.profile)))
+    return min(seasons, key=lambda season: np.nansum(np.abs(x - season.profile)), default=None)
+
+
+def _added_season(x: Floats) -> Season | None:
+    """The best of the cycles of the series and of its gaps, on top of a trend that may bend."""
+    known, times = ~np.isnan(x), np.arange(len(x))
+    plain = np.nan_to_num(x - _trend(x))
+    terms = np.linspace(-1, 1, len(x)) ** np.array([[1], [2]])
+    terms -= terms[:, known].mean(axis=1, keepdims=True)
+    periods = np.outer([_period(plain), _period(known - known.mean())], 1 + np.arange(HARMONICS))
+    periods = np.unique([periods, periods.round()])
+    periods = periods[periods < known.sum() / 2]
+
+    def folded(period: float) -> tuple[Floats, Floats, Floats]:
+        """What the trend leaves, its sum at each sample's place in the cycle, and their count."""
+        places = np.rint(times * round(period) / period).astype(np.intp) % round(period)
+        counts = np.bincount(places, known)[places]
+        # The trend is fitted within each place, or peaks that only early years saw would tilt it.
+        means = [np.bincount(places, term * known)[places] / counts.clip(1) for term in terms]
+        within = known * (terms - means)
+        rest = plain - np.linalg.pinv(within @ within.T) @ (within @ plain) @ terms
+        return rest, np.bincount(places, rest * known)[places], counts
 
     def error_in_new_cycles(period: float) -> float:
-        sums, counts = folded(period)
+        rest, sums, counts = folded(period)
         error = np.abs(rest - (sums - rest) / (counts - 1).clip(1))[known].sum()
         # A multiple of the period may fit as well, but has not seen as much of the gaps.
         return float(error * (1 + np.mean(counts[~known] == 0)))
@@ -69,20 +90,21 @@ def season_of(x: Floats) -> Season | None:
         return None
     rough = min(periods, key=error_in_new_cycles)
     period = float(min(np.maximum(rough + SLIPS * rough**2 / len(x), 2), key=error_in_new_cycles))
-    sums, counts = folded(period)
+    rest, sums, counts = folded(period)
     # The analysis of variance, with a group for each place in the cycle.
     left = np.sum((rest - sums / counts.clip(1))[known] ** 2) + 1e-12
-    freedom = (len(times) - round(period)) / 2, (round(period) - 1) / 2
-    if special.betainc(*freedom, min(1, left / (rest @ rest + 1e-300))) > FALSE_SEASONS:
+    freedom = (known.sum() - round(period)) / 2, (round(period) - 1) / 2
+    whole = np.sum(unexplained(plain[known], orthonormal(terms[:, known])) ** 2)
+    if special.betainc(*freedom, min(1, left / (whole + 1e-300))) > FALSE_SEASONS:
         return None
-    is_left_out = known & (counts > 1)
+    trend, is_left_out = _trend(x) + plain - rest, known & (counts > 1)
     return Season(period, trend + (sums - is_left_out * rest) / (counts - is_left_out).clip(1))
 
 
 def unseen_season(x: Floats) -> int:
     """The period of a season of which the same part is always missing, or 0."""
     x = x[-LATEST:]
-    if not (frequency := recurrence_of_gaps(x)):
+    if not (frequency := recurrence_of_gaps(x) or _cycle_with_blind_spot(x)):
         return 0
     times = np.flatnonzero(~np.isnan(x))
     cycle = waves(np.array([frequency, 2 * frequency]), times)
@@ -101,6 +123,22 @@ def recurrence_of_gaps(x: Floats) -> float:
     *_, usual, widest = np.sort(np.diff(phases, append=phases[0] + 1))
     unseen = widest - min(usual, frequency)
     return frequency * (unseen >= max(UNSEEN_SHARE, (ALWAYS_FILLED - 0.5) * frequency))
+
+
+def _cycle_with_blind_spot(x: Floats) -> float:
+    """The series' main frequency, if some sample of that cycle is always missing. Or else 0."""
+    missing = np.isnan(x)
+    if not missing.any() or np.sum(~missing) < MIN_LENGTH:
+        return 0
+    period = round(_period(np.nan_to_num(x - _trend(x))))
+    seen = np.bincount(np.flatnonzero(~missing) % period, minlength=period)
+    by_chance = period * missing.mean() ** (len(x) // period)
+    return 1 / period if by_chance < CHANCE_SPOTS and not seen.all() else 0
+
+
+def _trend(x: Floats) -> Floats:
+    times = np.flatnonzero(~np.isnan(x))
+    return np.polynomial.Polynomial.fit(times, x[times], 1)(np.arange(len(x)))
 
 
 def _period(x: Floats) -> float:

@@ -34,6 +34,8 @@ MIN_KNOWN_GAPS, MIN_LOCAL_LENGTH = 4, 48
 NO_SKILL = 0.9
 # Other cycles join if they leave this share of the error at most. They may give few trials.
 SEASONAL_GAIN = 0.7
+# Fewer gaps that stray from the season may just be unusual cycles.
+FEWEST_WITNESSES = 3
 
 
 class Plan(NamedTuple):
@@ -111,9 +113,14 @@ def _with_season(plan: Plan, bridges: Bridges, gaps: Sequence[Gap], period: floa
     errors_of = partial(_errors, bridges, trials)
     # A season that was seen only once foretells itself, but no other cycle as well as that.
     least = np.median(np.abs(bridges.without_season[0][known]))
-    if (usual := _mean_by_part(errors_of(plan.fill))).mean() < least:
-        return plan
     seasonal = np.maximum(_mean_by_part(errors_of(bridges.from_other_cycles)), least)
+    usual = _mean_by_part(errors_of(plan.fill))
+    # Trials lie on samples that the models were fitted to, and may flatter them. If the fills of
+    # the real gaps keep far from the season, and no other channel tells why, they err by that much.
+    alone = [gaps[i] for i in copied if np.isnan(bridges.from_partners(gaps[i])).all()]
+    if len(alone) >= FEWEST_WITNESSES:
+        apart = [_by_part(np.abs(plan.fill(g) - bridges.from_other_cycles(g))) for g in alone]
+        usual = np.fmax(usual, np.median(apart, axis=0) - seasonal)
     if seasonal.mean() > SEASONAL_GAIN * usual.mean():
         return plan
     plan = Plan([plan.fill, bridges.from_other_cycles], _weights(np.array([usual, seasonal])), 0)
