@@ -243,7 +243,8 @@ def test_row_numbers_may_be_out_of_order_but_may_not_skip():
     x = pd.Series(np.random.default_rng(0).normal(size=300))
     for whole in x[::-1], pd.concat([x, x[:100]]):
         assert measures.sample_entropy(whole) == measures.sample_entropy(whole.to_numpy())
-    for broken in x[x < 2], x.set_axis(np.exp(x).cumsum()):
+    thinned = x[x.index % 3 > 0]
+    for broken in x[x < 2], x.set_axis(np.exp(x).cumsum()), thinned, thinned.rename_axis("year"):
         for call in measures.sample_entropy, sc.fill_gaps, sc.ChaosForecaster().fit:
             with pytest.raises(ValueError, match="does not rise evenly"):
                 call(broken)

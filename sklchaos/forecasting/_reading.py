@@ -47,8 +47,11 @@ class Dates(NamedTuple):
     def after(self, count: int) -> Any:
         if self.times.dtype.kind not in "iuf":
             return times_after(self.times, count)
-        step = self.times[-1] - self.times[-2]
-        return pd.Index(self.times[-1] + step * np.arange(1, count + 1), name=self.times.name)
+        # The last step alone may be rounded, as those of decimal years are.
+        step = (self.times[-1] - self.times[0]) / (len(self.times) - 1)
+        leads = step * np.arange(1, count + 1)
+        leads = leads if self.times.dtype.kind == "f" else leads.round().astype(np.int64)
+        return pd.Index(self.times[-1] + leads, name=self.times.name)
 
     def like(self, fitted: "Dates | None", names: Any) -> "Dates":
         """The dates of a history, with the labels of the fitted channels."""

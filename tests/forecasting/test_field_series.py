@@ -99,6 +99,12 @@ def test_years_date_the_forecast_and_pair_the_inputs(times):
     pd.testing.assert_series_equal(forecast, 3 * u.iloc[60:64], atol=1e-3, check_index_type=False)
 
 
+def test_rounded_years_go_on_at_their_mean_step():
+    years = 1900 + TIME[:180] / 12
+    forecast = ChaosForecaster().fit(pd.Series(U[:60], years[:60].round(2))).predict(120)
+    assert_allclose(forecast.index, years[60:], atol=0.02)
+
+
 def scored(y, known, u=None):
     """The error of the forecast of the rest, the share that is covered, and the mean width."""
     before, after = (None, None) if u is None else (u[:known], u[known:])

@@ -144,11 +144,15 @@ def refuse_broken_count(index: pd.Index) -> None:
         return
     if (numbers := as_numbers(index)) is None or numbers.min() == numbers.max():
         return
+    are_rows = index.dtype.kind in "iu" and index.name is None
     if numbers.is_monotonic_increasing:
-        slots = fit_grid(numbers.to_numpy(np.float64)).slots
-        if slots is not None and slots[-1] + 1 == len(index):
+        steps = np.diff(times := numbers.to_numpy(np.float64))
+        slots = fit_grid(times).slots
+        # A clock may round its readings, but a count that often skips one has lost rows.
+        is_count = are_rows or (numbers.dtype.kind in "iu" and steps.min() == 1)
+        if slots is not None and slots[-1] + 1 == len(index) and not (is_count and np.ptp(steps)):
             return
-    elif index.dtype.kind in "iu" and index.name is None and index.nunique() == index.max() + 1:
+    elif are_rows and index.nunique() == index.max() + 1:
         return
     raise ValueError(
         "The index does not rise evenly: it skips some or is out of order. If it counts time or "
