@@ -78,6 +78,11 @@ class LinearDynamics:
     def linear(self) -> "LinearDynamics":
         return self
 
+    @property
+    def settles(self) -> bool:
+        """Whether any of its members follows a transient."""
+        return any(member.clock.decay for blend in self.blends for member in blend.members)
+
     def forecast(self, past: Runs, inputs: Floats, horizon: int) -> Floats:
         return self.rehearse(past, inputs, np.array([past.length]), horizon)[0]
 

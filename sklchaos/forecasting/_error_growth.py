@@ -1,7 +1,7 @@
 """How the error of rehearsed forecasts grows with the lead, and how it is carried beyond them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,9 +33,10 @@ FEW_TIMES, ENOUGH_TIMES = 12, 24
 PLAIN_DECAY = 0.35
 # It may swing if it lasts this many correlation times, which is about two cycles.
 SWINGING_TIMES = 8
-# A history is checked by forecasts from this many of so many latest samples, of so many leads.
-N_CHECKS, LATEST, MAX_LEADS = 32, 200, 64
-# A history of the fitted system fails that check this often.
+# A history is checked by forecasts of so many leads, from this many origins at most within each
+# of these spans of its latest samples.
+MAX_LEADS, N_CHECKS, SPANS = 64, 32, (6, 20, 256)
+# A history of the fitted system fails each check this often.
 FALSE_FAILURES = 0.002
 
 
@@ -98,32 +99,36 @@ def leads_below(curve: Floats, level: float) -> int:
 def widths_on_history(dynamics: "Dynamics", past: Runs, horizon: int, coverage: float) -> Floats:
     """Half widths, ``(channels, leads)``, from forecasts within another stretch than the fitted.
 
-    They are 0 for a channel on which the model's own intervals hold one step ahead.
+    They are 0 for a channel on which the model's own intervals hold one step ahead, both over the
+    history and at its end, where a recent change shows.
     """
     widths, usable = np.zeros((len(past.values), horizon)), past.usable(dynamics.window)
-    if not (leads := min(MAX_LEADS, usable.sum() // 4)):
+    if not (most_leads := min(MAX_LEADS, usable.sum() // 4)):
         return widths
 
-    def starts(leads: int) -> Indices:
-        origins = np.flatnonzero(usable[: past.length - leads + 1])[-LATEST:]
+    def starts(span: int, leads: int) -> Indices:
+        """Of forecasts that end within the latest ``span`` samples."""
+        origins = np.flatnonzero(usable[: past.length - leads + 1])[-(span - leads + 1) :]
         return origins[spread_indices(len(origins), N_CHECKS)]
 
+    @cache
     def forecast(origin: int, leads: int) -> Floats:
         return dynamics.forecast(past.until(origin), past.inputs[:, : origin + leads], leads)
 
-    def errors(leads: int) -> Floats:
-        origins = starts(leads)
+    def errors(span: int, leads: int) -> Floats:
+        origins = starts(span, leads)
         return np.abs([forecast(at, leads) for at in origins] - past.truth(origins, leads))
 
-    last, first = starts(1)[-1], errors(1)[..., 0]
+    last = starts(1, 1)[-1]
     situation = past.until(last), past.inputs[:, : last + 1], forecast(last, 1)
     lower, upper = dynamics.interval(*situation, CHECKED_COVERAGE)[..., 0]
-    misses = np.sum(first > (upper - lower) / 2, axis=0)
-    failed = stats.binom.sf(misses - 1, len(first), 1 - CHECKED_COVERAGE) < FALSE_FAILURES
-    if failed.any():
-        quantile, later = partial(np.nanquantile, q=coverage, method="weibull"), errors(leads)
-        for c in np.flatnonzero(failed):
-            curve = error_curve(later[:, c], quantile, max(horizon, leads))
+    quantile = partial(np.nanquantile, q=coverage, method="weibull")
+    for span in SPANS:
+        missed, leads = errors(span, 1)[..., 0] > (upper - lower) / 2, min(most_leads, span // 2)
+        chances = stats.binom.sf(missed.sum(axis=0) - 1, len(missed), 1 - CHECKED_COVERAGE)
+        for c in np.flatnonzero(chances < FALSE_FAILURES):
+            curve = error_curve(errors(span, leads)[:, c], quantile, max(horizon, leads))
             knowing_nothing = quantile(np.abs(past.values[c] - past.values[c].mean()))
-            widths[c] = np.minimum(curve, max(curve[leads - 1], knowing_nothing))[:horizon]
+            curve = np.minimum(curve, max(curve[leads - 1], knowing_nothing))
+            widths[c] = np.maximum(widths[c], curve[:horizon])
     return widths

@@ -16,7 +16,7 @@ from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, StoredMixin
 from sklchaos.forecasting._blend import Blend
-from sklchaos.forecasting._dynamics import Dynamics, learn_dynamics
+from sklchaos.forecasting._dynamics import Dynamics, LinearDynamics, learn_dynamics
 from sklchaos.forecasting._error_growth import (
     is_slow,
     least_half_widths,
@@ -247,6 +247,11 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         if history is not None:
             widths = np.maximum(widths, widths_on_history(dynamics, past, leads, coverage))
         lower, upper = forecast - widths[0], forecast + widths[1]
+        if history is not None and dynamics.linear.settles and past.length >= MIN_LENGTH:
+            # A transient happens once, so another stretch may settle in a way of its own.
+            own = LinearDynamics(past, self._heights, past.length, self.n_jobs)
+            low, high = own.interval(past, expected, forecast, coverage)
+            lower, upper = np.minimum(lower, low), np.maximum(upper, high)
         for c, (x, memory) in enumerate(zip(self._runs.values, self._memories, strict=True)):
             if is_slow(len(x), memory):
                 warp = dynamics.linear.blends[c].members[0].recipe.warp._replace(least=1e-300)

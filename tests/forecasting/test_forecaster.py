@@ -84,6 +84,29 @@ def test_intervals_widen_for_a_history_that_the_model_fits_less_well(x, changed)
     assert np.mean((upper - lower)[:, 0]) < 3 * changed.std()
 
 
+def settling(time_constant, length):
+    return 20 + 60 * np.exp(-np.arange(length) / time_constant)
+
+
+@pytest.mark.parametrize(
+    ("fitted", "changed", "size"),
+    [
+        (np.zeros(200), np.repeat([0, 3], [200, 60]), 1),
+        (np.zeros(200), np.zeros(260), np.repeat([1, 4], [200, 60])),
+        (settling(30, 120), settling(60, 90), 0.5),
+    ],
+    ids=["a recent shift", "recent noise", "a slower decay"],
+)
+def test_intervals_allow_for_what_only_the_history_shows(fitted, changed, size):
+    inside = []
+    for seed in range(4):
+        forecaster = ChaosForecaster().fit(fitted + np.min(size) * noise(len(fitted), seed))
+        history, truth = np.split(changed + size * noise(len(changed), seed + 9), [-30])
+        lower, upper = forecaster.predict_interval(30, history)
+        inside.append((lower <= truth) & (truth <= upper))
+    assert np.mean(inside) > 0.8
+
+
 def covered(x, known):
     lower, upper = ChaosForecaster().fit(x[:known]).predict_interval(len(x) - known)
     return np.mean((lower <= x[known:]) & (x[known:] <= upper))
