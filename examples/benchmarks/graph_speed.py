@@ -28,7 +28,7 @@ def summary(graph):
 
 
 def our_network():
-    return summary(recurrence_network(LORENZ, radius=RADIUS, **PLOT))
+    return summary(recurrence_network(LORENZ, radius=RADIUS, theiler=1, **PLOT))
 
 
 def pyunicorn_network():

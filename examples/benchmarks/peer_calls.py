@@ -50,7 +50,7 @@ NAMES = {
     "r": measures.rqa(x, **ours),
     "u": measures.rqa(x, **ours, metric="chebyshev", min_white=1),
     "network": RecurrenceNetwork(x, dim=3, tau=3, threshold=3, silence_level=2),
-    "n": measures.recurrence_network(x, dimension=3, delay=3, radius=3, normalize=False),
+    "n": measures.recurrence_network(x, dimension=3, delay=3, radius=3, theiler=1, normalize=False),
     "a": np.round(x / 5),
     "b": np.round(np.roll(x, 4) / 5),
     **{

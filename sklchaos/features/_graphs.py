@@ -42,7 +42,7 @@ class RecurrenceNetworkFeatures(RecurrenceFeatures):
     ----------
     dimension, delay : int or "auto", default="auto"
         The embedding, as in :class:`~sklchaos.RQAFeatures`.
-    radius, recurrence_rate, metric, normalize, dither
+    radius, recurrence_rate, metric, theiler, normalize, dither
         As in :func:`~sklchaos.measures.recurrence_network`.
     channels : {"joint", "separate"}, default="joint"
         Whether the channels form one state, or are each measured on their own.
@@ -70,6 +70,7 @@ class RecurrenceNetworkFeatures(RecurrenceFeatures):
     radius: float | None = None
     recurrence_rate: float = 0.05
     metric: str = "chebyshev"
+    theiler: int | str = "auto"
     normalize: bool = True
     dither: bool | str = "auto"
     channels: str = "joint"
@@ -87,7 +88,7 @@ class RecurrenceNetworkFeatures(RecurrenceFeatures):
         return plot_settings(**options._asdict()).length_needed()
 
     def _measure(self, window: Floats) -> list[float]:
-        result = recurrence_network(window, **self._options()._asdict())
+        result = recurrence_network(window, theiler=self.theiler, **self._options()._asdict())
         return [getattr(result, name) for name in NETWORK_COLUMNS]
 
 

@@ -16,10 +16,10 @@ def visibility(x, kind):
     return adjacency
 
 
-def measures(adjacency):
+def measures(adjacency, allowed=None):
     a = adjacency.astype(float)
     degrees, closed = a.sum(axis=1), np.diag(a @ a @ a)
-    triples = degrees * (degrees - 1)
+    triples = degrees * (degrees - 1) if allowed is None else np.diag(a @ allowed @ a)
     local = np.divide(closed, triples, out=np.zeros(len(a)), where=triples > 0)
     ends = degrees[np.argwhere(a)].T
     return {

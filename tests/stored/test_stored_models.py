@@ -30,6 +30,10 @@ CASES = [
     for format_, indent in [(1, "{4}"), (2, "{4,8}")]
     for name in re.findall(rf'^ {indent}"([\w ,]+)": \(', MAKER.read_text(), re.MULTILINE)
 ]
+TUNED_TO_A_RATE = [
+    "pipeline", "search", "rqa", "rqa, ties", "images", "sktime classifier", "described, images",
+    "recurrence network",
+]  # fmt: skip
 # The models in which a fix has changed a measure, and the word that their warning must have.
 CHANGED = {
     (1, "beats"): "R peaks",
@@ -40,9 +44,10 @@ CHANGED = {
     (2, "lyapunov"): "Lyapunov",
     (2, "hrv"): "irregular rhythm",
     (2, "noise"): "noise that is left",
+    **{(2, name): "clipped" for name in TUNED_TO_A_RATE},
 }
 # The fix changes other series than these.
-STILL_EQUAL = {"beats", "hrv"}
+STILL_EQUAL = {"beats", "hrv", *TUNED_TO_A_RATE}
 # These are scikit-learn's, around a function of ours.
 PLAIN = {"function", "measure"}
 

@@ -106,12 +106,23 @@ def _keep_exponents_per_sample(state: State) -> None:
     state["dt"] = None if state["dt"] == 1 else state["dt"]
 
 
+def _changed_dither(state: State) -> str | None:
+    is_by_rate = state["radius"] is None and state["recurrence_rate"] is not None
+    if state["dither"] and (is_by_rate or state["dither"] != "auto"):
+        return "the recurrences of a long series that is clipped or rests on one value"
+    return None
+
+
 # The same two tables for a state of format 2, or one of format 1 that has been brought to it.
 UPGRADES_OF_2: dict[str, Callable[[State], None]] = {
     "EntropyFeatures": _without_dither,
     "LyapunovFeatures": _keep_exponents_per_sample,
+    "RecurrenceNetworkFeatures": lambda state: state.update(theiler=1),
 }
-CHANGED_SINCE_2: dict[str, Callable[[State], str | None]] = {}
+CHANGED_SINCE_2: dict[str, Callable[[State], str | None]] = {
+    "RecurrenceFeatures": _changed_dither,
+    "RecurrencePlot": _changed_dither,
+}
 
 
 class StoredModelWarning(UserWarning):

@@ -24,6 +24,8 @@ STAIRCASE = 0.75
 STEPS_IN_RADIUS = 20
 # With fewer samples that repeat a value, the gaps between such values say nothing of a grid.
 TIED_SHARE = 0.4
+# A long series without a grid has a smaller share than this.
+CHANCE_TIES = 0.1
 # The gap that a point of the range lies in is about twice the mean gap for scattered values, and
 # this many times for values in clumps. Gaps below this share of it lie within a clump.
 CLUMPED, BLUR = 5.0, 0.3
@@ -107,7 +109,8 @@ def _quantisation_step(x: Floats, finest: float = 0.0) -> float:
     counts = np.diff(firsts, append=len(z))
     # A value that occurs once may have been interpolated between two levels.
     levels, counts = ordered[firsts[counts > 1]], counts[counts > 1]
-    if len(levels) < 2:
+    # Beside a level at which the series rests or is clipped, a few values tie by chance.
+    if len(levels) < 2 or counts.sum() - counts.max() < CHANCE_TIES * (len(z) - counts.max()):
         return 0.0
     gaps = np.sort(np.repeat(np.diff(levels), np.minimum(counts[1:], counts[:-1])))
     step = gaps[len(gaps) // 2]

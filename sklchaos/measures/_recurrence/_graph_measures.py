@@ -24,13 +24,16 @@ class GraphMeasures:
     local_clustering: Floats = field(repr=False)
 
 
-def graph_measures(degrees: Indices, triangles: Indices, degree_products: float) -> dict[str, Any]:
+def graph_measures(
+    degrees: Indices, triangles: Indices, degree_products: float, barred: Indices | int = 0
+) -> dict[str, Any]:
     """The fields of ``GraphMeasures``, from each node's edges and triangles.
 
     ``degree_products`` is the sum over the edges of the product of the degrees at their ends.
+    ``barred`` counts the pairs of a node's neighbours that may not be joined.
     """
     k = degrees.astype(np.float64)
-    ends, triples = k.sum(), k * (k - 1) / 2
+    ends, triples = k.sum(), k * (k - 1) / 2 - barred
     local = triangles / np.maximum(triples, 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         # Assortativity is the correlation between the degrees at the two ends of an edge.

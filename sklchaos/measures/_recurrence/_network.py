@@ -1,8 +1,11 @@
-"""Recurrence networks: the recurrence matrix, less its diagonal, as the adjacency of a graph.
+"""Recurrence networks: the recurrence matrix, less a band about its diagonal, as a graph.
 
 The triangles on an edge are the bits that its two rows share. The graph does not depend on the
 order of the states, so they are sorted along one axis: each row's bits then lie in a narrow range.
 Two blocks of rows are held at a time, which keeps memory linear.
+
+Two states within the Theiler window are never joined, so they are no open triangle either.
+Counting them as one would make a line look like a plane.
 """
 
 import math
@@ -24,12 +27,16 @@ from sklchaos.measures._recurrence._graph_measures import (
     undefined_graph,
 )
 from sklchaos.measures._recurrence._plots import Plot, plot_of
-from sklchaos.measures._recurrence._settings import PlotOptions
+from sklchaos.measures._recurrence._rqa_windows import AUTO_THEILER
+from sklchaos.measures._recurrence._settings import PlotOptions, line_settings
 from sklchaos.measures._state_space import blocks
 
 # Time grows with the cube of the length: this many states take about a minute at a rate of 5%.
 MAX_NODES = 100_000
 _WORDS_IN_A_BLOCK = 2**21
+# The tangential band is the usual time from the middle of a neighbourhood to its edge. A pass right
+# through it takes two, and a slow one twice that.
+_BANDS_IN_A_PASS = 4
 # In each dimension, two neighbours of a state are each other's with this chance (maximum norm).
 _TRANSITIVITY_OF_A_LINE = 3 / 4
 
@@ -56,13 +63,14 @@ class RecurrenceNetworkResult(GraphMeasures):
         ``log(transitivity) / log(3 / 4)``. With the Chebyshev metric it estimates the dimension of
         the set that the states fill.
     rr, radius : float
-        The recurrence rate that was reached and the radius used, as in :class:`RQAResult`.
+        The recurrence rate that was reached and the radius used, as in :class:`RQAResult`. The rate
+        includes the Theiler window.
 
     Examples
     --------
     >>> from sklchaos.measures import recurrence_network
-    >>> recurrence_network([0, 1, 2, 3], dimension=1, radius=2.5, normalize=False).degrees
-    array([2, 3, 3, 2])
+    >>> recurrence_network([0, 3, 1, 2], dimension=1, radius=2.5, normalize=False).degrees
+    array([2, 2, 3, 3])
     """
 
     transitivity_dimension: float
@@ -78,6 +86,7 @@ def recurrence_network(
     radius: float | None = None,
     recurrence_rate: float = 0.05,
     metric: str = "chebyshev",
+    theiler: int | str = "auto",
     normalize: bool = True,
     dither: bool | str = "auto",
     verbose: bool = False,
@@ -96,6 +105,10 @@ def recurrence_network(
     metric : {"chebyshev", "euclidean", "manhattan", "categorical"}, default="chebyshev"
         The distance between states. The transitivity dimension is defined for the default
         [Donner2011]_.
+    theiler : int or "auto", default="auto"
+        States with ``abs(i - j) < theiler`` are not joined, nor counted as a pair that could be.
+        ``"auto"`` is the time that the series takes to pass through a neighbourhood. With 1, as in
+        pyunicorn, all that recur are joined.
     normalize, dither
         As in :func:`rqa`.
     verbose : bool, default=False
@@ -115,18 +128,22 @@ def recurrence_network(
     1.0
     """
     options = PlotOptions(dimension, delay, radius, recurrence_rate, metric, normalize, dither)
+    lag = line_settings(theiler).theiler
     plot = plot_of(x, None, options.single("recurrence_network"), _check_nodes)
     if plot.flat:
         undefined: dict[str, Any] = dict.fromkeys(
             ["transitivity_dimension", "rr", "radius"], np.nan
         )
         return RecurrenceNetworkResult(**undefined_graph(), **undefined)
-    measures = graph_measures(*_count_triangles(plot, verbose))
+    if lag == AUTO_THEILER:
+        lag = 1 + _BANDS_IN_A_PASS * (plot.tangential_bands()[0] - 1)
+    *counts, n_recurrences = _count_triangles(plot, lag, verbose)
+    measures = graph_measures(*counts)
     transitivity = measures["transitivity"] or np.nan
     return RecurrenceNetworkResult(
         **measures,
         transitivity_dimension=abs(math.log(transitivity, _TRANSITIVITY_OF_A_LINE)),
-        rr=(measures["mean_degree"] + 1) / plot.n_rows,
+        rr=n_recurrences / plot.n_rows**2,
         radius=float(plot.radii[0]),
     )
 
@@ -148,17 +165,22 @@ class _Block(NamedTuple):
     ranges: Indices
 
 
-def _count_triangles(plot: Plot, verbose: bool) -> tuple[Indices, Indices, float]:
-    """The arguments of ``graph_measures``. It reorders the states of ``plot``."""
+def _count_triangles(plot: Plot, theiler: int, verbose: bool) -> tuple[Any, ...]:
+    """The arguments of ``graph_measures``, and the plot's dots. It reorders the plot's states."""
     nodes, words = plot.n_rows, words_for(plot.n_rows)
     order = np.argsort(plot.rows[0, :nodes])
     plot.rows[:, :nodes] = plot.rows[:, order]
+    in_time, banded, barred = np.argsort(order), np.zeros(nodes, np.intp), np.zeros(nodes, np.intp)
     size = 64 * max(1, _WORDS_IN_A_BLOCK // (64 * words))
 
     def block_at(top: int) -> _Block:
         count = min(size, nodes - top)
         bits = plot.bits(top // 64, words_for(count), upper=False)[0]
         rows = np.ascontiguousarray(bits.swapaxes(1, 2)).reshape(-1, words)[:count]
+        if theiler > 1:
+            own = slice(top, top + count)
+            banded[own] = _clear_band(rows, order[own], in_time, theiler)
+            barred[own] = _pairs_within(rows, order[own], order, theiler)
         return _Block(top, rows, *_describe_rows(rows))
 
     degrees, shared, products = np.empty(nodes, np.intp), np.zeros(nodes, np.intp), 0.0
@@ -174,9 +196,47 @@ def _count_triangles(plot: Plot, verbose: bool) -> tuple[Indices, Indices, float
         for part in blocks(len(first.rows), second.rows.size):
             start, stop, _ = part.indices(len(first.rows))
             products += _share_neighbors(*first, *second, start, stop, shared)
-    in_time = np.argsort(order)
+    n_recurrences = int(nodes + degrees.sum() + banded.sum())
     # Each triangle at a node lies on two of its edges.
-    return degrees[in_time], shared[in_time] // 2, products
+    return degrees[in_time], shared[in_time] // 2, products, barred[in_time], n_recurrences
+
+
+@kernel
+def _clear_band(rows: Words, times: Indices, nodes: Indices, theiler: int) -> Indices:
+    """Clear each row's bits of the other times within ``theiler``, and say how many were set."""
+    counts = np.zeros(len(rows), np.intp)
+    for i, time in enumerate(times):
+        for other in range(max(0, time - theiler + 1), min(len(nodes), time + theiler)):
+            word, bit = nodes[other] >> 6, np.uint64(other != time) << np.uint64(nodes[other] & 63)
+            counts[i] += popcount(rows[i, word] & bit)
+            rows[i, word] &= ~bit
+    return counts
+
+
+@kernel
+def _pairs_within(rows: Words, own_times: Indices, times: Indices, theiler: int) -> Indices:
+    """How many pairs of each row's neighbours lie within ``theiler`` of each other."""
+    counts, one = np.zeros(len(rows), np.intp), np.uint64(1)
+    marks, passed = np.zeros(rows.shape[1], np.uint64), np.empty(len(times), np.intp)
+    for i in range(len(rows)):
+        # Marking the neighbours' times sorts them.
+        for w in range(len(marks)):
+            word = rows[i, w]
+            while word:
+                time = times[64 * w + lowest_bit(word)]
+                marks[time >> 6] |= np.uint64(time != own_times[i]) << np.uint64(time & 63)
+                word &= word - one
+        first = last = 0
+        for w in range(len(marks)):
+            word, marks[w] = marks[w], 0
+            while word:
+                passed[last] = 64 * w + lowest_bit(word)
+                while passed[first] <= passed[last] - theiler:
+                    first += 1
+                counts[i] += last - first
+                last += 1
+                word &= word - one
+    return counts
 
 
 @kernel

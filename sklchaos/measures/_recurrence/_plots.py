@@ -22,7 +22,7 @@ from sklchaos.measures._recurrence._bit_rows import (
     words_for,
 )
 from sklchaos.measures._recurrence._categories import check_not_codes, read_pair, read_series
-from sklchaos.measures._recurrence._dither import missed_rates
+from sklchaos.measures._recurrence._dither import missed_rates, warn_of_missed_rates
 from sklchaos.measures._recurrence._radius import (
     fill_bits_at_rate,
     nearest_radius,
@@ -99,10 +99,11 @@ class Plot:
             check_size(self)
         else:
             self.check_work(self.n_columns)
-        is_met = settings.dither is not True and self._place(series)
-        if not is_met:
+        if settings.dither is True or not self._place(series):
             # The two series get different noise, which would otherwise pass for synchrony.
             self._place([dithered(values, seed + k) for k, values in enumerate(series)])
+            if settings.by_rate and not self.flat:
+                warn_of_missed_rates(self._reached, settings.thresholds, self.n_rows)
         self.cutoffs = np.array([cutoff_of(radius, self.metric) for radius in self.radii])
 
     def check_work(self, columns: int) -> None:
@@ -126,8 +127,9 @@ class Plot:
         if not settings.by_rate:
             return True
         self.radii, reached = np.array(list(self._at_rates(max(extents) or 1.0))).T.copy()
+        self._reached = reached[None]
         return not (
-            settings.dither and missed_rates(reached[None], settings.thresholds, self.n_rows)
+            settings.dither and missed_rates(self._reached, settings.thresholds, self.n_rows)
         )
 
     def strips(self, first: int, stop: int, upper: bool) -> Iterator[tuple[int, Words]]:

@@ -101,7 +101,8 @@ def rqa(
     radius : float or list of float, optional
         A fixed radius, which overrides ``recurrence_rate``. Several radii share one pass.
     recurrence_rate : float or list of float, default=0.05
-        The rate to which the radius is tuned. The result's ``rr`` is the one reached.
+        The rate to which the radius is tuned. The result's ``rr`` is the one reached. If ties
+        keep that a tenth off in spite of ``dither``, there is a warning.
     metric : {"euclidean", "chebyshev", "manhattan", "categorical"}, default="euclidean"
         The distance between states. With ``"categorical"`` the values are codes, and only equal
         states recur: no radius is tuned and nothing is scaled.

@@ -12,7 +12,7 @@ from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos.measures._entropy import dithered
 from sklchaos.measures._recurrence._bit_rows import distance_between, room_for_screening, words_for
-from sklchaos.measures._recurrence._dither import missed_rates
+from sklchaos.measures._recurrence._dither import missed_rates, warn_of_missed_rates
 from sklchaos.measures._recurrence._lines import (
     BLACK,
     DIAGONAL,
@@ -46,7 +46,10 @@ def rqa_batch(
     rough = None if plot.by_rate else room_for_screening(coordinates, plot.metric, plot.thresholds)
     settings = (*plot[:-1], *lines, rough)
     if plot.dither is True:
-        return rqa_windows(np.array([dithered(x) for x in windows]), *settings)
+        table = rqa_windows(np.array([dithered(x) for x in windows]), *settings)
+        if plot.by_rate:
+            warn_of_missed_rates(table[..., 0], plot.thresholds, points)
+        return table
     table = rqa_windows(windows, *settings)
     if plot.dither and len(missed := missed_rates(table[..., 0], plot.thresholds, points)):
         table[missed] = rqa_batch(windows[missed], plot._replace(dither=True), lines)

@@ -1,12 +1,14 @@
 """A fixed recurrence rate on coarsely quantised data."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
 
 from sklchaos import RQAFeatures
-from sklchaos.measures import cross_rqa, joint_rqa, recurrence_matrix, rqa
+from sklchaos.measures import cross_rqa, joint_rqa, recurrence_matrix, recurrence_network, rqa
 from tests.signals import noise
 
 PLOT = {"dimension": 2, "delay": 1}
@@ -55,6 +57,7 @@ def test_the_radius_gives_the_same_plot_with_dither():
     ],
     ids=["fine steps", "exact period", "staircase", "clipped"],
 )
+@pytest.mark.filterwarnings("ignore:No radius gives")
 def test_other_series_are_left_alone(x):
     assert_array_equal(recurrence_matrix(x, **PLOT), recurrence_matrix(x, dither=False, **PLOT))
 
@@ -72,3 +75,20 @@ def test_a_window_is_dithered_whatever_else_is_in_the_batch():
     expected = [list(vars(rqa(x, **PLOT)).values()) for x in X]
     assert_array_equal(RQAFeatures(**PLOT).fit_transform(X), expected)
     assert_allclose(RQAFeatures(**PLOT).fit_transform(7 - X / 128), expected)
+
+
+@pytest.mark.parametrize("length", [600, 5000])
+@pytest.mark.parametrize("measure", [rqa, recurrence_network, lambda x, **o: cross_rqa(x, x, **o)])
+def test_a_rate_that_dither_cannot_reach_is_warned_of(measure, length):
+    square, resting = np.arange(length) // 5 % 2, noise(length).clip(0.5)
+    for x in square, resting:
+        with pytest.warns(UserWarning, match="No radius gives recurrence_rate=0.05") as caught:
+            reached = measure(x, dimension=1).rr
+        assert reached > 0.4
+        assert f"{reached:.2g}" in str(caught[0].message)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        measure(square, dimension=1, dither=False)
+        measure(square, dimension=1, radius=0.5)
+        measure(np.round(noise(length)), dimension=1)
+        assert np.isnan(measure(np.ones(length), dimension=1).rr)

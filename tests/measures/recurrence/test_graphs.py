@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.ndimage import gaussian_filter1d
 
 from sklchaos import RecurrenceNetworkFeatures, VisibilityFeatures
 from sklchaos.measures import (
@@ -21,8 +22,8 @@ from tests.signals import logistic, noise, seeds
 KINDS = ["natural", "horizontal"]
 
 
-def assert_matches(result, adjacency):
-    for name, value in naive.measures(adjacency).items():
+def assert_matches(result, adjacency, allowed=None):
+    for name, value in naive.measures(adjacency, allowed).items():
         assert_allclose(getattr(result, name), value, rtol=1e-9, atol=1e-9, err_msg=name)
 
 
@@ -32,14 +33,16 @@ def assert_matches(result, adjacency):
     st.sampled_from([1e-9, 0.3, 1.5, 100.0]),
     st.sampled_from(["chebyshev", "euclidean", "manhattan"]),
     st.sampled_from([1, 2**21]),
+    st.sampled_from([1, 2, 7, 70]),
 )
-def test_network_matches_twin_in_any_blocks(seed, length, radius, metric, block):
+def test_network_matches_twin_in_any_blocks(seed, length, radius, metric, block, theiler):
     x, plot = noise(length, seed).cumsum(), {"dimension": 2, "delay": 2, "metric": metric}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_network, "_WORDS_IN_A_BLOCK", block)
-        result = recurrence_network(x, radius=radius, normalize=False, **plot)
+        result = recurrence_network(x, radius=radius, normalize=False, theiler=theiler, **plot)
     matrix = distances(x, **plot) < radius
-    assert_matches(result, matrix & ~np.eye(len(matrix), dtype=bool))
+    allowed = np.abs(np.subtract.outer(*[np.arange(len(matrix))] * 2)) >= theiler
+    assert_matches(result, matrix & allowed, allowed)
     assert result.rr == pytest.approx(matrix.mean())
 
 
@@ -57,6 +60,17 @@ def test_uniform_noise_fills_its_dimension(dimension):
     x = np.random.default_rng(0).uniform(size=(dimension, 4000))
     result = recurrence_network(x, dimension=1, recurrence_rate=0.003)
     assert result.transitivity_dimension == pytest.approx(dimension, rel=0.07)
+
+
+def test_neighbors_in_time_make_neither_smooth_noise_a_line_nor_a_cycle_a_plane():
+    def dimension(x, **options):
+        return recurrence_network(x, **options).transitivity_dimension
+
+    smooth = [gaussian_filter1d(noise((3, 3000), seed), 25) for seed in range(5)]
+    truth = dimension(noise((3, 3000)))
+    assert np.mean([dimension(x) for x in smooth]) == pytest.approx(truth, rel=0.12)
+    assert np.mean([dimension(x, theiler=1) for x in smooth]) < 0.75 * truth
+    assert dimension(np.sin(np.arange(3000) / 70)) == pytest.approx(1, abs=0.03)
 
 
 @pytest.mark.parametrize("kind", KINDS)
