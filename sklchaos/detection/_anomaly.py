@@ -32,6 +32,7 @@ from sklchaos.detection._anomaly_windows import (
     keeps_phase,
 )
 from sklchaos.detection._conditions import Conditions
+from sklchaos.detection._delays import delays_for
 from sklchaos.detection._normal_model import NormalModel, log_p_values
 from sklchaos.detection._waveforms import WaveformModel
 from sklchaos.features import ChaosFeatures
@@ -139,7 +140,7 @@ class ChaosAnomalyDetector(RecordingsMixin, OutlierMixin, BaseEstimator):
         self._waveforms = waveforms if waveforms.lengths else None
         # New data may meet a cycle at any phase, so windows at random ones set the threshold.
         if any_phase := not recordings.windowed and keeps_phase(signal, self.window_):
-            windows = Windows(recordings, self.window_, any_phase=True)
+            windows = Windows(recordings, self.window_, any_phase=True, delays=delays_for(signal))
             kept = self._training_windows(windows, needed)
         if codes is not None and 1 < codes.max() + 1 < needed:
             warnings.warn(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklchaos._core.batch import Batch
 from sklchaos._core.series import Floats, Indices, standardize
 from sklchaos._core.windows import Spans, cut_windows, window_of, window_starts
+from sklchaos.detection._delays import REACH, Delay
 from sklchaos.measures._signal import autocorrelation
 
 MIN_WINDOW, MAX_AUTO_WINDOW = 16, 8192
@@ -30,12 +31,19 @@ def choose_window(lengths: Indices, n_needed: int) -> int:
 class Windows:
     """Covers each recording with windows. The last is moved back, so that the end is judged too.
 
-    With ``any_phase``, one more starts at a random sample between each two.
+    With ``any_phase``, one more starts at a random sample between each two. In the channels that
+    have ``delays``, it starts at a random time between two samples.
     """
 
     def __init__(
-        self, recordings: Batch, window: int, step: int | None = None, any_phase: bool = False
+        self,
+        recordings: Batch,
+        window: int,
+        step: int | None = None,
+        any_phase: bool = False,
+        delays: dict[int, Delay] | None = None,
     ) -> None:
+        self.delays = delays
         self.recordings, self.window, self.cut = recordings, window, recordings
         if not recordings.windowed:
             recordings.require_length(window, f"window={window}", "Or fit with a shorter window.")
@@ -81,8 +89,19 @@ class Windows:
             if self.recordings.windowed:
                 yield with_history(self.cut[owner][number], 0, self.window, history)
             else:
-                signal = window_of(self.recordings[owner])
-                yield with_history(signal, self.starts[owner][number], self.window, history)
+                signal, start = window_of(self.recordings[owner]), self.starts[owner][number]
+                values = with_history(signal, start, self.window, history)
+                if self.delays and start % self.window:
+                    wider = with_history(signal, start, self.window + REACH, history + REACH)
+                    # A window at an end or beside a gap stays as it is.
+                    if (
+                        wider.size == values.size + 2 * REACH * len(values)
+                        and np.isfinite(wider).all()
+                    ):
+                        values, by = values.copy(), np.random.default_rng([owner, start]).random()
+                        for channel, delay in self.delays.items():
+                            values[channel] = delay(wider[channel], by - 0.5)
+                yield values
 
     def covariates(self, rows: Indices) -> Floats:
         table = self.recordings.covariates

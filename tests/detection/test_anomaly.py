@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import sawtooth
 from scipy.stats import zscore
 from sklearn.pipeline import make_pipeline
 
@@ -104,6 +105,21 @@ def test_the_rate_holds_at_phases_of_a_cycle_at_which_no_training_window_starts(
     detector = ChaosAnomalyDetector(preset="fast", window=48).fit([cycle(48 * 150, 0)])
     windows = detector.score_windows([cycle(480, start) for start in range(1, 24)])
     assert 0.005 < windows["anomaly"].mean() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("shape", "period", "level"),
+    [(np.sin, 25, 0.01), (np.sin, 8, 0.05), (np.sin, 37.3, 0), (sawtooth, 25, 0.01)],
+)
+def test_a_clean_cycle_may_start_between_two_samples(shape, period, level):
+    def cycle(length, start, size=1):
+        wave = size * shape(2 * np.pi * (start + np.arange(length)) / period)
+        return noise((2, length), int(100 * start)) * [[level], [1]] + np.outer([1, 0], wave)
+
+    detector = ChaosAnomalyDetector(preset="fast", window=200).fit([cycle(12_000, 0.3)])
+    starts = np.random.default_rng(0).uniform(1, 99, 40)
+    assert np.mean(detector.predict([cycle(200, start) for start in starts]) < 0) <= 0.15
+    assert np.all(detector.predict([cycle(200, start, 1.2) for start in starts]) < 0)
 
 
 def machine(speed, seed, fault=0.0, said=None):
