@@ -12,17 +12,17 @@ from sklchaos._core.checks import check_length
 from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.series import Floats, is_flat, standardize
-from sklchaos.detection._discords import SHORTEST_WINDOW, gather, sightings_in
+from sklchaos.detection._blocks import weak_blocks
+from sklchaos.detection._discords import SHORTEST_WINDOW, THRESHOLD, gather, sightings_in
 from sklchaos.detection._innovations import follows_the_rule
 from sklchaos.detection._series import Series, read_series
+from sklchaos.detection._timing import mistimed_cycles
 
 # The search takes about 15 microseconds and 400 bytes for each sample of a channel.
 MAX_LENGTH, MAX_SIZE = 2**24, 2**27
 MIN_LENGTH = 64
 # A channel's normal part counts if it has this share of the fullest channel's samples.
 LEAST_NORMAL_SHARE = 0.25
-# Few stationary series score above this. examples/benchmarks/discords.py checks it.
-THRESHOLD = 2.5
 # A stretch with this score in one channel may pass the threshold with the votes of others.
 EXAMINED = 2.0
 # So many stretches are listed even if they are ordinary.
@@ -83,8 +83,9 @@ def find_anomalies(
     """Find the strangest stretches of a series, at whatever length they have.
 
     Each window, of 4 samples or more, is matched with its nearest normal one by its values, its
-    shape and its texture. A stretch is strange if it has no close match at some of these, unless it
-    follows from the samples before it, as a drift or a rare orbit of chaos does. See
+    shape and its texture. A stretch is strange if it has no close match at some of these, or is far
+    stiller than any other, unless it follows from the samples before it, as a drift or a rare orbit
+    of chaos does. So is a cycle that comes early or late, and a slight but long shift in noise. See
     :doc:`/guide/anomalies`.
 
     Parameters
@@ -149,12 +150,15 @@ def find_anomalies(
 
 def _unexplained(z: Floats, n_normal: int, channel: str) -> list[tuple[Any, ...]]:
     """The sightings in one channel, less those of stretches that follow its rule of motion."""
-    seen = [(*sighting, channel) for sighting in sightings_in(z, n_normal)]
+    searches = sightings_in, weak_blocks
+    seen = [(*sighting, channel) for search in searches for sighting in search(z, n_normal)]
     stretches = gather(seen)
     strange = stretches[stretches["score"] > EXAMINED]
     spans = (strange[["start", "stop"]].to_numpy(np.intp) + n_normal).tolist()
     explained = set().union(*strange["members"][follows_the_rule(z, n_normal, spans)])
-    return [sighting for number, sighting in enumerate(seen) if number not in explained]
+    seen = [sighting for number, sighting in enumerate(seen) if number not in explained]
+    # The rule sees too few samples to know when a cycle is due.
+    return seen + [(*sighting, channel) for sighting in mistimed_cycles(z, n_normal)]
 
 
 def _longest_run(*channels: Floats) -> int:

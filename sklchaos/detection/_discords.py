@@ -2,6 +2,7 @@
 
 Each length and form gives a profile of such distances, as the matrix profile does for one. Its
 peaks are measured against its own lesser peaks, so a profile that is all noise has little say.
+A pause lies amid all other windows and matches itself, so stillness has a profile of its own.
 """
 
 from collections.abc import Iterator
@@ -13,7 +14,14 @@ import pandas as pd
 
 from sklchaos._core.series import Floats, Indices
 from sklchaos.detection._nearest import References
-from sklchaos.detection._views import FORMS, MAX_VALUES, ROUNDING, Views
+from sklchaos.detection._views import (
+    FORMS,
+    MAX_VALUES,
+    ROUNDING,
+    Views,
+    chance_step,
+    wandering_range,
+)
 
 SHORTEST_WINDOW = 4
 # The normal samples span at least this many of the longest window.
@@ -24,6 +32,12 @@ MAX_REFERENCES = 2**15
 RANK, PARTS = 4, 24
 # Distances below a quantile of a pilot sample are not worked out.
 FLOOR_QUANTILE, PILOT = 0.9, 128
+# A grid matters from this step on, in standard deviations.
+COARSE = 0.1
+# Chaos lingers too, but more briefly. A spread counts as at least this share of the usual one.
+SHORTEST_PAUSE, STILLEST = 64, 0.01
+# At one of its ends a pause is this many times stiller than the next window. A drift is not.
+ABRUPT = 2.0
 # Peaks of these ranks, counted from 1, set the ordinary height.
 ORDINARY_RANKS = np.array([2, 4, 8, 16, 32])
 # Peaks that are closer than two windows, or than this many samples, are one.
@@ -38,6 +52,11 @@ LEAST_SCATTER, SCATTER_OF_FEW = 0.2, 7.0
 # Scores add up as this power, so that one clear profile outweighs several vague ones.
 POWER = 2
 MAX_STRETCHES = 1000
+# Few stationary series score above this. examples/benchmarks/discords.py checks it.
+THRESHOLD = 2.5
+
+# The score, start, stop, window and form of a stretch that is strange in one way.
+Sighting = tuple[float, int, int, int, str]
 
 
 class Profile(NamedTuple):
@@ -50,8 +69,9 @@ class Profile(NamedTuple):
 
 def profiles(channel: Floats, n_normal: int) -> Iterator[tuple[int, str, Profile]]:
     """The first ``n_normal`` samples are the normal part. Starts count from its end."""
-    views, length = Views(channel), len(channel)
-    n_references = n_normal or length
+    length, n_references = len(channel), n_normal or len(channel)
+    views = Views(channel, wandering_range(channel, n_normal))
+    chance = chance_step(channel[:n_references])
     longest = min(n_references // MIN_WINDOWS, length - n_normal)
     windows = SHORTEST_WINDOW * 2 ** np.arange((longest // SHORTEST_WINDOW).bit_length())
     for window, form in product(windows.tolist(), FORMS):
@@ -73,14 +93,26 @@ def profiles(channel: Floats, n_normal: int) -> Iterator[tuple[int, str, Profile
         some = np.arange(PILOT) * pilot // PILOT
         usual = search(states[some], starts[some], window, rank)
         floor = max(float(np.quantile(usual, FLOOR_QUANTILE, method="lower")), ROUNDING)
+        if chance > COARSE:
+            # Most windows of counts have an exact twin, and one count more is nothing strange.
+            nudged = Views(channel + chance * (np.arange(length) % window == 1), views.free)
+            moves = nudged.states(starts, window, form)[some] - states[some]
+            floor = max(floor, float(np.median(np.linalg.norm(moves, axis=1))))
         distances = search(states, starts, window, rank, floor)
         if np.isfinite(distances).all():
             normal, distances = np.split(distances, [len(held_out)])
             yield window, form, Profile(own - n_normal, distances, held_out, normal, floor)
+        if form == "texture" and window >= SHORTEST_PAUSE:
+            spreads = views.spreads(starts, window)
+            least = STILLEST * spreads.mean() + chance / np.sqrt(window) + ROUNDING
+            stillness = 1 / (spreads + least)
+            floor = float(np.median(stillness[:pilot]))
+            normal, stillness = np.split(stillness.clip(floor), [len(held_out)])
+            yield window, "pause", Profile(own - n_normal, stillness, held_out, normal, floor)
 
 
-def sightings_in(channel: Floats, n_normal: int) -> Iterator[tuple[float, int, int, int, str]]:
-    """The score, start, stop, window and form of each stretch that some profile finds strange."""
+def sightings_in(channel: Floats, n_normal: int) -> Iterator[Sighting]:
+    """Each stretch that some profile finds strange."""
     for window, form, profile in profiles(channel, n_normal):
         starts, scores = profile.starts, strangeness(profile, window)
         raised = np.flatnonzero(scores > 0)
@@ -88,6 +120,12 @@ def sightings_in(channel: Floats, n_normal: int) -> Iterator[tuple[float, int, i
             if len(run):
                 top = scores[run].max()
                 first, last = starts[run[scores[run] >= top / 2][[0, -1]]]
+                if form == "pause":  # Only the windows that lie wholly within one are still.
+                    beside = np.searchsorted(starts, starts[run] + [[-window], [window]])
+                    falls = profile.distances[run] / profile.distances.take(beside, mode="clip")
+                    if falls.max() > ABRUPT:
+                        yield top, first, last + window, window, form
+                    continue
                 # Every window that touches an anomaly is raised, so the run is a window too long,
                 # except at an end of the series.
                 start = first + (window - 1) * (first > starts[0])

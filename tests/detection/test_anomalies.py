@@ -1,3 +1,6 @@
+from importlib.resources import files
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +11,10 @@ from sklchaos import Recording, find_anomalies
 from sklchaos._core.series import standardize
 from sklchaos.datasets import simulate
 from sklchaos.detection import _anomalies
+from sklchaos.detection._blocks import weak_blocks
 from sklchaos.detection._innovations import follows_the_rule
 from sklchaos.detection._nearest import References
+from sklchaos.detection._timing import mistimed_cycles
 from sklchaos.detection._views import Views
 from tests.naive import changes as naive
 from tests.signals import noise
@@ -136,19 +141,122 @@ def test_the_texture_of_a_ramp_is_its_step_at_each_scale():
     assert_allclose(np.exp(states[:, 1:5]), 1.05 * 0.01 * np.array([[1, 2, 4, 8]] * 2), atol=2e-5)
 
 
-@pytest.mark.parametrize(
-    "x",
-    [
-        noise(3000, 1).cumsum(),
-        np.exp(t / 700) * (1 + 0.05 * noise(3000)),
-        np.exp(-t / 700) * np.sin(t / 3) + 0.01 * noise(3000),
-    ],
-    ids=["random walk", "growth", "ring-down"],
-)
-def test_a_level_that_is_new_but_follows_from_the_past_is_no_anomaly(x, monkeypatch):
+def test_a_level_that_is_new_but_follows_from_the_past_is_no_anomaly(monkeypatch):
+    x = np.exp(-t / 700) * np.sin(t / 3) + 0.01 * noise(3000)
     assert not find_anomalies(x).table["anomaly"].any()
     monkeypatch.setattr(_anomalies, "EXAMINED", np.inf)
     assert find_anomalies(x).table["anomaly"].any()
+
+
+WANDERING = {
+    "random walk": noise(3000, 1).cumsum(),
+    "growth": np.exp(t / 700) * (1 + 0.05 * noise(3000)),
+    "warm-up": 5 * np.exp(-t / 300) + 0.1 * noise(3000),
+    "cycle on a trend": wave() + t / 500,
+}
+
+
+@pytest.mark.parametrize("name", WANDERING)
+def test_the_levels_that_a_series_wanders_to_are_no_anomaly(name):
+    assert not len(flagged(find_anomalies(WANDERING[name])))
+
+
+@pytest.mark.parametrize("name", ["random walk", "cycle on a trend"])
+def test_what_wanders_in_its_normal_part_may_go_on_but_not_leap(name):
+    x, normal = WANDERING[name].copy(), slice(0, 1500)
+    assert not len(flagged(find_anomalies(x, normal)))
+    assert_allclose(flagged(find_anomalies(x + 50 * x.std(), x)), [[0, 3000]], atol=20)
+    x[2000] += 12 * np.diff(x).std()
+    assert_allclose(flagged(find_anomalies(x, normal)), [[2000, 2001]], atol=4)
+
+
+@pytest.mark.parametrize("normal", [None, slice(0, 1500)])
+def test_counts_are_no_anomaly_until_one_is_far_too_high(normal):
+    random = np.random.default_rng(0)
+    for rate in 0.01, 0.03, 0.05, 0.3:
+        counts = random.poisson(rate, 3000)
+        assert not len(flagged(find_anomalies(counts, normal)))
+        counts[2000] = 12
+        assert_allclose(flagged(find_anomalies(counts, normal)), [[2000, 2001]], atol=4)
+
+
+def test_one_step_is_an_anomaly_in_a_square_wave():
+    x = 1.0 * (t % 50 < 25)
+    x[2010] = 0
+    assert_allclose(flagged(find_anomalies(x)), [[2010, 2011]], atol=4)
+
+
+@pytest.mark.parametrize("normal", [None, slice(0, 1500)])
+def test_a_pause_stands_out_among_pulses_of_all_sizes(normal):
+    for seed in range(3):
+        sizes, rates = (np.interp(t, t[::150], row) for row in noise((2, 20), seed))
+        x = np.exp(0.3 * sizes) * np.exp(np.sin(np.cumsum(1 + 0.1 * rates) / 12))
+        x[2000:2500] = np.median(x)
+        found = flagged(find_anomalies(x + 0.02 * noise(3000), normal))
+        assert (np.abs(found - [2000, 2500]).max(axis=1) < 150).any()
+
+
+@pytest.mark.parametrize("name", ["cycle", "noise"])
+def test_the_quiet_end_of_a_drift_is_no_pause(name):
+    for seed in range(3):
+        x = np.exp(t / 600) * (wave(seed) if name == "cycle" else 1 + 0.2 * noise(3000, seed))
+        assert "pause" not in find_anomalies(x).table.query("anomaly")["form"].tolist()
+
+
+@pytest.mark.parametrize("normal", [None, slice(0, 1000)])
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda x: x + 0.8, lambda x: 0.55 * x, lambda x: lfilter([0.8], [1, -0.6], x)],
+    ids=["level", "size", "colour"],
+)
+def test_a_slight_shift_in_noise_is_found_if_it_is_long(spoil, normal):
+    for seed in range(2):
+        x = noise(3000, seed).copy()
+        x[1800:2150] = spoil(x[1800:2150])
+        assert_allclose(flagged(find_anomalies(x, normal)), [[1800, 2150]], atol=90)
+
+
+def test_noisy_cycles_drifts_and_heavy_tails_have_no_weak_blocks():
+    for seed in range(8):
+        random, shocks = np.random.default_rng(seed), noise(3000, seed)
+        cycles = np.sin(np.outer(random.uniform(0.05, 0.4, 2), t)).sum(axis=0) + 0.2 * shocks
+        for x in cycles, (1 + t / 4000) * shocks, np.exp(shocks), random.poisson(0.05, 3000):
+            assert not list(weak_blocks(standardize(1.0 * x), 0))
+
+
+@pytest.mark.parametrize("normal", [None, slice(0, 4000)])
+def test_an_early_heartbeat_of_the_usual_shape_is_the_strangest(normal):
+    table = pd.read_csv(files("sktime.datasets") / "data" / "mitdb" / "mitdb.csv")
+    first = find_anomalies(table["data"].to_numpy(), normal).table.iloc[0]
+    assert (first["anomaly"], first["form"]) == (True, "rhythm")
+    assert table["label"][int(first["end"])]
+
+
+def test_a_rhythm_may_vary_drift_and_have_gaps():
+    for seed in range(4):
+        lengths = np.linspace(80, 50, 48) * np.exp(0.04 * noise(48, seed))
+        x = np.exp(-(np.subtract.outer(t, lengths.cumsum()) ** 2) / 8).sum(axis=1)
+        x += 0.03 * noise(3000, seed)
+        x[1000:1150] = np.nan
+        assert all(score < 2 for score, *_ in mistimed_cycles(x, 0))
+        skipped = int(lengths[:30].sum())
+        x[skipped - 10 : skipped + 10] = 0
+        score, start, stop, *_ = max(mistimed_cycles(x, 0))
+        assert score > 2.5
+        assert start < skipped < stop
+
+
+def test_chaos_without_noise_seldom_has_an_anomaly_but_for_a_fault():
+    false_alarms = beside_faults = 0
+    for system, seed in product(["moore_spiegel", "windmi", "lorenz", "logistic"], range(4)):
+        x = simulate(system, 5000, random_state=seed)[0]
+        false_alarms += len(flagged(find_anomalies(x))) > 0
+        x[3000:3100] += x.std()
+        is_fault = np.abs(flagged(find_anomalies(x)).mean(axis=1) - 3050) < 100
+        assert is_fault.any()
+        beside_faults += not is_fault.all()
+    assert false_alarms <= 1
+    assert beside_faults <= 2
 
 
 @pytest.mark.parametrize("x", [noise(3000), np.sin(t / 40) + 0.1 * noise(3000)])
