@@ -1,7 +1,7 @@
 """Band powers, the peak frequency and the slope of the background, from Welch's spectrum."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from itertools import pairwise
 from numbers import Real
@@ -22,6 +22,7 @@ from sklchaos.measures._signal import (
     excerpt,
     gram_polynomials,
     parabola_vertex,
+    pass_band,
     periodogram,
     spread_indices,
 )
@@ -46,11 +47,14 @@ MOST_ABOVE, RECORDINGS_LOOKED_AT = 0.95, 16
 # Peaks are taken out of the background's fit in this many rounds, if they lie this many mean
 # deviations above it.
 FIT_ROUNDS, PEAK_HEIGHT = 3, 2.0
+# A line through fewer bins has no scatter to judge a peak by.
+FEWEST_BINS = 3
 # The chance that some frequency of pure background counts as a rhythm.
 FALSE_PEAKS = 0.01
 VALUES_AT_ONCE = 2**20
 
 Bands = dict[str, tuple[float, float]]
+Spectrum = tuple[Floats, Floats]
 
 
 @with_constructor
@@ -84,6 +88,9 @@ class SpectralFeatures(WindowFeatures):
         The edges of each band.
     resolution_ : float
         The spacing in use.
+    slope_range_ : tuple of float
+        The frequencies over which the slope is fitted: those of the bands, inside any steep filter
+        that the recordings in ``fit`` have been through. NaN if that leaves less than an octave.
 
     Examples
     --------
@@ -122,8 +129,10 @@ class SpectralFeatures(WindowFeatures):
         self.bands_ = _choose_bands(self.bands, dt, np.median(lengths))
         self.segment_ = self._choose_segment(lengths.min())
         self.resolution_ = 1 / (self.segment_ * self.dt_)
+        edges, spectra = np.ravel([*self.bands_.values()]), list(self._spectra(recordings))
+        self.slope_range_ = _passed_range(spectra, float(edges.min()), float(edges.max()))
         if isinstance(self.bands, str) and self.bands == "auto":
-            self._warn_of_power_above(recordings)
+            _warn_of_power_above(spectra, edges.max())
 
     def _choose_segment(self, shortest: float) -> int:
         lows, highs = self.dt_ * np.array(list(self.bands_.values())).T
@@ -136,22 +145,12 @@ class SpectralFeatures(WindowFeatures):
         wanted = max(CYCLES / lowest, BINS / narrowest, shortest / FEWEST_SEGMENTS * (0 in lows))
         return round(max(min(wanted, shortest), 1 / coarsest))
 
-    def _warn_of_power_above(self, recordings: Batch) -> None:
-        """A machine may well be sampled at the rate of an EEG."""
-        top = max(high for _, high in self.bands_.values())
-        shares = []
+    def _spectra(self, recordings: Batch) -> Iterator[Spectrum]:
         for row in spread_indices(len(recordings), RECORDINGS_LOOKED_AT):
             part = np.asarray(excerpt(window_of(recordings[row]), 2**14), np.float64)
-            power = periodogram(standardize(part)).sum(axis=0)
-            is_above = np.fft.rfftfreq(part.shape[1], self.dt_) > top
-            shares.append(power[is_above].sum() / (power.sum() or 1))
-        if max(shares) > MOST_ABOVE:
-            warnings.warn(
-                f"SpectralFeatures took the bands of EEG, but up to {max(shares):.0%} of a "
-                f'recording\'s power lies above {top:g} Hz. Pass bands="octaves" to cover it, or '
-                'bands="eeg" if that is meant.',
-                stacklevel=3,
-            )
+            power = periodogram(standardize(part), np.hanning(part.shape[1]))
+            # The taper spreads the mean over the first two bins.
+            yield np.fft.rfftfreq(part.shape[1], self.dt_)[2:], np.nansum(power, axis=0)[2:]
 
     def _length_needed(self) -> tuple[int, str]:
         return self.segment_, f"these bands at a resolution of {self.resolution_:.3g}"
@@ -181,9 +180,32 @@ class SpectralFeatures(WindowFeatures):
             # Detrending empties bin 0 and lowers bin 1, and the last bin has no negative twin.
             bins = np.arange(1, (self.segment_ + 1) // 2)
             bins = bins[shares[-1, bins] > 0.49]
-            peak, values["slope"] = _peak_and_slope(power, bins, n_segments)
+            low, high = np.divide(self.slope_range_, self.resolution_)
+            is_passed = (bins > low - 0.51) & (bins < high + 0.51)
+            peak, values["slope"] = _peak_and_slope(power, bins, is_passed, n_segments)
             values["peak_frequency"] = peak * self.resolution_
         return np.column_stack([values[measure] for measure in self.measures_])
+
+
+def _passed_range(spectra: list[Spectrum], low: float, high: float) -> tuple[float, float]:
+    """The part of a range that every recording's filter passes, or NaN if little is left."""
+    # Short recordings show a filter only together, and one that few have had only alone.
+    together = [np.concatenate(parts) for parts in zip(*spectra, strict=True)]
+    lows, highs = zip(*(pass_band(*each) for each in [together, *spectra]), strict=True)
+    passed = max(low, *lows), min(high, *highs)
+    return passed if passed == (low, high) or passed[1] >= 2 * passed[0] else (np.nan, np.nan)
+
+
+def _warn_of_power_above(spectra: list[Spectrum], top: float) -> None:
+    """A machine may well be sampled at the rate of an EEG."""
+    share = max(power[hertz > top].sum() / (power.sum() or 1) for hertz, power in spectra)
+    if share > MOST_ABOVE:
+        warnings.warn(
+            f"SpectralFeatures took the bands of EEG, but up to {share:.0%} of a recording's power "
+            f'lies above {top:g} Hz. Pass bands="octaves" to cover it, or bands="eeg" if that is '
+            "meant.",
+            stacklevel=3,
+        )
 
 
 def _choose_bands(bands: Any, dt: float | None, length: float) -> Bands:
@@ -245,23 +267,29 @@ def _shares_of_bins(edges: Floats, size: int) -> Floats:
     return np.maximum(overlap, 0) / (stops - starts)
 
 
-def _peak_and_slope(power: Floats, bins: Indices, n_segments: int) -> tuple[Floats, Floats]:
-    """The strongest rhythm among the ``bins``, and the exponent of the power law under it."""
-    if np.sum(bins > 1) < 3:
+def _peak_and_slope(
+    power: Floats, bins: Indices, is_passed: Any, n_segments: int
+) -> tuple[Floats, Floats]:
+    """The strongest rhythm among the ``bins``, and the power law under those that are passed."""
+    if np.sum(bins > 1) < FEWEST_BINS:
         return np.full(len(power), np.nan), np.full(len(power), np.nan)
+    if np.sum(is_passed & (bins > 1)) < FEWEST_BINS:
+        peak, _ = _peak_and_slope(power, bins, bins > 0, n_segments)
+        return peak, np.full(len(power), np.nan)
+    is_fitted = is_passed & (bins > 1)
     logs = np.log(np.maximum(power, np.finfo(float).tiny))
     before, y, after = (logs[:, np.minimum(bins + k, logs.shape[1] - 1)] for k in (-1, 0, 1))
-    x, kept = np.log(bins), np.broadcast_to(bins > 1, y.shape)
+    x, kept = np.log(bins), np.broadcast_to(is_fitted, y.shape)
     for _ in range(FIT_ROUNDS + 1):
         weights = kept / kept.sum(axis=1, keepdims=True)
         dx, dy = (v - np.sum(weights * v, axis=1, keepdims=True) for v in (x, y))
         slope = np.sum(weights * dx * dy, axis=1) / np.sum(weights * dx * dx, axis=1)
         height = dy - slope[:, None] * dx
         spread = np.sum(weights * np.abs(height), axis=1, keepdims=True)
-        kept = (bins > 1) & ~(height > PEAK_HEIGHT * spread + 1e-9)
+        kept = is_fitted & ~(height > PEAK_HEIGHT * spread + 1e-9)
     # A bin of the background is chi-squared, with about two degrees of freedom a segment.
     chance = chdtri(2 * n_segments, FALSE_PEAKS / len(bins)) / chdtri(2 * n_segments, 0.5)
-    height -= np.median(height, axis=1, keepdims=True)
+    height -= np.median(height[:, is_passed], axis=1, keepdims=True)
     is_peak = (y >= before) & (y >= after)
     is_rhythm = is_peak & (height > np.log(chance))
     best = np.where(is_rhythm | ~is_rhythm.any(axis=1, keepdims=True), y, -np.inf).argmax(axis=1)

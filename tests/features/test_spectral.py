@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from sklchaos import Recording, SpectralFeatures
+from sklchaos import BandpassFilter, Recording, SpectralFeatures
 from sklchaos.features import UndefinedMeasureWarning
 
 TIME = np.arange(12_800) / 128
@@ -42,6 +42,36 @@ def test_a_rhythm_and_its_background_are_told_apart(exponent, frequency):
     row = measured(x + 0.3 * x.std() * np.sin(2 * np.pi * frequency * TIME))
     assert row["peak_frequency"] == pytest.approx(frequency, abs=0.05)
     assert row["spectral_slope"] == pytest.approx(exponent, abs=0.06)
+
+
+@pytest.mark.parametrize("exponent", [0, -1, -2])
+@pytest.mark.parametrize("band", [(0.5, 40), (1, 30), (4, 40)])
+@pytest.mark.parametrize("pieces", [1, 50])
+def test_a_filter_does_not_bend_the_slope(exponent, band, pieces):
+    x = BandpassFilter(1 / 128, *band).fit_transform([power_law(exponent)])[0]
+    slopes = SpectralFeatures(measures="slope", dt=1 / 128).fit_transform(x.reshape(pieces, -1))
+    assert slopes.mean() == pytest.approx(exponent, abs=0.2)
+
+
+def test_a_filter_that_few_recordings_have_had_makes_no_difference_between_them():
+    X = power_law(-1).reshape(4, -1)
+    X[:1] = BandpassFilter(1 / 128, 0.5, 30).fit_transform(X[:1])
+    assert np.ptp(SpectralFeatures(measures="slope", dt=1 / 128).fit_transform(X)) < 0.25
+
+
+@pytest.mark.parametrize("exponent", [0, -2, -4])
+def test_a_steep_background_or_a_tall_peak_is_no_filter(exponent):
+    x = power_law(exponent)
+    X = (x + x.std() * np.sin(2 * np.pi * 10 * TIME)).reshape(10, -1)
+    assert SpectralFeatures(dt=1 / 128).fit(X).slope_range_ == (1, 45)
+
+
+def test_a_narrow_filter_leaves_a_peak_and_no_slope():
+    x = BandpassFilter(1 / 128, 8, 12).fit_transform([NOISE + np.sin(2 * np.pi * 10 * TIME)])[0]
+    with pytest.warns(UndefinedMeasureWarning):
+        row = measured(x)
+    assert np.isnan(row["spectral_slope"])
+    assert row["peak_frequency"] == pytest.approx(10, abs=0.05)
 
 
 def test_the_peak_is_the_strongest_rhythm_and_not_the_sharpest():

@@ -10,6 +10,7 @@ from sklchaos.measures._signal._lines import (
     spectral_lines,
     waves,
 )
+from sklchaos.measures._signal._pass_band import pass_band
 from sklchaos.measures._signal._power_law import FEWEST_SEGMENTS, MIN_SCALING_LENGTH, segment_sizes
 from sklchaos.measures._signal._sampling import (
     GRID,
