@@ -284,3 +284,15 @@ def test_a_duration_is_a_channel_and_a_fitted_model_passes_over_a_clock():
 def test_a_path_is_sent_to_the_reader(door, path):
     with pytest.raises(ValueError, match="read_recording"):
         DOORS[door](path)
+
+
+def test_dropped_rows_are_not_closed_up_on_the_way_to_a_recording():
+    x = pd.Series(np.random.default_rng(0).normal(size=300), name="x")
+    kept = x.drop([40, 41, 200])
+    for door in lambda: sc.Recording(kept, 0.01), lambda: sc.read_recording(kept.to_frame()):
+        with pytest.raises(ValueError, match="does not rise evenly"):
+            door()
+    dated = kept.set_axis(pd.to_timedelta(10 * kept.index, unit="ms"))
+    with_clock = kept.to_frame().assign(time_ms=10 * kept.index)
+    for recording in sc.Recording(dated, 0.01), sc.read_recording(with_clock):
+        assert_array_equal(recording.signal[0], kept.reindex(x.index))

@@ -174,7 +174,7 @@ def _states_rate(X: Any) -> bool:
     first = next(iter(X), None) if isinstance(X, list | tuple) else X
     if isinstance(X, pd.DataFrame | np.ndarray):  # their rows are the recordings
         return False
-    return is_from_mne(first) or unpack(first)[1].dt is not None
+    return is_from_mne(first) or unpack(first, picks_by_name=True)[1].dt is not None
 
 
 def _check_axes(recordings: Batch) -> None:

@@ -15,18 +15,13 @@ from sklchaos._core.descriptions.matching import match_rows, trust_bare, with_mi
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import (
     as_recording,
+    as_samples,
     is_described,
     is_from_mne,
     mne_recordings,
-    refuse_path,
     unpack,
 )
-from sklchaos._core.descriptions.time_index import (
-    as_times,
-    on_grid,
-    refuse_clock_column,
-    with_time_index,
-)
+from sklchaos._core.descriptions.time_index import as_times, on_grid, with_time_index
 from sklchaos._core.finite import Marks, require_finite
 from sklchaos._core.lazy import LazySignal
 from sklchaos._core.series import Floats, channels_first, sole_recording
@@ -100,9 +95,7 @@ def _numbers(values: Any) -> Any:
         return values
     if isinstance(values, LazyWindows | LazySignal):
         return values
-    refuse_path(values[0] if isinstance(values, list | tuple) and values else values)
-    if np.ma.is_masked(values):
-        values = values.astype(np.float64).filled(np.nan)
+    values = as_samples(values)
     values = check_array(
         values, ensure_2d=False, allow_nd=True, ensure_all_finite=False, ensure_min_samples=0
     )
@@ -156,10 +149,7 @@ def _from_list(X: Any, wanted: Description | None, coarsest_dt: float | None) ->
         )
     if described[0]:
         rows = with_missing_channels(rows, wanted)
-    elif wanted is None or not is_named(wanted.channel_names):  # names would leave a clock out
-        for row in rows:
-            refuse_clock_column(row)
-    samples, descriptions = _unpacked(rows)
+    samples, descriptions = _unpacked(rows, wanted is not None and is_named(wanted.channel_names))
     shapes = {values.shape for values in samples}
     _check_rank(rank := max(map(len, shapes)) + 1)
     if any(0 in shape or not shape or (len(shape) == 3) != (rank == 4) for shape in shapes):
@@ -185,11 +175,11 @@ def _from_list(X: Any, wanted: Description | None, coarsest_dt: float | None) ->
     return Batch(items, rank - is_flat, context)
 
 
-def _unpacked(rows: Sequence[Any]) -> tuple[list[Any], list[Description]]:
+def _unpacked(rows: Sequence[Any], picks_by_name: bool) -> tuple[list[Any], list[Description]]:
     samples, descriptions = [], []
     for row, item in enumerate(rows):
         try:
-            values, description = unpack(item)
+            values, description = unpack(item, picks_by_name)
         except ValueError as error:
             name = item.name(row) if isinstance(item, Recording) else f"Recording {row}"
             raise ValueError(f"{name}: {error}") from None

@@ -13,12 +13,13 @@ from sklchaos._core.descriptions.marks import clean_runs, longest, with_gaps
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.descriptions.sources import (
     as_recording,
+    as_samples,
     describe,
     is_described,
     is_from_mne,
     unpack,
 )
-from sklchaos._core.descriptions.time_index import on_grid, refuse_clock_column, with_time_index
+from sklchaos._core.descriptions.time_index import on_grid, with_time_index
 from sklchaos._core.jit import also_in_kernels
 
 Floats = NDArray[np.float64]
@@ -68,13 +69,10 @@ def channels_first(x: Any, way_out: str = "time is the last axis") -> Any:
 
 
 def _as_floats(x: Any, whole: bool) -> Floats:
-    refuse_clock_column(x := sole_recording(x))
-    values, _ = unpack(x)
+    values, _ = unpack(x := sole_recording(x))
     if isinstance(x, Recording) and x.is_marked:
         values = _clean_part(x, values, whole)
-    if np.ma.is_masked(values):
-        values = values.astype(np.float64).filled(np.nan)
-    values = np.asarray(values)
+    values = np.asarray(as_samples(values))
     if np.iscomplexobj(values):
         raise ValueError("The series is complex. Pass its modulus or its real part.")
     return np.asarray(values, dtype=np.float64)
@@ -118,7 +116,6 @@ def one_recording(x: Any) -> Recording:
     x = sole_recording(x)
     if isinstance(x, Recording):
         return with_gaps(x)
-    refuse_clock_column(x)
     values, known = unpack(x)
     if np.ma.is_masked(values) or getattr(values, "dtype", np.dtype(object)).kind not in "fiu":
         values = _as_floats(values, whole=True)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sklchaos._core.checks import check_positive
 from sklchaos._core.descriptions.marks import checked_annotations, is_bad, marked_spans
+from sklchaos._core.descriptions.time_index import on_grid, refuse_broken_count, with_time_index
 from sklchaos._core.descriptions.units import stated_unit
 from sklchaos._core.lazy import LazySignal
 from sklchaos._core.windows import LazyWindows, Spans
@@ -97,6 +98,8 @@ class Recording:
         missing_channels: str | Sequence[str] = (),
         spans: Spans | None = None,
     ) -> None:
+        if isinstance(signal, pd.Series) and dt is not None and times is None:
+            signal = _without_skips(signal)
         values, names = _signal_and_names(signal, channel_names, is_cut=spans is not None)
         vars(self).update(
             signal=values,
@@ -170,6 +173,14 @@ def _in_order(times: Any) -> NDArray[np.float64]:
     if times.dtype.kind not in "fiu" or not np.all(times[1:] >= times[:-1]):
         raise ValueError("times must be seconds that never fall. Sort the events by their time.")
     return times
+
+
+def _without_skips(series: pd.Series) -> pd.Series:
+    """The samples of a wave, with NaN for the times that its index lacks."""
+    if (timed := with_time_index(series)) is not None:
+        return on_grid(timed).values
+    refuse_broken_count(series.index)
+    return series
 
 
 def _signal_and_names(signal: Any, names: Any, is_cut: bool) -> tuple[Any, list[str]]:

@@ -10,7 +10,12 @@ import pandas as pd
 from sklchaos._core.descriptions.description import Description
 from sklchaos._core.descriptions.marks import with_gaps
 from sklchaos._core.descriptions.recording import Recording, default_names
-from sklchaos._core.descriptions.time_index import on_grid, refuse_broken_count, with_time_index
+from sklchaos._core.descriptions.time_index import (
+    on_grid,
+    refuse_broken_count,
+    refuse_clock_column,
+    with_time_index,
+)
 from sklchaos._core.descriptions.units import split_unit
 
 # The codes of the FIFF format for the units in which MNE holds its samples.
@@ -77,16 +82,18 @@ def as_recording(item: Any) -> Any:
     return recordings[0]
 
 
-def unpack(item: Any) -> tuple[Any, Description]:
+def unpack(item: Any, picks_by_name: bool = False) -> tuple[Any, Description]:
     """The samples of one recording with time last, and what it says of them.
 
-    A time index is sorted. Its holes, and the spans that are marked bad, are NaN.
+    A time index is sorted. Its holes, and the spans that are marked bad, are NaN. A clock among
+    the columns is refused, unless the caller ``picks_by_name``, and so leaves it out.
     """
     if isinstance(item, Recording):
         return with_gaps(item).signal, describe(item)
     if type(item) is np.ndarray:
         return item, _UNKNOWN
-    refuse_path(item)
+    if not picks_by_name:
+        refuse_clock_column(item)
     dt = None
     if (timed := with_time_index(item)) is not None:
         item, dt = on_grid(timed)
@@ -100,12 +107,16 @@ def unpack(item: Any) -> tuple[Any, Description]:
     return _samples(item).T, Description(names, dt, units if any(units) else None)
 
 
-def refuse_path(x: Any) -> None:
-    if isinstance(x, os.PathLike) or (isinstance(x, str) and os.path.splitext(x)[1][1:2].isalpha()):
+def as_samples(x: Any) -> Any:
+    """What is about to become an array of numbers, with NaN for what a mask hides."""
+    first = x[0] if isinstance(x, list | tuple) and x else x
+    is_name = isinstance(first, str) and os.path.splitext(first)[1][1:2].isalpha()
+    if is_name or isinstance(first, os.PathLike):
         raise ValueError(
-            f"{os.fspath(x)!r} is the name of a file, and this takes samples. Pass "
+            f"{os.fspath(first)!r} is the name of a file, and this takes samples. Pass "
             "read_recording(path), or for a folder ChaosDatasetLoader(folder).load().recordings."
         )
+    return x.astype(np.float64).filled(np.nan) if np.ma.is_masked(x) else x
 
 
 def describe(recording: Recording) -> Description:

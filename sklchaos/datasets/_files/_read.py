@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.descriptions.recording import Recording
+from sklchaos._core.descriptions.time_index import refuse_broken_count
 from sklchaos._core.descriptions.units import unit_factor
 from sklchaos._core.resampling import resampling_ratio
 from sklchaos.datasets._files import _bids as bids
@@ -154,6 +155,9 @@ def read_all(source: Any, options: ReadOptions) -> list[Reading]:
     column = next((name for name in (options.target, "trial_type", "value") if name in names), None)
     readings = read_source(source, replace(options, needs_columns=False) if column else options)
     first = readings[0].recording
+    is_table = isinstance(source, pd.Series | pd.DataFrame)
+    if is_table and not readings[0].timing and first.signal.shape[-1] == len(source):
+        refuse_broken_count(source.index)  # nothing else would show the rows that were dropped
     if channels is not None:
         first = bids.without_bad_channels(first, channels, options.channels is not None)
     if events is not None and events.rows and column:
