@@ -23,7 +23,7 @@ from sklchaos.measures._fractal import (
     multifractal_dfa,
     rescaled_range,
 )
-from sklchaos.measures._signal import MIN_SCALING_LENGTH
+from sklchaos.measures._signal import MIN_SCALING_LENGTH, segment_sizes
 
 MEASURES = ("dfa", "multifractal", "rescaled_range", "higuchi", "correlation")
 
@@ -127,13 +127,17 @@ class FractalFeatures(WindowFeatures):
             case _:
                 return [self._values(measure, x) for x in rows]
 
+    def _sizes(self, x: Floats) -> Sequence[int]:
+        """Stated scales draw no warning of a bent curve, whose slope still describes a window."""
+        return segment_sizes(self.scales, len(x), smallest=3)
+
     def _values(self, measure: str, x: Floats) -> list[float]:
         match measure:
             case "multifractal":
-                result = multifractal_dfa(x, q=self.q_, scales=self.scales, degree=self.degree)
+                result = multifractal_dfa(x, q=self.q_, scales=self._sizes(x), degree=self.degree)
                 return [*result.hurst, result.width]
             case "rescaled_range":
-                return [rescaled_range(x, scales=self.scales)]
+                return [rescaled_range(x, scales=self._sizes(x))]
             case _:
                 estimate = correlation_dimension(
                     x, dimension=self.dimension, delay=self.delay, theiler=self.theiler

@@ -14,6 +14,7 @@ from sklchaos.measures._fractal._fluctuations import (
     log_moments,
     segment_variances,
 )
+from sklchaos.measures._fractal._straightness import half_slopes, warn_unless_power_law
 from sklchaos.measures._signal import segment_sizes, slope
 
 MAX_DEGREE = 5
@@ -58,9 +59,7 @@ class DFAResult:
         Where they differ much, as for a rhythm or a crossover, no one power law holds, and
         ``alpha`` depends on the scales.
         """
-        with np.errstate(divide="ignore"):
-            curve, count = np.log([self.scales, self.fluctuations]), len(self.scales) // 2 + 1
-        return slope(*curve[:, :count].copy()), slope(*curve[:, -count:].copy())
+        return half_slopes(self.scales, self.fluctuations)
 
     def __float__(self) -> float:
         return self.alpha
@@ -124,7 +123,8 @@ def dfa(x: ArrayLike, *, scales: Sequence[int] | None = None, degree: int = 1) -
     x : array-like of shape (time,)
         The series; at least 64 samples with the default scales.
     scales : sequence of int, optional
-        The segment sizes. By default 16, evenly spaced in the log, from 10 to ``time / 4``.
+        The segment sizes. By default 16, evenly spaced in the log, from 10 to ``time / 4``. A
+        warning then says if they are too close together, or if no one power law holds over them.
     degree : int, default=1
         Degree of the polynomial, from 1 to 5.
 
@@ -144,6 +144,8 @@ def dfa(x: ArrayLike, *, scales: Sequence[int] | None = None, degree: int = 1) -
     series = as_series(x)
     sizes = _sizes(scales, len(series), degree)
     alphas, curves = fluctuation_curves(series[None], sizes, int(degree))
+    if scales is None:
+        warn_unless_power_law(sizes, curves[0])
     return DFAResult(float(alphas[0]), sizes, curves[0])
 
 
@@ -194,6 +196,8 @@ def multifractal_dfa(
     sizes = _sizes(scales, len(series), degree)
     variances = (segment_variances(series, size, int(degree)) for size in sizes.tolist())
     curves, derivatives = np.stack([log_moments(v, moments) for v in variances], axis=-1)
+    if scales is None:
+        warn_unless_power_law(sizes, fluctuation_curves(series[None], sizes, int(degree))[1][0])
     log_sizes = np.log(sizes)
     hurst = np.array([slope(log_sizes, curve) for curve in curves])
     singularities = np.array([slope(log_sizes, curve) for curve in derivatives])

@@ -1,5 +1,7 @@
 """Higuchi's fractal dimension."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,6 +13,8 @@ from sklchaos.measures._signal import slope
 MAX_DELAY = 10_000
 # Mean steps below this share of the series' spread are the rounding residue of an exact repeat.
 NO_STEP = 1e-10
+# White noise exceeds 2 by less than this over the root of its length: four standard deviations.
+CHANCE_EXCESS = 1.1
 # The weights repeat after this many delays, so that whole vector registers are summed at a time.
 _PERIODS = 32
 # Loads bound the speed, so this many steps share the load of their weight.
@@ -44,7 +48,15 @@ def higuchi_dimension(x: ArrayLike, *, max_delay: int = 10) -> float:
     """
     series = as_series(x)
     check_length(len(series), *higuchi_length_needed(max_delay))
-    return higuchi_dimensions(series[None], int(max_delay)).item()
+    dimension: float = higuchi_dimensions(series[None], int(max_delay)).item()
+    if dimension > 2 + CHANCE_EXCESS / len(series) ** 0.5:
+        warnings.warn(
+            f"No curve has a dimension of {dimension:.2f}. The series comes back to its values "
+            f"within max_delay={max_delay} samples, as a rhythm does. Keep max_delay below a "
+            "quarter of its period.",
+            stacklevel=2,
+        )
+    return dimension
 
 
 def higuchi_length_needed(max_delay: int) -> tuple[int, str]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import FLAT_SPREAD, Floats, as_series
 from sklchaos.measures._fractal._fluctuations import in_safe_units
+from sklchaos.measures._fractal._straightness import warn_unless_power_law
 from sklchaos.measures._signal import segment_sizes, slope
 
 
@@ -25,7 +26,8 @@ def rescaled_range(
     x : array-like of shape (time,)
         The series; at least 64 samples with the default scales.
     scales : sequence of int, optional
-        The segment sizes. By default 16, evenly spaced in the log, from 10 to ``time / 4``.
+        The segment sizes. By default 16, evenly spaced in the log, from 10 to ``time / 4``, with
+        the warnings of :func:`dfa`.
     corrected : bool, default=True
         Whether to measure the growth against that expected of white noise [Anis1976]_. Without
         this, white noise gives about 0.56 at 1,000 samples.
@@ -48,6 +50,8 @@ def rescaled_range(
     ratios = np.array([_mean_ratio(series, size) for size in sizes])
     if corrected:
         ratios *= [np.sqrt(size) / _white_noise_ratio(size) for size in sizes]
+    if scales is None:
+        warn_unless_power_law(sizes, ratios)
     return slope(np.log(sizes), np.log(ratios))
 
 

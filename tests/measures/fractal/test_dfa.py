@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklchaos.measures import dfa, multifractal_dfa
+from sklchaos import FractalFeatures
+from sklchaos.datasets import colored_noise
+from sklchaos.measures import dfa, multifractal_dfa, rescaled_range
 from tests.naive import fractal as naive
 
 NOISE = np.random.default_rng(0).normal(size=100_000)
@@ -88,3 +90,22 @@ def test_a_bent_curve_shows_in_the_result():
     rhythm = dfa(np.sin(np.arange(20_000) / 40))
     assert rhythm.half_slopes == pytest.approx((2, 0), abs=0.2)
     assert f"{rhythm.half_slopes[1]:.2f} at large" in repr(rhythm)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("measure", [dfa, multifractal_dfa, rescaled_range])
+def test_a_slope_that_is_no_exponent_draws_a_warning(measure):
+    rhythm = np.sin(np.arange(2000) / 10) + 0.2 * NOISE[:2000]
+    with pytest.warns(UserWarning, match="No one power law"):
+        measure(rhythm)
+    with pytest.warns(UserWarning, match="mostly chance"):
+        measure(NOISE[:100])
+    measure(rhythm, scales=[10, 30, 100, 300])
+    for seed, length in enumerate([200, 1000, 5000] * 4):
+        measure(colored_noise(length, beta=seed % 4 * 0.6, random_state=seed))
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_columns_describe_a_rhythm_without_a_warning():
+    rhythm = np.sin(np.arange(2000) / 10) + 0.2 * NOISE[:2000]
+    FractalFeatures(measures=["dfa", "multifractal", "rescaled_range"]).fit_transform([rhythm])

@@ -20,3 +20,12 @@ def test_a_line_has_dimension_one():
 
 def test_a_short_period_has_no_dimension():
     assert np.isnan(higuchi_dimension(np.sin(np.arange(400) * np.pi / 4)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_dimension_above_two_draws_a_warning_unless_it_is_chance():
+    rhythm = np.sin(np.arange(1000) * 0.7)
+    with pytest.warns(UserWarning, match="No curve has"):
+        higuchi_dimension(rhythm)
+    assert higuchi_dimension(rhythm, max_delay=2) < 1.1
+    assert max(map(higuchi_dimension, np.random.default_rng(0).normal(size=(50, 100)))) > 2.02
