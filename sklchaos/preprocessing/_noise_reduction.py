@@ -1,5 +1,6 @@
 """Nonlinear noise reduction, as a function and as a step of a pipeline."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY
@@ -18,6 +19,8 @@ from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, Indices, as_channels, standardize
 from sklchaos._core.storage.stored import CHANGED_SINCE_2
 from sklchaos._core.windows import equal_parts
+from sklchaos.measures._nonlinearity import surrogate_test
+from sklchaos.measures._signal import excerpt, periodogram
 from sklchaos.measures._state_space import (
     NO_NOISE,
     choose_projection,
@@ -38,6 +41,11 @@ LEAST_NOISE = 0.01
 # Choosing the settings takes longer than cleaning. So a stretch takes those of an earlier one whose
 # noise, and whose steps over these lags, are the same within this share.
 LAGS, ALIKE = (1, 2, 4, 8, 16, 32), 0.25
+# To lose less than this share of its size does a random signal no harm that is worth a warning.
+HARMLESS = 0.1
+# Whether it is random is judged on so many samples. The top of a flat spectrum seems to slope, and
+# a linear process to follow a rule, with these chances.
+JUDGED, SLOPE_CHANCE, RULE_CHANCE = 4000, 0.01, 0.05
 
 
 class Settings(NamedTuple):
@@ -181,6 +189,13 @@ def _clean_all(
     traits = list(parallel_map(partial(_traits, noise=settings.noise), samples, n_jobs))
     models = _first_alike(stretches, traits)
     firsts = sorted(set(models.values()))
+    if not settings.noise and any(_is_random(samples[k], traits[k][0]) for k in firsts):
+        warnings.warn(
+            "Some series follow no rule that can be found, and their spectrum has no flat floor of "
+            "white noise. What was taken for noise may be their own fast changes. If you know the "
+            "noise level, give it as noise=. Otherwise leave them as they are, or use a filter.",
+            stacklevel=3,
+        )
     trials = ((samples[k], traits[k][0]) for k in firsts)
     choices = parallel_map(partial(_choose, settings=settings), trials, n_jobs)
     chosen = dict(zip(firsts, choices, strict=True))
@@ -237,6 +252,20 @@ def _first_alike(stretches: list[Stretch], traits: list[Floats]) -> dict[int, in
             if models[k] == k:
                 earlier.append(k)
     return models
+
+
+def _is_random(samples: Any, noise: float) -> bool:
+    """Whether neither a floor in the spectrum nor a rule sets the noise apart from the signal."""
+    from scipy import signal, stats
+
+    if noise < HARMLESS:
+        return False
+    z = standardize(np.array(excerpt(samples, JUDGED), dtype=np.float64))
+    # A short taper keeps the frequencies independent.
+    top = periodogram(z, signal.get_window(("tukey", 0.1), len(z)))[len(z) // 4 :]
+    if not stats.spearmanr(np.arange(len(top)), top).pvalue < SLOPE_CHANCE:
+        return False
+    return surrogate_test(z, n_surrogates=round(1 / RULE_CHANCE) - 1).pvalue > RULE_CHANCE
 
 
 def _choose(trial: tuple[Any, float], settings: Settings) -> tuple[int, int]:

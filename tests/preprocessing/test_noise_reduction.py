@@ -6,7 +6,7 @@ from scipy.ndimage import uniform_filter1d
 
 from sklchaos import Recording
 from sklchaos._core.series import standardize
-from sklchaos.datasets import simulate
+from sklchaos.datasets import colored_noise, simulate
 from sklchaos.measures._state_space import noise_level, project_locally
 from sklchaos.preprocessing import NoiseReducer, _noise_reduction, reduce_noise
 from tests.naive import noise_reduction as naive
@@ -101,3 +101,13 @@ def test_a_quiet_regime_amid_loud_noise_is_kept_and_the_loud_one_cleaned():
     errors = reduce_noise(noisy) - x
     assert errors[2000:3000].std() < 0.003
     assert errors[:2000].std() < 0.12
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_random_signal_draws_a_warning_and_a_rule_or_a_floor_does_not():
+    pink = colored_noise(4000, beta=1, random_state=0)
+    with pytest.warns(UserWarning, match="follow no rule"):
+        reduce_noise(pink, dimension=5, n_neighbors=15)
+    reduce_noise(pink, dimension=5, n_neighbors=15, noise=0.1)
+    for x in clean_and_noisy("henon", 2000, 0.2)[1], np.sin(np.arange(2000) / 3) + noise(2000) / 3:
+        reduce_noise(x, dimension=5, n_neighbors=15)

@@ -5,6 +5,8 @@ no form of their own, and in any band their size fades and swells by Rayleigh's 
 drives itself keeps its size, or has a form, or comes in bouts.
 """
 
+from collections.abc import Iterator
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -22,33 +24,49 @@ MIN_SIZES = 8
 # The mean logarithm of noise's power is within this of Rayleigh's, and within the second over the
 # root of the number of sizes. Its third moment, which shows a form, is below a share of that.
 MAX_DEPARTURE, SCATTER, SKEW_SHARE = 0.25, 2.0, 0.4
+# Few waves of noise stray further by chance, though seldom by this many times those limits. Waves
+# of one size, whose departure is Euler's constant, stray further still.
+DOUBTFUL = 1.8
 
 
-def is_filtered_noise(signal: Any, events: Events) -> bool:
+class Likeness(Enum):
+    """How much waves look like filtered noise."""
+
+    NONE, POSSIBLE, PLAIN = range(3)
+
+
+def likeness_to_noise(signal: Any, events: Events) -> Likeness:
     """Whether every channel looks like Gaussian noise wherever it has usable cycles."""
     if len(events.times) < MIN_SIZES:
-        return False
+        return Likeness.NONE
     times, period = events.times[events.usable], float(np.median(np.diff(events.times)))
     parts = equal_parts(signal.shape[1], round(PART_CYCLES * period))
     parts = parts[np.diff(np.searchsorted(times, parts))[:, 0] > 0]
     # The more parts there are, the further one of them strays by chance.
     scatter = SCATTER * (1 + 0.15 * np.log(len(parts) * len(signal)))
-    return all(_is_gaussian(x, period, scatter) for part in parts for x in read(signal, *part)[0])
+    likeness = Likeness.PLAIN
+    for x in (x for part in parts for x in read(signal, *part)[0]):
+        for straying, sizes in _strayings(x, period, scatter):
+            if straying > DOUBTFUL:
+                return Likeness.NONE
+            if straying > 1 or sizes < MIN_SIZES:
+                likeness = Likeness.POSSIBLE
+    return likeness
 
 
-def _is_gaussian(x: Floats, period: float, scatter: float) -> bool:
+def _strayings(x: Floats, period: float, scatter: float) -> Iterator[tuple[float, float]]:
+    """For each band: how far it is from Gaussian, over the limit, and its independent sizes."""
     spectrum = np.fft.rfft(x - np.linspace(x[0], x[-1], len(x)))
     octaves = np.log2(np.maximum(np.arange(len(spectrum)), 0.01) * period / len(x))
     for gain in np.exp(-0.5 * (octaves / NARROW) ** 2), 1 + np.tanh(3 * (octaves + BELOW)):
         powers = np.abs(gain * spectrum) ** 2
         if not powers.any():
-            return False
+            yield np.inf, 0
+            return
         sizes = 2 * powers.sum() ** 2 / np.sum(powers**2)
         analytic = np.fft.ifft(gain * spectrum, len(x))[round(period) : -round(period)]
         analytic /= np.sqrt(np.mean(np.abs(analytic) ** 2))
         power = np.abs(analytic) ** 2
         departure = abs(np.mean(np.log(power + 1e-30)) + np.euler_gamma)
         skew, limit = abs(np.mean(power * analytic)), min(MAX_DEPARTURE, scatter / np.sqrt(sizes))
-        if sizes < MIN_SIZES or departure > limit or skew > SKEW_SHARE * limit:
-            return False
-    return True
+        yield max(departure, skew / SKEW_SHARE) / limit, sizes

@@ -1,6 +1,7 @@
 """Finding the cycles of a signal, whatever its kind."""
 
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from sklchaos._core.series import agreed_dt, one_recording
 from sklchaos.measures._cycles._any import rhythm_detector
 from sklchaos.measures._cycles._ecg import ecg_detector
 from sklchaos.measures._cycles._events import Detector, Events, detect
-from sklchaos.measures._cycles._fading import is_filtered_noise
+from sklchaos.measures._cycles._fading import Likeness, likeness_to_noise
 from sklchaos.measures._cycles._kinds import NAMES
 from sklchaos.measures._cycles._polarity import MIN_ECG_RATE, check_ecg_dt
 from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE, pulse_detector
@@ -41,6 +42,10 @@ REASONS = {
 FADING = (
     "Its waves fade and swell at random, as those of filtered noise do. To time them all the same, "
     "give their period."
+)
+MAY_BE_NOISE = (
+    "These waves fade and swell, and cannot be told from filtered noise. A longer signal may "
+    'decide it. If you know that they are a rhythm, give their period, with kind="any".'
 )
 
 
@@ -134,8 +139,12 @@ def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> C
     events = detect(searched, detector) if detector else Events.none()
     if not _is_beyond_chance(events, kind):
         events = Events.none()
-    elif kind != "ecg" and period is None and is_filtered_noise(searched, events):
-        events, reason = Events.none(), FADING
+    elif kind != "ecg" and period is None:
+        likeness = likeness_to_noise(searched, events)
+        if likeness is Likeness.PLAIN:
+            events, reason = Events.none(), FADING
+        elif likeness is Likeness.POSSIBLE:
+            warnings.warn(MAY_BE_NOISE, stacklevel=3)
     name = recording.channel_names[channels[0]]
     units = recording.units and [recording.units[channels[0]]]
     return Cycles(

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -293,3 +294,15 @@ def test_a_rhythm_whose_size_varies_is_no_noise():
     two_tones = np.sin(np.arange(3000) / 5) + np.sin(np.arange(3000) / 5.6)
     for x in shaped, two_tones, np.cos(phase) + 0.6 * noise(len(phase)):
         assert len(find_cycles(x)) > 60
+
+
+def test_a_few_waves_of_noise_draw_a_warning_and_a_few_of_a_rhythm_do_not(recwarn):
+    warnings.simplefilter("always")
+    sections, t = butter(4, (9, 11), "bandpass", fs=100, output="sos"), np.arange(250)
+    for seed in range(10):
+        assert len(find_cycles(np.sin(t * 0.6) + 0.3 * noise(250, seed), 0.01))
+    assert not recwarn
+    timed = sum(
+        len(find_cycles(sosfilt(sections, noise(750, k))[500:], 0.01)) > 0 for k in range(10)
+    )
+    assert len([w for w in recwarn if "filtered noise" in str(w.message)]) >= max(timed - 1, 4)
