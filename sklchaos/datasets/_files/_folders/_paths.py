@@ -200,13 +200,18 @@ def _may_count_takes(level: Level, names: Sequence[Name], labels: Sequence[Any])
     """Whether the folders differ by a number that could be that of a take or a visit.
 
     It is a subject's only if each holds several takes or tasks, and no file has another name.
+    A bare count that begins again in each class does not say whether two firsts are one subject.
     """
     prefixes = [re.sub(r"\d+", "", folder) for folder in level]
     if prefixes == level or not is_nested(labels or [None] * len(level), prefixes):
         return False
     words = re.findall(r"[^\W\d_]+", " ".join(_stems(level, names, labels)).lower())
     is_take = (w in CLASS_WORDS or any(map(OCCASION.fullmatch, (w, f"{w}1"))) for w in words)
-    return len(set(level)) == len(set(names)) or not all(is_take)
+    pairs = zip(names, level, strict=True)
+    places = [name.parts[: name.parts.index(f) + 1] if f in name.parts else f for name, f in pairs]
+    is_in_classes = bool(labels) and is_nested(places, labels)
+    begins_again = is_in_classes and not any(prefixes) and not is_nested(level, labels)
+    return begins_again or len(set(places)) == len(set(names)) or not all(is_take)
 
 
 def _are_unrelated(level: Level, labels: Sequence[Any]) -> bool:
