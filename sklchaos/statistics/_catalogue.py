@@ -91,7 +91,7 @@ _WHOLE_CLASSES = {
     "Segmenter": Measure("cutting into windows", None),
     "SpectralFeatures": Measure(
         "the spectrum from detrended, half-overlapping Hann segments",
-        ("bands", "resolution", "decibels"),
+        ("bands", "resolution", "slope_range", "decibels"),
         "Welch, 1967",
     ),
 }  # fmt: skip

@@ -100,9 +100,8 @@ def _step(step: Any) -> list[str]:
         return [words for _, part in parts if hasattr(part, "fit") for words in _step(part)]
     values, phrases = frozen(step).get_params(deep=False), []
     # These say in full what a name or a number stands for.
-    values |= {
-        name: getattr(step, f"{name}_") for name in ("bands", "scales") if hasattr(step, f"{name}_")
-    }
+    learnt = (name for name in ("bands", "scales", "slope_range") if hasattr(step, f"{name}_"))
+    values |= {name: getattr(step, f"{name}_") for name in learnt}
     for words, names, source in measures_of(step):
         settings = ", ".join(
             _setting(name, values) for name in names or () if values[name] is not None
