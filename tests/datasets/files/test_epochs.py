@@ -178,7 +178,8 @@ def test_dropping_overlap_and_background():
         [60, 90, 120], "N2"
     )
     assert labelled(load_epochs(NIGHT, 50, step=10, classes=["N2"])) == {90: "N2", 100: "N2"}
-    rest = load_epochs(NIGHT, 60, classes=["N2"], background="other")
+    with pytest.warns(UserWarning, match="No epoch is N2"):
+        rest = load_epochs(NIGHT, 60, classes=["N2"], background="other")
     assert labelled(rest) == {0: "other"}
     with pytest.warns(UserWarning, match="background="):
         load_epochs(NIGHT, 30, annotations=EVENTS[2:3])
@@ -397,3 +398,9 @@ def test_a_stray_code_among_numbered_stages_is_asked_about():
         load_epochs(NIGHT, 30, annotations=events)
     for classes in ["0", "2", "5"], ["0", "2", "5", "9"]:
         assert load_epochs(NIGHT, 30, annotations=events, classes=classes).target_names == classes
+
+
+def test_events_that_label_no_epoch_draw_a_warning():
+    in_minutes = pd.DataFrame({"onset": [1], "duration": [1], "label": ["seizure"]})
+    with pytest.warns(UserWarning, match="all are the background"):
+        ChaosDatasetLoader(NIGHT, epoch=30, annotations=in_minutes, background="normal").load()

@@ -61,6 +61,13 @@ def test_subjects_in_paths(tmp_path, layout):
     check(load_files(tmp_path))
 
 
+def test_a_template_does_not_swallow_the_take(tmp_path):
+    study(tmp_path, "{label}_{who}_take{k}.csv")
+    with pytest.raises(ValueError, match=r"more parts .* '\{label\}_\{group\}_\*'"):
+        load_files(tmp_path, pattern="{label}_{group}")
+    check(load_files(tmp_path, pattern="{label}_{group}_*"))
+
+
 def test_one_subject_a_class(tmp_path):
     study(tmp_path, "{label}/{label}y/{i}.csv")
     check(load_files(tmp_path), groups=LABELS)

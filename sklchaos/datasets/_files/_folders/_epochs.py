@@ -56,6 +56,13 @@ def cut_epochs(rows: list[Row], options: Options, report: Report, is_annotated: 
     if options.classes is None and lost["unlabelled"] and len({row.label for row in epochs}) == 1:
         message = f"All labelled epochs are {epochs[0].label!r}. Pass background= to name the rest."
         warnings.warn(message, stacklevel=4)
+    marked = set(filter(None, merged.values())) if is_annotated else set()
+    if options.background is not None and marked and marked.isdisjoint(e.label for e in epochs):
+        warnings.warn(
+            f"No epoch is {first_few(sorted(marked))}, so all are the background. Check that "
+            "the annotations' times are in seconds. Shorten epoch, or lower min_share.",
+            stacklevel=4,
+        )
     during = f" during {first_few(merged)}" if options.during else ""
     report["epochs"] = f"{options.epoch:g} s each{during}" + (reasons and f"; dropped {reasons}")
     return epochs

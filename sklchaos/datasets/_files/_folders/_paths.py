@@ -259,4 +259,19 @@ def search_pattern(names: Sequence[Name], pattern: str | None) -> dict[str, list
             )
         for part, values in found.items():
             values.append(match[part])
+        if is_template:
+            _refuse_extra_parts(name, pattern, match)
     return found
+
+
+def _refuse_extra_parts(name: Name, template: str, match: re.Match[str]) -> None:
+    """``{label}_{group}`` cannot say where the third part of ``ill_07_take1`` belongs."""
+    for mark in re.findall(r"(?<=[}*])[ _-](?=[{*])", template):
+        for part, value in match.groupdict().items():
+            if mark in value:
+                raise ValueError(
+                    f"{name} has more parts than pattern={template!r}, so its {part} would be "
+                    f"{value!r}. Put * for each part that does not count, as in "
+                    f"{template + mark + '*'!r}, or give a regular expression, as in "
+                    "'^(?P<label>.+)_(?P<group>[^_.]+)[.]'."
+                )
