@@ -44,6 +44,8 @@ PLAUSIBLE = {"s": (0.05, 3.0), "ms": (300.0, 3000.0)}
 # With more of the beats missing among the rest, the indices that need their order were off by over
 # a sixth.
 MAX_MISSING = 0.15
+# With more of the intervals left out, the rest may not stand for the recording.
+MOST_LEFT_OUT = 0.5
 MAX_ENTROPY_DIMENSION, MAX_ENTROPY_SCALE = 10, 100
 # The Task Force counts steps of more than 50 ms. One of exactly 50, which many clocks give, must
 # not pass by the rounding of times to a microsecond or to float32.
@@ -217,6 +219,12 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
         if reason:
             _warn(f"Some series {reason}. Their indices are NaN.")
         else:
+            if is_normal.mean() < 1 - MOST_LEFT_OUT:
+                _warn(
+                    f"Over {MOST_LEFT_OUT:.0%} of the intervals of some series are left out, so "
+                    "their indices describe only what remains, such as the moments of rest. "
+                    "ectopic_share and artifact_share say which series."
+                )
             guess = "s" if np.median(intervals[is_normal]) < beats.BETWEEN_UNITS else "ms"
             intervals = intervals * (self.to_milliseconds_ or MILLISECONDS[guess])
             values.update(self._indices(intervals, is_normal))

@@ -23,6 +23,7 @@ from sklchaos.measures._cycles import (
     MAX_INTERVALS,
     MIN_PULSE_RATE,
     Cycles,
+    ectopic_among,
     find_beats,
     names_wave,
 )
@@ -202,8 +203,11 @@ def _heartbeats(wave: Recording) -> Cycles:
 
 def _signed(cycles: Cycles, clean: bool) -> Floats:
     """Without cleaning, only the beats that the user has taken out are not normal."""
-    is_normal = cycles.typical if clean else ~np.isin(cycles.times, cycles._excluded)
-    return np.where(is_normal[:-1] & is_normal[1:], 1, -1) * cycles.intervals
+    is_ectopic, intervals = np.isin(cycles.times, cycles._excluded), cycles.intervals
+    is_odd = cycles.usable & ~cycles.typical & clean
+    is_ectopic |= ectopic_among(cycles.times, intervals, is_odd)
+    plain = np.where(is_odd[:-1] | is_odd[1:], np.nan, intervals)
+    return np.where(is_ectopic[:-1] | is_ectopic[1:], -intervals, plain)
 
 
 def _padded(rows: list[Floats], fewest: int = 1) -> Floats:

@@ -100,6 +100,27 @@ def test_ectopic_beats_that_come_on_time_are_left_out_by_shape_or_label():
     assert every == pytest.approx(indices(np.diff(times), "rmssd", clean=False), rel=0.05)
 
 
+def test_beats_that_noise_has_bent_are_artefacts_and_not_ectopic():
+    is_bent = np.random.default_rng(0).random(400) < 0.1
+    glitches = bumps(TIMES[is_bent], [(0.5, 0.06, 0.01)], 128, noise=0, end=TIMES[-1] + 1)
+    wave = Recording(bumps(TIMES, ECG, 128, end=TIMES[-1] + 1) + glitches, 1 / 128)
+    ectopic, artefacts = indices(wave, ["ectopic_share", "artifact_share"])
+    assert ectopic < 0.03 and artefacts > 0.1
+
+
+@pytest.mark.parametrize("apart", [0.04, 0.06, 0.08])
+def test_a_complex_with_two_equal_crests_is_timed_at_one_of_them(apart):
+    notched = [(1, 0, 0.012), (1, apart, 0.012), (-0.3, 0.28, 0.045)]
+    wave = Recording(bumps(TIMES, notched, 250, noise=0.03), 1 / 250)
+    assert find_cycles(wave).typical.mean() > 0.95
+    assert_allclose(indices(wave), TRUE, rtol=0.05)
+
+
+def test_indices_of_a_remnant_come_with_a_warning():
+    with pytest.warns(UndefinedMeasureWarning, match="only what remains"):
+        HRVFeatures(measures="time").fit_transform([np.where(beat < 100, INTERVALS, np.nan)])
+
+
 @pytest.mark.parametrize("scatter", [0.12, 0.2, 0.3])
 def test_fibrillation_is_not_cleaned_into_a_sinus_rhythm(scatter):
     intervals = 0.7 * np.exp(scatter * noise(300))

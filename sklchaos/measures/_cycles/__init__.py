@@ -24,6 +24,7 @@ from sklchaos.measures._cycles._intervals import (
     NORMAL,
     Kinds,
     check_tolerance,
+    ectopic_among,
     is_arrhythmic,
     join_extra,
     sort_intervals,

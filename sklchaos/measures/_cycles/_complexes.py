@@ -15,6 +15,8 @@ from sklchaos.measures._cycles._waves import between, is_orderly, running_median
 
 # In seconds from the peak: where complexes are compared.
 OUTLINE = np.linspace(-0.12, 0.12, 25)
+# In seconds: the crests of one complex are sought so far around its peak, and to either side.
+CREST_REACH = 0.03
 # Beats are alike if they correlate this well. Each is compared with so many on either side.
 ALIKE, NEIGHBORS = 0.88, 4
 # In a clean ECG, a typical beat differs from the usual one by at most so many times the median.
@@ -73,13 +75,9 @@ def judge_complexes(qrs: Floats, at: Indices, dt: float) -> Events:
         late = run[is_late[run]] if is_late[run].any() else run
         template = np.median(shapes[late], axis=0)
         template /= np.linalg.norm(template) + 1e-12
-        # A complex whose crest and trough are nearly as large may have been timed at the other.
-        sign = np.sign(template[len(OUTLINE) // 2])
         first, last = max(0, at[run[0]] - round(1 / dt)), at[run[-1]] + round(1 / dt)
-        moved = highest_near(sign * qrs[first:last], times[run] - first, 0.06 * scales[run])
-        moved = peak_times(qrs, moved + first)
-        misfit = 1 - shapes_at(qrs[None], moved, scales[run], OUTLINE) @ template
-        times[run] = np.where(misfit < 1 - ALIKE, moved, times[run])
+        moved, misfit = _aligned(qrs[first:last], times[run] - first, template, dt)
+        times[run] = np.where(misfit < 1 - ALIKE, moved + first, times[run])
         allowed = MISFIT_FACTOR * np.median(misfit[late - run[0]])
         typical[run] = misfit < np.clip(allowed, MIN_MISFIT, 1 - ALIKE)
 
@@ -92,6 +90,25 @@ def judge_complexes(qrs: Floats, at: Indices, dt: float) -> Events:
     )
     usable = is_heart & ~is_artefact & between(intervals < LONGEST_PAUSE * usual)
     return Events(times, usable, usable & typical)
+
+
+def _aligned(qrs: Floats, times: Floats, template: Floats, dt: float) -> tuple[Floats, Floats]:
+    """The crest near each time at which the complex fits the template best, and its misfit.
+
+    A complex with two crests, or a crest and a trough, may have been timed at the wrong one.
+    """
+    upright, scales = np.sign(template[len(OUTLINE) // 2]) * qrs, np.full(len(times), 1 / dt)
+    crests = np.array(
+        [
+            peak_times(
+                qrs, highest_near(upright, times + side * CREST_REACH / dt, CREST_REACH * scales)
+            )
+            for side in (0, -2, 2)
+        ]
+    )
+    misfits = np.array([1 - shapes_at(qrs[None], at, scales, OUTLINE) @ template for at in crests])
+    best = misfits.argmin(axis=0), np.arange(len(times))
+    return crests[best], misfits[best]
 
 
 def _contrast(qrs: Floats, at: Indices) -> Floats:

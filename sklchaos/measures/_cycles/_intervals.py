@@ -44,6 +44,9 @@ COUPLED_STEP = 0.1
 ABRUPT, ABRUPT_BENDS = 0.04, 3.2
 # A run of early beats is at most so long. Each doubling of it asks for this share more of a step.
 LONGEST_RUN, PER_DOUBLING = 200, 0.2
+# Odd beats are ectopic if, in the median of so many, the interval after exceeds the one before by
+# this share.
+ODD_BEATS, ECTOPIC_LEAD = 9, 0.04
 
 
 def check_tolerance(tolerance: Any) -> None:
@@ -67,6 +70,19 @@ def sort_intervals(intervals: Floats, tolerance: float | str) -> tuple[Kinds, Fl
         is_early = _early_runs(np.log(np.where(is_beat, intervals, np.nan)))
         kinds[is_early | np.r_[False, is_early[:-1]]] = ECTOPIC
     return kinds, expected
+
+
+def ectopic_among(times: Floats, intervals: Floats, is_odd: Any) -> NDArray[np.bool_]:
+    """Which beats of odd shape are ectopic: those that come early, alone or as a kind.
+
+    Noise and motion bend beats too, but those come late as often as early.
+    """
+    is_ectopic = np.zeros(len(times), bool)
+    if is_odd.any() and len(times) > MIN_INTERVALS:
+        leads = np.r_[0, np.diff(np.log(np.diff(times))), 0]
+        is_ectopic[is_odd] = _running(leads[is_odd], ODD_BEATS) > ECTOPIC_LEAD
+        is_ectopic[1:] |= is_odd[1:] & (sort_intervals(intervals, "auto")[0] == ECTOPIC)
+    return is_ectopic
 
 
 def _early_runs(logs: Floats) -> NDArray[np.bool_]:
