@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.series import Floats, standardize
 from sklchaos.measures._signal import repeat_mismatch
 
@@ -30,6 +31,15 @@ def delays_for(signal: Floats) -> dict[int, Delay]:
         if first > misses.min():
             delays[number] = _through_all_pass if second > SMOOTH * first else _along_slopes
     return delays
+
+
+def half_a_sample_later(channel: Floats, n_normal: int) -> Floats | None:
+    """The channel delayed, if its first ``n_normal`` samples are such a cycle. Gaps stay gaps."""
+    start, stop = max(runs_of(np.isfinite(channel[:n_normal])), key=np.ptp)
+    if stop - start < 2 * REACH or not (delays := delays_for(channel[None, start:stop])):
+        return None
+    later = delays[0](np.pad(channel, REACH, constant_values=np.nan), 0.5)
+    return np.where(np.isnan(later), channel, later)
 
 
 def _through_all_pass(values: Floats, delay: float) -> Floats:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.series import Floats, Indices
+from sklchaos.detection._delays import half_a_sample_later
 from sklchaos.detection._nearest import References
 from sklchaos.detection._views import (
     FORMS,
@@ -34,6 +35,8 @@ RANK, PARTS = 4, 24
 FLOOR_QUANTILE, PILOT = 0.9, 128
 # A grid matters from this step on, in standard deviations.
 COARSE = 0.1
+# A slip of the clock moves a window by half a sample's change, to within this factor either way.
+NO_SLIP = 8
 # Chaos lingers too, but more briefly. A spread counts as at least this share of the usual one.
 SHORTEST_PAUSE, STILLEST = 64, 0.01
 # At one of its ends a pause is this many times stiller than the next window. A drift is not.
@@ -72,6 +75,8 @@ def profiles(channel: Floats, n_normal: int) -> Iterator[tuple[int, str, Profile
     length, n_references = len(channel), n_normal or len(channel)
     views = Views(channel, wandering_range(channel, n_normal))
     chance = chance_step(channel[:n_references])
+    later = half_a_sample_later(channel, n_normal) if n_normal else None
+    slipped = None if later is None else Views(later, views.free)
     longest = min(n_references // MIN_WINDOWS, length - n_normal)
     windows = SHORTEST_WINDOW * 2 ** np.arange((longest // SHORTEST_WINDOW).bit_length())
     for window, form in product(windows.tolist(), FORMS):
@@ -98,6 +103,15 @@ def profiles(channel: Floats, n_normal: int) -> Iterator[tuple[int, str, Profile
             nudged = Views(channel + chance * (np.arange(length) % window == 1), views.free)
             moves = nudged.states(starts, window, form)[some] - states[some]
             floor = max(floor, float(np.median(np.linalg.norm(moves, axis=1))))
+        if slipped:
+            # Where the clock slips against a clean cycle, it reaches phases that the normal part
+            # lacks. That explains as much as most windows differ, up to half a sample's change.
+            moves = slipped.states(starts, window, form)[some] - states[some]
+            most = np.linalg.norm(moves, axis=1).max()
+            some = pilot + np.arange(PILOT) * len(own) // PILOT
+            slips = search(states[some], starts[some], window, rank)
+            slips[slips > most * NO_SLIP] = 0
+            floor = max(floor, np.quantile(slips, FLOOR_QUANTILE).clip(most / NO_SLIP, most))
         distances = search(states, starts, window, rank, floor)
         if np.isfinite(distances).all():
             normal, distances = np.split(distances, [len(held_out)])

@@ -12,7 +12,7 @@ from scipy.ndimage import binary_erosion, median_filter
 from sklchaos._core.series import Floats
 from sklchaos.detection._discords import FLOOR_QUANTILE, Profile, Sighting, strangeness
 from sklchaos.detection._views import running_sums
-from sklchaos.measures._cycles import find_cycles
+from sklchaos.measures._cycles import cycle_times
 
 # An interval is compared with the median of so many about it, since a rate may drift.
 NEIGHBORS = 15
@@ -28,7 +28,7 @@ LEAST_SCORE = 1.0
 
 def mistimed_cycles(z: Floats, n_normal: int) -> Iterator[Sighting]:
     """The first ``n_normal`` samples are the normal part. Starts count from its end."""
-    times = find_cycles(z).times
+    times = cycle_times(z)
     starts, stops = times[:-1].astype(np.intp), times[1:].astype(np.intp)
     gaps = running_sums(~np.isfinite(z))
     is_whole = (gaps[starts] == gaps[stops]) & ((starts >= n_normal) == (stops >= n_normal))

@@ -278,3 +278,20 @@ def test_a_spike_that_no_forecast_reaches_is_not_excused(place):
     x = noise(3000)
     x[1400:1500], x[place] = np.nan, 30
     assert_allclose(flagged(find_anomalies(x)).mean(axis=1), [place], atol=4)
+
+
+@pytest.mark.parametrize("period", [40.01, 57.33, 50.27, 101.91])
+@pytest.mark.parametrize("shape", [np.sin, lambda phase: np.exp(3 * np.cos(phase))])
+def test_a_clean_cycle_may_slip_against_the_clock(shape, period):
+    x = shape(2 * np.pi * np.arange(6000) / period)
+    assert not len(flagged(find_anomalies(x, slice(0, 2000))))
+    x[4000:4100] *= 1.1
+    starts, stops = flagged(find_anomalies(x, slice(0, 2000))).T
+    assert len(starts) and starts.max() < 4100 and stops.min() > 4000
+    assert stops.max() - starts.min() < 300
+
+
+@pytest.mark.parametrize("period", [40.01, 80.02])
+def test_a_slow_slip_may_last_for_most_of_a_series(period):
+    phase = 2 * np.pi * np.arange(12000) / period
+    assert not len(flagged(find_anomalies(np.sin(phase) + np.sin(2 * phase + 1) / 2, slice(5000))))

@@ -6,6 +6,7 @@ from sklchaos.measures._cycles._events import are_whole, cycle_grid
 from sklchaos.measures._cycles._find import (
     channel_number,
     check_heart_dt,
+    cycle_times,
     find_beats,
     find_cycles,
     heart_pace,

@@ -14,6 +14,7 @@ import numpy as np
 from sklchaos._core.series import Floats
 from sklchaos._core.windows import equal_parts
 from sklchaos.measures._cycles._events import Events, read
+from sklchaos.measures._cycles._rhythm import MIN_CYCLES
 
 # A signal is judged in parts of so many cycles.
 PART_CYCLES = 400
@@ -24,9 +25,10 @@ MIN_SIZES = 8
 # The mean logarithm of noise's power is within this of Rayleigh's, and within the second over the
 # root of the number of sizes. Its third moment, which shows a form, is below a share of that.
 MAX_DEPARTURE, SCATTER, SKEW_SHARE = 0.25, 2.0, 0.4
-# Few waves of noise stray further by chance, though seldom by this many times those limits. Waves
-# of one size, whose departure is Euler's constant, stray further still.
-DOUBTFUL = 1.8
+# Few waves of noise stray further by chance, though seldom by the first number of times those
+# limits, plus the second over their count. Waves of one size, whose departure is Euler's constant,
+# stray by more than the third.
+DOUBTFUL, DOUBT_OF_FEW, STEADY = 1.8, 4.0, 2.2
 
 
 class Likeness(Enum):
@@ -37,7 +39,7 @@ class Likeness(Enum):
 
 def likeness_to_noise(signal: Any, events: Events) -> Likeness:
     """Whether every channel looks like Gaussian noise wherever it has usable cycles."""
-    if len(events.times) < MIN_SIZES:
+    if len(events.times) < MIN_CYCLES:
         return Likeness.NONE
     times, period = events.times[events.usable], float(np.median(np.diff(events.times)))
     parts = equal_parts(signal.shape[1], round(PART_CYCLES * period))
@@ -47,7 +49,7 @@ def likeness_to_noise(signal: Any, events: Events) -> Likeness:
     likeness = Likeness.PLAIN
     for x in (x for part in parts for x in read(signal, *part)[0]):
         for straying, sizes in _strayings(x, period, scatter):
-            if straying > DOUBTFUL:
+            if straying > min(STEADY, DOUBTFUL + DOUBT_OF_FEW * period / len(x)):
                 return Likeness.NONE
             if straying > 1 or sizes < MIN_SIZES:
                 likeness = Likeness.POSSIBLE

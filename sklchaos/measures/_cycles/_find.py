@@ -13,16 +13,17 @@ from sklchaos._core.checks import check_choice, check_integer, check_length, che
 from sklchaos._core.descriptions.marks import runs_of
 from sklchaos._core.descriptions.recording import Recording
 from sklchaos._core.lazy import Mapped
-from sklchaos._core.series import agreed_dt, one_recording
+from sklchaos._core.series import Floats, agreed_dt, one_recording
 from sklchaos.measures._cycles._any import rhythm_detector
 from sklchaos.measures._cycles._ecg import ecg_detector
 from sklchaos.measures._cycles._events import Detector, Events, detect
 from sklchaos.measures._cycles._fading import Likeness, likeness_to_noise
-from sklchaos.measures._cycles._kinds import NAMES
+from sklchaos.measures._cycles._kinds import NAMES, has_flanks
 from sklchaos.measures._cycles._polarity import MIN_ECG_RATE, check_ecg_dt
 from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE, pulse_detector
 from sklchaos.measures._cycles._result import Cycles
 from sklchaos.measures._cycles._rhythm import LAGS, MIN_CYCLES, MIN_PERIOD
+from sklchaos.measures._signal import EXCERPT_LENGTH
 
 SIGNAL_KINDS = ("auto", "ecg", "ppg", "any")
 HEARTS = {"ecg": (ecg_detector, MIN_ECG_RATE), "ppg": (pulse_detector, MIN_PULSE_RATE)}
@@ -46,6 +47,10 @@ FADING = (
 MAY_BE_NOISE = (
     "These waves fade and swell, and cannot be told from filtered noise. A longer signal may "
     'decide it. If you know that they are a rhythm, give their period, with kind="any".'
+)
+MAY_BE_ECG = (
+    "This signal has spikes like an ECG's, and not all of them were timed. Beats that differ in "
+    'shape or come unevenly are found only with dt. If it is no ECG, pass kind="any".'
 )
 
 
@@ -97,7 +102,20 @@ def find_cycles(
     ('ecg', array([0.35, 0.95, 1.53]))
     """
     check_choice("kind", kind, SIGNAL_KINDS)
-    return _search(x, dt, kind, channel, period)
+    cycles = _search(x, dt, kind, channel, period)
+    if kind == "auto" and period is None and cycles.dt is None:
+        _warn_of_an_ecg(cycles)
+    return cycles
+
+
+def _warn_of_an_ecg(cycles: Cycles) -> None:
+    """An arrhythmic heart repeats too little for the search that knows no rate."""
+    assert cycles._source is not None
+    signal = cycles._source.signal
+    if np.nansum(cycles.intervals) < WHOLE * signal.shape[1]:
+        x = np.asarray(signal[:, :EXCERPT_LENGTH], np.float64)[0]
+        if len(x := x[np.isfinite(x)]) > 2 and has_flanks(x):
+            warnings.warn(MAY_BE_ECG, stacklevel=3)
 
 
 def find_beats(x: Recording, channel: int | None = None) -> Cycles:
@@ -109,6 +127,11 @@ def find_beats(x: Recording, channel: int | None = None) -> Cycles:
     return cycles
 
 
+def cycle_times(z: Floats) -> Floats:
+    """The samples of ``find_cycles``, for a caller that judges their regularity itself."""
+    return _search(z, None, "any", None, None, warn=False).times
+
+
 def heart_pace(signal: Any, channel: int, dt: float) -> float:
     """How many times faster than a human's the waves of an ECG are. Anything else gets 1."""
     first = Mapped(signal, partial(_pick, [channel]), 1)
@@ -116,7 +139,9 @@ def heart_pace(signal: Any, channel: int, dt: float) -> float:
     return detector.pace if detector else 1.0
 
 
-def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> Cycles:
+def _search(
+    x: Any, dt: float | None, kind: str, channel: Any, period: Any, warn: bool = True
+) -> Cycles:
     recording = one_recording(x)
     if recording.times is not None:
         raise ValueError(
@@ -143,7 +168,7 @@ def _search(x: Any, dt: float | None, kind: str, channel: Any, period: Any) -> C
         likeness = likeness_to_noise(searched, events)
         if likeness is Likeness.PLAIN:
             events, reason = Events.none(), FADING
-        elif likeness is Likeness.POSSIBLE:
+        elif likeness is Likeness.POSSIBLE and warn:
             warnings.warn(MAY_BE_NOISE, stacklevel=3)
     name = recording.channel_names[channels[0]]
     units = recording.units and [recording.units[channels[0]]]

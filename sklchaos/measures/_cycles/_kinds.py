@@ -46,7 +46,7 @@ def is_wave(values: Floats, among: int = 1) -> bool:
     """Whether one ``among`` so many series is an ECG, a pulse wave, or resampled intervals."""
     if len(values) <= MIN_VALUES:
         return False
-    if _glides(values) or _repeats(values) or _has_flanks(values):
+    if _glides(values) or _repeats(values) or has_flanks(values):
         return True
     # This takes out an early or a missed beat, and leaves the waves of an ECG.
     calm = median_filter(values[: EXCERPT * SCALES[-1]], 3)
@@ -120,7 +120,7 @@ def _repeats(values: Floats) -> bool:
     return bool(is_fine and repeats > MAX_REPEATS)
 
 
-def _has_flanks(values: Floats) -> bool:
+def has_flanks(values: Floats) -> bool:
     """Whether a few large steps make most of the change and come in runs, as on R waves.
 
     The large steps of intervals are those of early or missed beats, which turn back at once.

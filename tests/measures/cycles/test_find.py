@@ -306,3 +306,21 @@ def test_a_few_waves_of_noise_draw_a_warning_and_a_few_of_a_rhythm_do_not(recwar
         len(find_cycles(sosfilt(sections, noise(750, k))[500:], 0.01)) > 0 for k in range(10)
     )
     assert len([w for w in recwarn if "filtered noise" in str(w.message)]) >= max(timed - 1, 4)
+
+
+@pytest.mark.parametrize("length", [700, 1000])
+def test_a_dozen_waves_of_noise_are_seldom_timed_without_a_warning(length):
+    sections, silent = butter(2, (1, 1.4), "bandpass", fs=100, output="sos"), 0
+    for seed in range(30):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            cycles = find_cycles(sosfilt(sections, noise(1000 + length, seed))[1000:])
+        silent += len(cycles) > 0 and not caught
+    assert silent <= 4
+
+
+def test_an_uneven_ecg_without_a_rate_asks_for_one():
+    even, uneven = (bumps(beat_times(60, 0.8, scatter), ECG, 250) for scatter in (0.03, 0.4))
+    with pytest.warns(UserWarning, match="only with dt"):
+        find_cycles(uneven)
+    with warnings.catch_warnings(action="error"):
+        find_cycles(even), find_cycles(uneven, 1 / 250), find_cycles(uneven, kind="any")
