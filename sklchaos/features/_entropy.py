@@ -28,12 +28,12 @@ from sklchaos.measures._entropy import (
     complexities,
     count_matches,
     count_words,
-    dither_for_radius,
     entropies,
     lempel_ziv_complexities,
     ordinal_shares,
     spectral_entropies,
 )
+from sklchaos.measures._signal import dither_for_radius
 
 DEFAULT_MEASURES = (
     "sample", "approximate", "multiscale", "permutation", "complexity", "patterns", "spectral",

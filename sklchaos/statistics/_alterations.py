@@ -10,9 +10,8 @@ from scipy.stats import rankdata
 
 from sklchaos._core.descriptions.marks import clean_runs
 from sklchaos._core.series import Floats, is_flat
-from sklchaos.measures._entropy import dithered
 from sklchaos.measures._nonlinearity import rotate_phases
-from sklchaos.measures._signal import percentiles
+from sklchaos.measures._signal import dithered, percentiles
 
 # A sample is outlying if it lies beyond the middle 95% by half their range: 3.9 standard deviations
 # of normal noise. Quartiles would take every heartbeat of an ECG for an outlier.

@@ -14,7 +14,6 @@ from sklchaos.measures._entropy._ordinal import (
     statistical_complexity,
 )
 from sklchaos.measures._entropy._pattern_counts import pattern_shares
-from sklchaos.measures._entropy._quantisation import dither_for_radius, dithered
 from sklchaos.measures._entropy._sample_entropy import approximate_entropy, sample_entropy
 from sklchaos.measures._entropy._shannon import (
     complexities,

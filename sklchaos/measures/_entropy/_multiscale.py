@@ -11,12 +11,11 @@ from sklchaos._core.series import Floats, as_series, embedding_span, standardize
 from sklchaos.measures._entropy._dispersion import dispersion_entropies
 from sklchaos.measures._entropy._fuzzy import fuzzy_entropies
 from sklchaos.measures._entropy._ordinal import ordinal_shares, pattern_length
-from sklchaos.measures._entropy._quantisation import dither_for_radius
 from sklchaos.measures._entropy._sample_entropy import check_templates, template_length
 from sklchaos.measures._entropy._shannon import entropies
 from sklchaos.measures._entropy._template_matches import count_matches
 from sklchaos.measures._entropy._weighted_permutation import weighted_permutation_entropies
-from sklchaos.measures._signal import GRID, round_to_grid
+from sklchaos.measures._signal import GRID, dither_for_radius, round_to_grid
 
 MAX_SCALE = 10_000
 OF_TEMPLATES, OF_PATTERNS = ("sample", "fuzzy"), ("permutation", "weighted_permutation")

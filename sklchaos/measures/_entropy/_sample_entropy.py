@@ -4,8 +4,8 @@ from numpy.typing import ArrayLike
 
 from sklchaos._core.checks import check_length, check_positive
 from sklchaos._core.series import as_series, embedding_span
-from sklchaos.measures._entropy._quantisation import dither_for_radius
 from sklchaos.measures._entropy._template_matches import Matches, count_matches
+from sklchaos.measures._signal import dither_for_radius
 
 
 def sample_entropy(

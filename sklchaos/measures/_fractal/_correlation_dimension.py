@@ -32,6 +32,7 @@ from sklchaos.measures._signal import (
 from sklchaos.measures._state_space import (
     MAX_SEARCH_LENGTH,
     SAME_STATE,
+    Example,
     delay_curve,
     fitting_delay,
     trace_dimensions,
@@ -155,7 +156,9 @@ def correlation_dimension(
     largest = max(3, min(MAX_AUTO_DIMENSION, length // (2 * tau)))
     first = 1
     if channels == 1:
-        first = trace_dimensions(sample[0], tau, "false_neighbors", largest - 2, True).choice
+        # The ladder needs only a lower bound, and its floor allows for rounding.
+        example = Example(sample[0], autocorrelation(sample[0]))
+        first = trace_dimensions(example, tau, "false_neighbors", largest - 2, True).choice
     ladder = [_estimate(z, first + extra, tau, window, floor) for extra in range(2)]
     for m in range(first + 2, largest + 1):
         ladder.append(_estimate(z, m, tau, window, floor))

@@ -1,11 +1,15 @@
-"""Meeting a recurrence rate on coarsely quantised data, whose distances tie in large groups."""
+"""Meeting a recurrence rate on quantised or clipped data, whose distances tie in large groups."""
 
 import warnings
+
+import numpy as np
 
 from sklchaos._core.series import Floats
 
 # A rate counts as met within this share of itself: 0.045 to 0.055 for 0.05.
 RATE_TOLERANCE = 0.1
+# A rail has this many times more samples than the commonest level of a grid or a cycle.
+RAIL = 4
 
 
 def missed_rates(reached: Floats, rates: Floats, points: int) -> list[int]:
@@ -31,3 +35,18 @@ def warn_of_missed_rates(reached: Floats, rates: Floats, points: int) -> None:
             "or dither=False to accept the nearest rate.",
             stacklevel=2,
         )
+
+
+def warn_of_rest(channels: Floats, max_share: float) -> None:
+    """States on a rail of a clipped series all recur, and outweigh the shape of the rest."""
+    for channel in channels:
+        counts = np.sort(np.unique(channel, return_counts=True)[1])
+        # There may be a rail on each side.
+        if len(counts) > 2 and counts[-1] > max(max_share * len(channel), RAIL * counts[-3]):
+            warnings.warn(
+                "The series rests on one value for much of its time, as a clipped one does. The "
+                "measures describe that value more than the motion, which looks simpler than it "
+                "is. Measure a part without it.",
+                stacklevel=3,
+            )
+            return

@@ -20,7 +20,8 @@ from tqdm.auto import tqdm
 from sklchaos._core.bits import lowest_bit, popcount
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import Indices
-from sklchaos.measures._recurrence._bit_rows import Words, words_for
+from sklchaos.measures._recurrence._bit_rows import CATEGORICAL, Words, words_for
+from sklchaos.measures._recurrence._dither import warn_of_rest
 from sklchaos.measures._recurrence._graph_measures import (
     GraphMeasures,
     graph_measures,
@@ -39,6 +40,8 @@ _WORDS_IN_A_BLOCK = 2**21
 _BANDS_IN_A_PASS = 4
 # In each dimension, two neighbours of a state are each other's with this chance (maximum norm).
 _TRANSITIVITY_OF_A_LINE = 3 / 4
+# With this share of the samples on one value, the dimension can be a fifth too low.
+_MAX_RESTING_SHARE = 0.09
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +138,8 @@ def recurrence_network(
             ["transitivity_dimension", "rr", "radius"], np.nan
         )
         return RecurrenceNetworkResult(**undefined_graph(), **undefined)
+    if plot.metric != CATEGORICAL:
+        warn_of_rest(plot.rows[:, : plot.n_rows], _MAX_RESTING_SHARE)
     if lag == AUTO_THEILER:
         lag = 1 + _BANDS_IN_A_PASS * (plot.tangential_bands()[0] - 1)
     *counts, n_recurrences = _count_triangles(plot, lag, verbose)

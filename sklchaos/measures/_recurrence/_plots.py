@@ -9,7 +9,6 @@ from sklchaos._core.bits import popcount
 from sklchaos._core.jit import kernel
 from sklchaos._core.pairs import same_moments
 from sklchaos._core.series import Floats
-from sklchaos.measures._entropy import dithered
 from sklchaos.measures._recurrence._bit_rows import (
     CATEGORICAL,
     Words,
@@ -31,6 +30,7 @@ from sklchaos.measures._recurrence._radius import (
 )
 from sklchaos.measures._recurrence._rqa_windows import MAX_WINDOW_POINTS
 from sklchaos.measures._recurrence._settings import CATEGORY_RADIUS, PlotOptions, PlotSettings
+from sklchaos.measures._signal import dithered
 
 # Cells times coordinates: two million points in three dimensions, about a quarter of an hour.
 MAX_WORK = 3 * 2_000_000**2

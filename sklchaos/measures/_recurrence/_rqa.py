@@ -12,6 +12,7 @@ from sklchaos._core.parallel import parallel_map, slices
 from sklchaos._core.series import Floats, dt_of
 from sklchaos._core.windows import cut_windows, window_starts
 from sklchaos.measures._recurrence._categories import read_series
+from sklchaos.measures._recurrence._dither import warn_of_rest
 from sklchaos.measures._recurrence._rqa_bands import rqa_batch
 from sklchaos.measures._recurrence._rqa_measures import RQA_MEASURES, RQAResult
 from sklchaos.measures._recurrence._rqa_pyrqa import rqa_with_pyrqa
@@ -148,6 +149,9 @@ def rqa(
     lines = line_settings(theiler, min_diagonal, min_vertical, min_white, border_lines)
     channels, metric = read_series(x, metric)
     plot = options.resolve(channels, metric)
+    if plot.by_rate and plot.dither:
+        # From this share on, the pairs of resting samples alone can use up the rate.
+        warn_of_rest(channels, plot.thresholds.min() ** 0.5)
     if backend == "pyrqa":
         table = rqa_with_pyrqa(channels, plot, lines)
     else:

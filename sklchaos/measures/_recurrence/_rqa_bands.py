@@ -10,7 +10,6 @@ from tqdm.auto import tqdm
 from sklchaos._core.jit import kernel
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
-from sklchaos.measures._entropy import dithered
 from sklchaos.measures._recurrence._bit_rows import distance_between, room_for_screening, words_for
 from sklchaos.measures._recurrence._dither import missed_rates, warn_of_missed_rates
 from sklchaos.measures._recurrence._lines import (
@@ -26,6 +25,7 @@ from sklchaos.measures._recurrence._plots import Plot
 from sklchaos.measures._recurrence._rqa_measures import N_MEASURES, quantify
 from sklchaos.measures._recurrence._rqa_windows import AUTO_THEILER, MAX_WINDOW_POINTS, rqa_windows
 from sklchaos.measures._recurrence._settings import LineSettings, PlotSettings
+from sklchaos.measures._signal import dithered
 
 # Cells times coordinates in one band: about half a second.
 _BAND_WORK = 2**32

@@ -12,6 +12,11 @@ from sklchaos.measures._signal._lines import (
 )
 from sklchaos.measures._signal._pass_band import pass_band
 from sklchaos.measures._signal._power_law import FEWEST_SEGMENTS, MIN_SCALING_LENGTH, segment_sizes
+from sklchaos.measures._signal._quantisation import (
+    dither_for_radius,
+    dithered,
+    without_coarse_steps,
+)
 from sklchaos.measures._signal._sampling import (
     GRID,
     golden_sequence,

@@ -24,6 +24,7 @@ from sklchaos.measures._state_space._embedding import (
 )
 from sklchaos.measures._state_space._embedding_curves import (
     EmbeddingCurve,
+    Example,
     delay_curve,
     dimension_curve,
     trace_dimensions,

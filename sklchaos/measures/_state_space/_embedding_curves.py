@@ -18,8 +18,10 @@ from sklchaos.measures._signal import (
     spread_indices,
     standardize_on_grid,
     theiler_window,
+    without_coarse_steps,
 )
 from sklchaos.measures._state_space._criteria import (
+    FALSE_STRETCH,
     candidate_delays,
     false_neighbors,
     first_minimum,
@@ -35,6 +37,8 @@ REACH, MIN_REACH = 4, 10
 LATEST_MINIMUM = 2
 # A dimension suffices with this share of false neighbours, or once Cao's E1 reaches this value.
 FEW_FALSE, CAO_PLATEAU = 0.02, 0.85
+# In standard deviations, a little over the step that a false neighbour would stretch to one.
+COARSE_STEP = 1.1 / FALSE_STRETCH
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +110,9 @@ class Example(NamedTuple):
 
 def example_of(x: Floats) -> Example:
     z = standardize_on_grid(excerpt(x))
-    return Example(z, autocorrelation(z))
+    # Neighbours that are a coarse step apart cannot be stretched enough to count as false.
+    spread = without_coarse_steps(z, COARSE_STEP)
+    return Example(spread, autocorrelation(z))
 
 
 def trace_delays(example: Example, method: str = "mutual_information") -> EmbeddingCurve:

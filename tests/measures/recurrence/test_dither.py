@@ -85,10 +85,19 @@ def test_a_rate_that_dither_cannot_reach_is_warned_of(measure, length):
         with pytest.warns(UserWarning, match="No radius gives recurrence_rate=0.05") as caught:
             reached = measure(x, dimension=1).rr
         assert reached > 0.4
-        assert f"{reached:.2g}" in str(caught[0].message)
+        assert any(f"{reached:.2g}" in str(warning.message) for warning in caught)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         measure(square, dimension=1, dither=False)
         measure(square, dimension=1, radius=0.5)
         measure(np.round(noise(length)), dimension=1)
         assert np.isnan(measure(np.ones(length), dimension=1).rr)
+
+
+def test_a_rail_that_uses_up_the_rate_draws_a_warning_though_the_rate_is_met():
+    x = np.random.default_rng(0).normal(size=1000)
+    with warnings.catch_warnings(action="error"):
+        rqa(np.minimum(x, np.quantile(x, 0.9)), dimension=1)
+    with pytest.warns(UserWarning, match="rests on one value for much"):
+        clipped = rqa(np.minimum(x, np.quantile(x, 0.773)), dimension=1)
+    assert clipped.rr == pytest.approx(0.05, rel=0.1) and clipped.radius < 1e-6

@@ -1,5 +1,7 @@
 """Recurrence networks and visibility graphs."""
 
+import warnings
+
 import networkx
 import numpy as np
 import pytest
@@ -127,3 +129,15 @@ def test_the_columns_are_the_fields_of_the_results():
     for column in table:
         kind, name = column.split("_", 1)
         assert table[column][0] == getattr(visibility_graph(x, kind=kind), name)
+
+
+@pytest.mark.parametrize("rails", [(0, 0.88), (0.12, 1), (0.12, 0.88)])
+def test_a_clipped_series_draws_a_warning(rails):
+    x = gaussian_filter1d(np.random.default_rng(0).normal(size=2000), 3)
+    whole = recurrence_network(x, dimension=2, delay=5).transitivity_dimension
+    with warnings.catch_warnings(action="error"):
+        slight = recurrence_network(x.clip(*np.quantile(x, [0.03, 0.97])), dimension=2, delay=5)
+    assert slight.transitivity_dimension == pytest.approx(whole, rel=0.05)
+    with pytest.warns(UserWarning, match="rests on one value for much"):
+        clipped = recurrence_network(x.clip(*np.quantile(x, rails)), dimension=2, delay=5)
+    assert clipped.transitivity_dimension < 0.85 * whole

@@ -152,3 +152,12 @@ def test_bad_input():
         choose_delay([1.0, np.nan] * 50)
     with pytest.raises(ValueError, match="method must be"):
         choose_dimension(noise(100), method="fnn")
+
+
+@pytest.mark.parametrize("step", [0.2, 0.35, 0.5, 1])
+def test_coarse_rounding_does_not_lower_the_dimension(step):
+    flows = [simulate(name, 2000, random_state=0)[0] for name in ("henon", "rossler")]
+    for x in noise(2000), np.sin(np.arange(2000) / 20.3), *flows:
+        rounded = np.round(x / x.std() / step)
+        fine, coarse, flipped = (dimension_curve(z).choice for z in (x, rounded, 7 - 3 * rounded))
+        assert fine <= coarse == flipped

@@ -10,7 +10,7 @@ import numpy as np
 from sklchaos._core.checks import check_choice
 from sklchaos._core.jit import kernel
 from sklchaos._core.series import Floats, standardize
-from sklchaos.measures._signal import repeat_errors
+from sklchaos.measures._signal._spectrum import repeat_errors
 
 # In standard deviations: values this close are one level.
 SAME_LEVEL = 1e-6
@@ -40,6 +40,13 @@ def dithered(x: Floats, seed: int = 0) -> Floats:
         if step := _quantisation_step(channel):
             channel += _noise(channel, step, uniform)
     return out
+
+
+def without_coarse_steps(z: Floats, finest: float) -> Floats:
+    """A series spread over its steps if they exceed ``finest``, even where it stays on one."""
+    if len(z) < 2 or _clues(np.sort(z)[None]) is None or not (step := _grid_step(z, finest)):
+        return z
+    return z + _noise(z, step, np.random.default_rng(0).random(len(z)))
 
 
 def dither_for_radius(rows: Floats, radius: float, normalize: bool, dither: bool | str) -> Floats:
@@ -101,9 +108,13 @@ def _noise(x: Floats, step: float, uniform: Floats) -> Floats:
 
 def _quantisation_step(x: Floats, finest: float = 0.0) -> float:
     """The step between the levels of ``x``, or 0 if it has none or dither would mislead."""
+    is_staircase = np.mean(np.abs(np.diff(standardize(x))) < SAME_LEVEL) > STAIRCASE
+    return 0.0 if is_staircase else _grid_step(x, finest)
+
+
+def _grid_step(x: Floats, finest: float) -> float:
+    """The step between the levels of ``x``, or 0 if it has none or repeats exactly."""
     z = standardize(x)
-    if np.mean(np.abs(np.diff(z)) < SAME_LEVEL) > STAIRCASE:
-        return 0.0
     ordered = np.sort(z)
     firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > SAME_LEVEL)
     counts = np.diff(firsts, append=len(z))
