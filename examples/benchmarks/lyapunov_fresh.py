@@ -4,69 +4,97 @@ Run: python examples/benchmarks/lyapunov_fresh.py [--save]
 """
 
 import zlib
-from dataclasses import replace
 
 import numpy as np
 from _harness import report
 from lyapunov_accuracy import LENGTH, estimates, summary
+from numpy import cos, exp, sin, tanh
 
-from sklchaos.datasets import System
-from sklchaos.datasets._simulation import log_uniform, varied
+from examples.training.corpus.published import as_systems, chaotic_runs
 
 SEED, COUNT = 11, 5
-sin, cos, exp = np.sin, np.cos, np.exp
 # fmt: off
-FLOWS = {  # the equations, a start and a sampling interval
-    "lu": (
-        lambda x, y, z, a=36, b=3, c=20: (a * (y - x), c * y - x * z, x * y - b * z),
-        (1, 1, 20), 0.02),
-    "dadras": (
-        lambda x, y, z, a=3, b=2.7, c=1.7, d=2, e=9: (
-            y - a * x + b * y * z, c * y - x * z + z, d * x * y - e * z),
-        (1.1, 2.1, -2), 0.03),
-    "arneodo": (
-        lambda x, y, z, a=5.5, b=3.5: (y, z, a * x - b * y - z - x**3), (0.2, 0.1, 0), 0.1),
-    "genesio_tesi": (
-        lambda x, y, z, a=1.2, b=2.92, c=6: (y, z, x * x - c * x - b * y - a * z),
-        (0.5, 0.2, 0.1), 0.1),
-    "finance": (
-        lambda x, y, z, a=0.9, b=0.2, c=1.2: (z + (y - a) * x, 1 - b * y - x * x, -x - c * z),
-        (1, 2, 0.5), 0.2),
-    "liu": (
-        lambda x, y, z, a=10, b=40, c=2.5: (a * (y - x), b * x - x * z, 4 * x * x - c * z),
-        (2.2, 2.4, 38), 0.02),
-    "four_wing": (
-        lambda x, y, z, a=0.2, b=0.4: (a * x + y * z, 0.01 * x - b * y - x * z, -z - x * y),
-        (1.3, -0.2, 0.1), 0.4),
-    "sakarya": (
-        lambda x, y, z, a=0.4, b=0.3: (y - x + y * z, a * x * z - x - y, z - b * x * y),
-        (1, -1, 1), 0.05),
+FLOWS = {
+    "chen_lee": (
+        lambda x, y, z, a=5, b=10, c=3.8: (
+            a * x - y * z, x * z - b * y, x * y / 3 - c * z), (1, 1, 1), 0.02),
+    "qi": (
+        lambda x, y, z, a=35, b=2.667, c=80: (
+            a * (y - x) + y * z, c * x - y - x * z, x * y - b * z), (3, -4, 20), 0.004),
+    "lorenz_stenflo": (
+        lambda x, y, z, w, a=2, b=0.7, c=26, d=1.5: (
+            a * (y - x) + d * w, x * (c - z) - y, x * y - b * z, -x - a * w),
+        (1, 1, 20, 0), 0.05),
+    "tigan": (
+        lambda x, y, z, a=2.1, b=0.6, c=27.9: (
+            a * (y - x), c * x - a * x * z, x * y - b * z), (0.1, -0.3, 10), 0.04),
+    "hopfield": (
+        lambda x, y, z, a=2, b=1.9, c=4.75: (
+            a * tanh(x) - 1.2 * tanh(y) - x, b * tanh(x) + 1.71 * tanh(y) + 1.15 * tanh(z) - y,
+            1.1 * tanh(z) - c * tanh(x) - z), (0.1, 0.1, 0.1), 0.15),
+    "competition": (
+        lambda x, y, z, w, a=0.72, b=1.53, c=1.27: (
+            x * (1 - x - 1.09 * y - 1.52 * z), a * y * (1 - y - 0.44 * z - 1.36 * w),
+            b * z * (1 - 2.33 * x - z - 0.47 * w),
+            c * w * (1 - 1.21 * x - 0.51 * y - 0.35 * z - w)), (0.3, 0.46, 0.13, 0.36), 1),
+    "zhou_chen": (
+        lambda x, y, z, a=2.97, b=3, c=8.78: (
+            a * x + 0.15 * y + y * z, y * z - b * y - x * z, -c * z - x * y), (3, 1, 1), 0.02),
+    "hyper_lorenz": (
+        lambda x, y, z, w, a=10, b=2.667, c=28, d=1: (
+            a * (y - x) + w, c * x - y - x * z, x * y - b * z, -y * z - d * w),
+        (1, 1, 20, 0), 0.02),
+    "coullet": (
+        lambda x, y, z, a=0.8, b=1.1, c=0.45: (
+            y, z, a * x - b * y - c * z - x**3), (0.1, 0.4, 0.3), 0.15),
+    "two_predators": (
+        lambda x, y, z, a=2.9851, b=3, c=2: (
+            x - x * y + (c - a * z) * x * x, x * y - y, a * z * x * x - b * z),
+        (1, 1.4, 1), 0.06),
+    "cubic_chua": (
+        lambda x, y, z, a=10, b=16, c=0.143: (
+            a * (y - x**3 + c * x), x - y + z, -b * y), (0.1, 0.05, 0), 0.05),
+    "rabinovich": (
+        lambda x, y, z, h=6.75, a=4: (
+            h * y - a * x + y * z, h * x - y - x * z, x * y - z), (1, 1, 1), 0.04),
+    "cai": (
+        lambda x, y, z, a=20, b=14, c=10.6, h=2.8: (
+            a * (y - x), b * x + c * y - x * z, x * x - h * z), (4, -3, 4), 0.015),
+    "hindmarsh_fast": (
+        lambda x, y, z, i=3.1, r=0.02: (
+            y - x**3 + 3 * x * x - z + i, 1 - 5 * x * x - y, r * (4 * (x + 1.6) - z)),
+        (0.3, 0, 3), 0.3),
+    "driven_helmholtz": (
+        lambda x, y, t, f=0.1085, w=0.85, c=0.1: (
+            y, x * x - x - c * y + f * sin(w * t)), (0, 0), 0.15),
+    "driven_toda": (
+        lambda x, y, t, f=4.5, w=1.2, c=0.1: (y, 1 - exp(x) - c * y + f * sin(w * t)), (0, 0), 0.1),
 }
 MAPS = {
-    "clifford": (
-        lambda x, y, a=-1.4, b=1.6, c=1.0, d=0.7: (
-            sin(a * y) + c * cos(a * x), sin(b * x) + d * cos(b * y)), (0.1, 0.1)),
-    "de_jong": (
-        lambda x, y, a=1.4, b=-2.3, c=2.4, d=-2.1: (
-            sin(a * y) - cos(b * x), sin(c * x) - cos(d * y)), (0.1, 0.1)),
-    "aihara": (
-        lambda x, k=0.7, a=0.35, e=0.05: k * x + a - 0.5 - np.tanh(x / (2 * e)) / 2, 0.1),
-    "two_ages": (
-        lambda x, y, f=22, s=0.7: (f * (x + y) * exp(-0.1 * (x + y)), s * x), (5, 5)),
+    "svensson": (
+        lambda x, y, a=1.4, b=1.56, c=1.4, d=1.2: (
+            d * sin(a * x) - sin(b * y), c * cos(a * x) + cos(b * y)), (0.1, 0.1)),
+    "flour_beetles": (
+        lambda x, y, z, b=6.6, c=0.35: (
+            b * z * exp(-0.012 * (x + z)), 0.8 * x, y * exp(-c * z) + 0.04 * z), (25, 20, 10)),
+    "kaneko": (
+        lambda x, y, a=0.3, d=1.8: (a * x + (1 - a) * (1 - d * y * y), x), (0.1, 0.2)),
+    "rulkov": (
+        lambda x, y, a=4.3, m=0.01: (a / (1 + x * x) + y, y - m * (x + 1)), (0.1, -2.9)),
+    "impacts": (
+        lambda x, y, a=1.5, b=0.2: (1 - a * abs(x) ** 1.5 + b * y, x), (0.1, 0.1)),
+    "two_neurons": (
+        lambda x, y, a=-20, b=6, c=-6: (
+            a / (1 + exp(-x)) + b / (1 + exp(-y)) - 2, c / (1 + exp(-x)) + 3), (0.1, 0.1)),
 }
 # fmt: on
 
 
 def fresh_series():
     """Yield chaotic series as ``lyapunov_accuracy`` does, at randomly moved parameters."""
-    systems = {name: System(rule, start, dt=dt) for name, (rule, start, dt) in FLOWS.items()}
-    systems |= {name: System(rule, start, kind="map") for name, (rule, start) in MAPS.items()}
-    for name, system in systems.items():
+    for name, system in as_systems(FLOWS, MAPS).items():
         rng = np.random.default_rng([SEED, zlib.crc32(name.encode())])
-        family = replace(varied(system), shares={"chaotic": 1.0})
-        wanted = np.full(COUNT, LENGTH), log_uniform(rng, 10, 50, COUNT)
-        with np.errstate(all="ignore"):
-            drawn = list(family.with_exponents(rng, *wanted, 24_000))
+        drawn = list(chaotic_runs(system, rng, np.full(COUNT, LENGTH)))
         print(f"{name}: {len(drawn)} series")
         yield from ((system.kind, 0, exponent, x) for x, _, exponent in drawn)
 

@@ -42,6 +42,8 @@ MAX_ODDS = 5
 OPEN_TO_CHAOS = 0.02
 # A noisy rotation that the model takes for chaos seldom gives its exponent these log odds.
 BEYOND_ANGLE = 1.5
+# From this ``ring`` on, a series may be the sine of an angle.
+ROTATION = 0.25
 # Broad pulses that differ from their median by more than this are not one waveform.
 FIXED_WAVEFORM = 0.3
 FAILS_A_TEST = "The series looks chaotic, but fails a test. "
@@ -103,7 +105,7 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
         if train:
             verdict = weigh_events(verdict, train, sequences, evidence.estimate.exponent > 0)
         verdict = weigh_exponent(verdict, evidence.estimate, len(x))
-        is_rotation = is_angle or evidence.estimate.is_rotation
+        is_rotation = is_angle or (evidence.estimate.signs or {}).get("ring", 0) > ROTATION
         if is_rotation and verdict.label == "chaotic" and not evidence.estimate.odds > BEYOND_ANGLE:
             verdict = verdict.withheld(Doubt.ANGLE)
     return admit_hidden_chaos(verdict, z, train), evidence

@@ -83,6 +83,11 @@ def season(share: Floats) -> Floats:
     return 2 * np.pi / np.round(3 * 50**share)
 
 
+def ramp(phase: Floats) -> Floats:
+    """A season that rises from -1 to 1, and drops back at once."""
+    return phase / np.pi % 2 - 1
+
+
 exp, sin, tanh = np.exp, np.sin, np.tanh
 # fmt: off
 SHAKEN = {
@@ -126,6 +131,23 @@ SHAKEN = {
     "seasonal_henon": Shaken(
         lambda x, y, t, e, r, b, a, p: [r - x * x + b * y + a * sin(t) + e, x, t + season(p)],
         (0.1, 0.1, 0), (0.003, 0.08), ((0.6, 1.6), (-0.1, 0.2), (0.02, 0.3), (0, 1)), clocks=1),
+    "ramped_ricker": Shaken(
+        lambda x, t, e, r, a, p: [x * exp(r * (1 - x) + a * ramp(t) + e), t + season(p)],
+        (0.5, 0.01), (0.01, 0.3), ((1.8, 3.1), (0.1, 0.7), (0, 1)), clocks=1),
+    "switched_logistic": Shaken(
+        lambda x, t, e, r, a, p, d: [
+            np.abs((r - a * (sin(t) > d)) * x * (1 - x) + e), t + season(p)],
+        (0.3, 0.01), (0.002, 0.03), ((3.1, 3.9), (0.05, 0.6), (0, 1), (-0.7, 0.7)), clocks=1),
+    "twice_seasonal_gauss": Shaken(
+        lambda x, t, e, g, b, a, p, q: [
+            exp(-g * x * x) + b + a * (sin(t) + sin(q * t)) + e, t + season(p)],
+        (0.1, 0), (0.003, 0.1), ((4, 9), (-0.8, -0.1), (0.02, 0.15), (0, 1), (0.1, 0.9)), clocks=1),
+    "driven_sine": Shaken(
+        lambda x, t, e, r, a, w: [r * sin(x) + a * sin(t) + e, t + w],
+        (0.3, 0), (1e-5, 0.05), ((2.2, 3.4), (0.05, 0.9), (0.3, 3)), clocks=1),
+    "modulated_neuron": Shaken(
+        lambda x, t, e, g, b, a, w: [g * (1 + a * sin(t)) * tanh(x) - b * tanh(x / 2) + e, t + w],
+        (0.3, 0), (1e-5, 0.1), ((6, 14), (6, 14), (0.03, 0.4), (0.3, 3)), clocks=1),
     "rossler": Shaken(
         lambda x, y, z, e, a, c: [e - y - z, x + a * y, 0.2 + z * (x - c)],
         (4, 0, 0), (0.01, 0.3), ((0.12, 0.28), (2.2, 6)), cycle=6),

@@ -24,4 +24,3 @@ from sklchaos.measures._lyapunov._spectrum import (
     lyapunov_spectrum,
 )
 from sklchaos.measures._lyapunov._waves import Waves, find_train, find_waves
-from sklchaos.measures._lyapunov._weighing import fitted_weights

@@ -1,30 +1,24 @@
 """The automatic estimate: from the waveform, or from the events if the waveform only repeats."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from sklchaos._core.series import Floats
 from sklchaos.measures._lyapunov._fit import Curve, fit_divergence
-from sklchaos.measures._lyapunov._model import NOISY, Growth, model_growth
-from sklchaos.measures._lyapunov._plan import Plan, make_plan
+from sklchaos.measures._lyapunov._model import Growth, model_growth
+from sklchaos.measures._lyapunov._plan import MIN_STATES, Plan, make_plan
 from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._lyapunov._signs import find_signs
-from sklchaos.measures._lyapunov._waves import MIN_EVENTS, Waves, find_train
+from sklchaos.measures._lyapunov._waves import MIN_PAUSE, Waves, find_train
 from sklchaos.measures._lyapunov._weighing import weigh
 from sklchaos.measures._signal import excerpt, standardize_on_grid
 
-# The log odds of chaos that a positive exponent needs, and the widest interval, as a log factor.
-NEEDED_ODDS, MAX_MARGIN = 2.0, 1.1
-# Events are only a section through the motion, which adds this log factor to the interval.
-SECTION_MARGIN = 0.2
-# A negative exponent needs a rule that beats a linear one by this many nats. Above the second
-# number, it may be the pace of the surroundings.
-STABLE_GAIN, SLOW = 0.1, -0.1
-# In a series with fewer steps, or less growth in nats, chaos can repeat itself by chance.
-LONG_SERIES, LONG_GROWTH = 600, 30
-# From this ``ring`` on, a series may be the sine of an angle.
-ROTATION = 0.25
+# The log odds that the sign of an exponent needs, and the widest interval, as a log factor.
+NEEDED_ODDS, MAX_MARGIN = 2.5, 1.0
+# The same for a negative exponent whose interval holds zero. Its margin is a multiple of itself.
+DAMPED_ODDS, DAMPED_MARGIN = 0.5, 2.0
 # No model is fitted to a series that the divergence of neighbours has found to be one of these.
 SETTLED = (Reason.FLAT, Reason.NO_PAIRS, Reason.TOO_SLOW, Reason.NO_GROWTH)
 
@@ -38,7 +32,7 @@ class Estimate(NamedTuple):
     interval: tuple[float, float] = (np.nan, np.nan)
     growth: Growth | None = None
     odds: float = np.nan  # the log odds of chaos, if there is a nonlinear model
-    is_rotation: bool = False  # the series may be the sine of a noisy rotation
+    signs: dict[str, float] | None = None
     sequence: str | None = None  # the sequence of events that was measured in place of the series
     step: float = 1.0  # the samples of the series for each value that was measured
 
@@ -66,57 +60,60 @@ def estimate_exponent(
     model_embedding: tuple[int | None, int | None] = (None, None),
 ) -> Estimate:
     """Estimate the exponent of the standardised ``(channels, time)`` series."""
+    sources = gather_evidence(z, plan, n_neighbors, n_references, use_events, model_embedding)
+    waveform, *events = map(_assess, sources)
+    if events and events[0].reason is Reason.NO_GROWTH:
+        return waveform.refused(Reason.NO_GROWTH)  # The events repeat, whatever the waveform does.
+    if waveform.interval[1] < 0:
+        return waveform  # The peaks of a damped map's answers to its shocks are no events.
+    return min([waveform, *events], key=lambda estimate: estimate.margin)
+
+
+def gather_evidence(
+    z: Floats,
+    plan: Plan,
+    n_neighbors: int = 1,
+    n_references: int | None = None,
+    use_events: bool = True,
+    model_embedding: tuple[int | None, int | None] = (None, None),
+) -> Iterator[Estimate]:
+    """What the waveform shows, and then its events, if their order follows a rule."""
     train = find_train(excerpt(z[0]))
     curve = fit_divergence(plan, n_neighbors, n_references)
-    waveform = _assess(z, curve, train, model_embedding)
-    if not (use_events and train and len(train.times) >= MIN_EVENTS):
-        return waveform
-    if not train.is_ordered or waveform.reason is Reason.NO_GROWTH:
-        return waveform
-    sequence = standardize_on_grid(train.sequences[train.order.sequence][None])
-    curve = fit_divergence(make_plan(sequence, None, None, True), n_neighbors)
-    # Its order has passed a test of its own, so better than even odds are enough.
-    events = _assess(sequence, curve, None, (None, None), needed_odds=0)
-    margin = float(np.hypot(events.margin, SECTION_MARGIN))
-    if events.reason is Reason.NO_GROWTH:
-        return waveform.refused(events.reason)  # The events repeat, whatever their waveform does.
-    if margin >= waveform.margin:
-        return waveform
-    events = events._replace(sequence=train.order.sequence, step=train.interval)
-    return events.around(events.exponent / train.interval, margin)
+    yield _evidence(z, curve, train, plan, model_embedding)
+    if not (use_events and train and len(train.times) > MIN_STATES):
+        return
+    if train.is_ordered and curve.fit.reason is not Reason.NO_GROWTH:
+        name = train.order.sequence
+        sequence = standardize_on_grid(train.sequences[name][None])
+        curve = fit_divergence(make_plan(sequence, None, None, True), n_neighbors)
+        yield _evidence(sequence, curve, None, plan)._replace(sequence=name, step=train.interval)
 
 
-def _assess(
+def _evidence(
     z: Floats,
     curve: Curve,
     train: Waves | None,
-    embedding: tuple[int | None, int | None],
-    needed_odds: float = NEEDED_ODDS,
+    whole: Plan,
+    embedding: tuple[int | None, int | None] = (None, None),
 ) -> Estimate:
-    reason = curve.fit.reason
-    growth = None if reason in SETTLED else model_growth(z, curve.plan, *embedding)
-    if not growth:
-        return Estimate(curve, reason or Reason.LINEAR)
-    signs = find_signs(z, curve, train)
-    is_bound = signs.pop("is_bound")
-    odds, exponent, margin = weigh(growth, signs)
-    if is_bound and growth.n_steps > LONG_SERIES and exponent * growth.n_steps > LONG_GROWTH:
-        odds = -np.inf
-    if train and train.has_pauses and exponent > 0:
+    growth = None if curve.fit.reason in SETTLED else model_growth(z, curve.plan, *embedding)
+    return Estimate(curve, growth=growth, signs=growth and find_signs(z, curve, train, whole))
+
+
+def _assess(evidence: Estimate) -> Estimate:
+    growth, reason = evidence.growth, evidence.curve.fit.reason
+    if not (growth and evidence.signs):
+        return evidence.refused(reason or Reason.LINEAR)
+    chaos, stability, exponent, margin = weigh(growth, evidence.signs)
+    if evidence.signs["pause"] > np.log(MIN_PAUSE) and exponent > 0:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
-        margin = np.hypot(margin, np.log(curve.fit.slope * growth.step / exponent))
-    estimate = Estimate(curve, growth=growth, odds=odds, is_rotation=signs["ring"] > ROTATION)
-    estimate = estimate.around(exponent / growth.step, margin)
-    if exponent > 0:
-        if odds < needed_odds:
-            return estimate.refused(reason or Reason.UNCONFIRMED)
-        return estimate if margin < MAX_MARGIN else estimate.refused(Reason.UNCERTAIN)
-    # Only shocks reveal the slopes of a stable map. A flow's cycle or a rotation is neutral.
-    is_driven = (
-        growth.shocks > np.maximum(growth.measurement_noise, NOISY) and growth.gain > STABLE_GAIN
-    )
-    if odds > 0 or not is_driven or curve.plan.is_flow or train or estimate.is_rotation:
+        ratio = np.fmax(evidence.curve.fit.slope * growth.step / exponent, 1e-9)
+        margin = max(margin, abs(np.log(ratio)))
+    estimate, exponent = evidence._replace(odds=chaos), exponent / growth.step / evidence.step
+    if chaos < NEEDED_ODDS if exponent > 0 else stability < DAMPED_ODDS:
         return estimate.refused(reason or Reason.UNCONFIRMED)
-    # A model that needs more inputs has often taken a slow change of the surroundings for a state.
-    is_simple = growth.dimension <= (2 if exponent < SLOW and not growth.season else 1)
-    return estimate if is_simple or growth.memory else estimate.refused(Reason.DAMPED)
+    if margin > (MAX_MARGIN if exponent > 0 else DAMPED_MARGIN):
+        return estimate.refused(Reason.UNCERTAIN if exponent > 0 else Reason.DAMPED)
+    is_sign_sure = exponent > 0 or stability >= NEEDED_ODDS
+    return estimate.around(exponent, margin if is_sign_sure else np.hypot(margin, 1))

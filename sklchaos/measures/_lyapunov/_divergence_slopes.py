@@ -4,11 +4,12 @@ import numpy as np
 
 from sklchaos._core.series import Floats, rounding_floor
 from sklchaos.measures._lyapunov._divergence import Track, follow_pairs
+from sklchaos.measures._lyapunov._fit import REFERENCES
 from sklchaos.measures._lyapunov._scaling_region import line_slope, mean_curve
 from sklchaos.measures._signal import EXCERPT_LENGTH, excerpt, standardize_on_grid
 from sklchaos.measures._state_space import SAME_STATE
 
-REFERENCES, LAGS_PER_RANGE = 1000, 33
+LAGS_PER_RANGE = 33
 MIN_PAIRS = 2
 # The straightness of the curve is judged up to this share of its rise.
 STRAIGHT_PART = 0.8

@@ -1,4 +1,4 @@
-"""The search over embedding dimensions for a steady slope of the divergence curve."""
+"""The slope of the divergence curve, and how far it depends on the embedding dimension."""
 
 from typing import NamedTuple
 
@@ -16,48 +16,35 @@ from sklchaos.measures._lyapunov._scaling_region import (
 from sklchaos.measures._state_space import BLOCKS
 
 MAX_DISTANCES = 20_000_000
-FLOW_REFERENCES, MAP_REFERENCES = 600, 2000
-# The dimension is high enough once the next one lowers the exponent by less than this factor.
-AGREEMENT = 1.25
+# Stored transformers' slopes depend on this number.
+REFERENCES = 1000
 # Student's t for a 95% interval from BLOCKS stretches.
 T_QUANTILE = 2.365
 
 
 class Curve(NamedTuple):
-    """A fit, what it was made with, and by which log factor the dimension before it differs."""
+    """A fit, what it was made with, and the slope in fewer dimensions."""
 
     plan: Plan
     dimension: int
     fit: Divergence
-    embedding_spread: float = 0.0
+    lower_slope: float
 
 
 def fit_given_range(
     plan: Plan, n_neighbors: int, n_references: int | None, region: tuple[int, int]
 ) -> Curve:
     """The textbook slope over the lags of ``region``, with no test."""
-    dimension, lags = plan.dimensions[:2][-1], np.arange(plan.track.steps(plan.horizon) + 1)
+    dimension, lags = plan.dimensions[-1], np.arange(plan.track.steps(plan.horizon) + 1)
     fit = _fit(plan, dimension, lags, n_neighbors, n_references, region)
-    return Curve(plan, dimension, fit)
+    return Curve(plan, dimension, fit, np.nan)
 
 
 def fit_divergence(plan: Plan, n_neighbors: int = 1, n_references: int | None = None) -> Curve:
-    """Raise the dimension until false neighbours no longer inflate the slope."""
+    """Fit two dimensions. False neighbours inflate the slope, and the lower one has more."""
     lags = widening_lags(plan.track.steps(plan.horizon), plan.track.steps(plan.turn))
-    curves = (
-        Curve(plan, dimension, _fit(plan, dimension, lags, n_neighbors, n_references))
-        for dimension in plan.dimensions
-    )
-    curve = next(curves)
-    for higher in curves:
-        lower, curve = curve, higher
-        if curve.fit.reason:
-            break
-        fall = float(np.nan_to_num(np.log(lower.fit.slope / curve.fit.slope)))
-        curve = curve._replace(embedding_spread=abs(fall))
-        if fall < np.log(AGREEMENT):
-            break
-    return curve
+    fits = [_fit(plan, each, lags, n_neighbors, n_references) for each in plan.dimensions]
+    return Curve(plan, plan.dimensions[-1], fits[-1], fits[0].slope)
 
 
 def _fit(
@@ -69,7 +56,7 @@ def _fit(
     region: tuple[int, int] | None = None,
 ) -> Divergence:
     track = plan.track
-    count = n_references or (FLOW_REFERENCES if plan.is_flow else MAP_REFERENCES)
+    count = n_references or REFERENCES
     if min(count, track.values.shape[1]) * len(lags) > MAX_DISTANCES:
         raise ValueError(
             f"Following {count:,} pairs over {len(lags):,} lags is past the limit of "

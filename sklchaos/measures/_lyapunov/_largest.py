@@ -115,8 +115,7 @@ def largest_lyapunov(
         takes the root mean square distance to five neighbours, after [Kantz1994]_. A single
         method is refused wherever ``"auto"`` is, or if it is far from it.
     dimension : int or "auto", default="auto"
-        The embedding dimension of the curve, or with ``"jacobian"`` that of the model. It is
-        raised until the exponent stops falling.
+        The embedding dimension of the curve, or with ``"jacobian"`` that of the model.
     delay : int or "auto", default="auto"
         The embedding delay in samples: 1 for a map, about a sixth of a cycle for a flow.
     theiler : int or "auto", default="auto"
@@ -127,8 +126,7 @@ def largest_lyapunov(
         The first and the last lag to fit, in samples. The slope over a given range is returned as
         it is, with no correction for noise or glitches, and no test.
     n_references : int or "auto", default="auto"
-        How many states, spread over the series, are paired and followed: by default 600 for a flow
-        and 2,000 for a map.
+        How many states, spread over the series, are paired and followed: by default 1,000.
 
     Returns
     -------

@@ -27,8 +27,8 @@ from sklchaos.measures._state_space import (
     stretching,
 )
 
-# A flow's step in turning times, and the width of the Gaussian that smooths it, in steps.
-STEP, SMOOTHING = 0.7, 0.4
+# A flow's step is its turning time. It is smoothed by a Gaussian as wide as this share of a step.
+SMOOTHING = 0.4
 DIMENSIONS = {"flow": (4, 6, 9, 13), "map": (1, 2, 3, 4, 6)}
 MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
 # Errors of forecasts within this factor count as equal, and a rule must beat a linear one by
@@ -36,9 +36,9 @@ MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
 NEARLY_BEST, MIN_GAIN = 1.1, 0.03
 # Forecasts with larger errors than this, in standard deviations, owe them to noise.
 NOISY = 0.02
-# A run ends once errors have grown by this many nats, before rounding decides its course. There
-# are this many runs of the most steps, and more of shorter ones.
-RUN_GROWTH, RUNS, RUN_STEPS = 12, 40, 500
+# A run ends once errors have grown by this many nats, before rounding decides its course. All runs
+# together have this many steps for each row, to see more of the attractor than the series does.
+RUN_GROWTH, RUN_STEPS = 14, 10
 
 
 class Growth(NamedTuple):
@@ -55,6 +55,7 @@ class Growth(NamedTuple):
     along_simplest: float  # ``along_series`` of the model in the fewest dimensions
     memory: float  # the nats that its forecasts gain if each shock resembles the one before
     spread: float  # the range of ``along_series`` among the models
+    run_spread: float  # that of ``along_runs``
     gain: float  # the nats by which the best forecasts beat linear ones
     irreversibility: float  # the nats by which forecasts of the past are worse
     misfit: float  # the mean absolute error of the best forecasts
@@ -77,7 +78,7 @@ def sample(z: Floats, plan: Plan, step: int | None = None) -> tuple[Floats, int,
 
     Returns those values, how many of them make a step, and how many samples of ``z`` do.
     """
-    wanted = step or (max(1, round(STEP * plan.turn)) if plan.is_flow else 1)
+    wanted = step or max(1, round(plan.turn))
     thinning = max(1, round(wanted / 2.2))
     if step:  # A step that is given must be met exactly.
         thinning = math.gcd(step, thinning)
@@ -102,7 +103,9 @@ def model_growth(
     if not plan.is_flow and (seasons := find_seasons(z)):
         best = fit_season(z, dimensions[0], stride, seasons)
         driven = [best, *(fit_dynamics(z, k, stride, season=best.season) for k in dimensions[1:3])]
-        fits = driven if NEARLY_BEST * _errors(driven).min() < _errors(fits).min() else fits
+        # More past samples can stand in for a season as exactly, but they add false exponents.
+        suffices = best.model.error < NOISY < fits[0].model.error
+        fits = driven if suffices or _errors(driven).min() < _errors(fits[:3]).min() else fits
     errors, season = _errors(fits), fits[0].season
     gain = np.log(_linear_error(z, min(MAX_COORDINATES, room), stride, season) / errors.min())
     if gain < MIN_GAIN:
@@ -115,8 +118,9 @@ def model_growth(
     if NEARLY_BEST * finer.model.error < errors[first]:
         chosen = [finer, *(fit_dynamics(z, each, stride, 2, season) for each in sizes[1:])]
     table = np.array([list(_measure(fit_through_noise(fit, z))) for fit in chosen])
-    known = (column[~np.isnan(column)] for column in table.T)
+    known = [column[~np.isnan(column)] for column in table.T]
     medians = [float(np.median(column)) if len(column) else np.nan for column in known]
+    spreads = np.ptp(table[:, :2], axis=0)
 
     simplest, memory = table[0, 0], 0.0
     if not plan.is_flow and len(z) == stride == 1:
@@ -127,7 +131,7 @@ def model_growth(
     backwards = _errors([fit_dynamics(z[:, ::-1], sizes[0], stride, 1, season)])[0]
     forecasts = gain, np.log(backwards / errors[first]), errors.min()
     settings = sizes[0], step, z.shape[1] // stride, season
-    return Growth._make([*medians, simplest, memory, np.ptp(table[:, 0]), *forecasts, *settings])
+    return Growth._make([*medians, simplest, memory, *spreads, *forecasts, *settings])
 
 
 def _errors(fits: list[Dynamics]) -> Floats:
@@ -148,8 +152,9 @@ def _measure(dynamics: Dynamics) -> Iterator[float]:
     _, states, stride = dynamics[:3]
     _, (jacobians,), remoteness = dynamics.evaluate(states)
     rates, error = mean_stretching(jacobians, stride, 1)
-    steps = int(np.clip(RUN_GROWTH / (abs(rates[0]) + 1e-12), SETTLING / 2, RUN_STEPS))
-    run = dynamics.evaluate(states[spread_indices(len(states), RUNS * RUN_STEPS // steps)], steps)
+    steps = int(max(SETTLING / 2, min(RUN_GROWTH / (abs(rates[0]) + 1e-12), len(states) / 4)))
+    starts = spread_indices(len(states), RUN_STEPS * len(states) // steps)
+    run = dynamics.evaluate(states[starts], steps)
     # A run counts if it strays no farther from the centres than the series does.
     kept = run.remoteness.max(axis=0) < max(1.5 * remoteness.max(), 0.15)
     logs = stretching(run.jacobians.reshape(-1, *jacobians.shape[1:]), len(kept), 1)

@@ -15,13 +15,12 @@ from sklchaos.measures._state_space import nearest_neighbors
 MIN_VALUES, MAX_VALUES = 14, 400
 # Each value is forecast from up to three before it, and the older ones weigh less.
 WEIGHTS = np.array([[0.36], [0.6], [1.0]])
-# The gain must show in two means of the errors: a power mean that rare surprises raise, and the
-# geometric mean, which a few well forecast outliers cannot lower.
+# Errors are averaged to this power, so that rare surprises count.
 ERROR_POWER = 1.5
 # In standard deviations. Smaller errors count as exact, so that a pure pattern shows no gain.
 EXACT = 2e-3
-# Shuffled sequences of n values gain more than BASE + SCALE / sqrt(n) less than once in 100.
-CHANCE_BASE, CHANCE_SCALE = 0.03, 1.5
+# Shuffled sequences of n values gain more than this over sqrt(n) less than once in 100.
+CHANCE = 1.8
 
 
 def order_gain(sequence: Floats) -> float:
@@ -38,17 +37,14 @@ def order_gain(sequence: Floats) -> float:
     # An autoregression counts as loose too, each error as if its point were left out of the fit.
     basis = orthonormal(np.vstack([pasts, np.ones(len(futures))]))
     linear = unexplained(futures, basis) / np.maximum(1 - np.sum(basis**2, axis=0), 1e-9)
-    close, loose = [], [_errors(linear)]
+    close, loose = [], [_log_error(linear)]
     for first in range(len(WEIGHTS)):
         neighbors, _ = nearest_neighbors((pasts * WEIGHTS)[first:], k, theiler=2)
         misses = futures[neighbors] - futures[:, None]
-        close += [_errors(misses[:, :count].mean(axis=1)) for count in (1, 2, 3)]
-        loose.append(_errors(misses[:, k // 2 :].mean(axis=1)))
-    chance = CHANCE_BASE + CHANCE_SCALE / np.sqrt(len(futures))
-    return float(np.min(np.min(loose, axis=0) - np.min(close, axis=0)) - chance)
+        close += [_log_error(misses[:, :count].mean(axis=1)) for count in (1, 2, 3)]
+        loose.append(_log_error(misses[:, k // 2 :].mean(axis=1)))
+    return float(min(loose) - min(close) - CHANCE / np.sqrt(len(futures)))
 
 
-def _errors(misses: Floats) -> tuple[float, float]:
-    """The logs of the two means."""
-    sizes = np.abs(misses) + EXACT
-    return np.log(np.mean(sizes**ERROR_POWER)) / ERROR_POWER, np.log(sizes).mean()
+def _log_error(misses: Floats) -> float:
+    return np.log(np.mean((np.abs(misses) + EXACT) ** ERROR_POWER)) / ERROR_POWER

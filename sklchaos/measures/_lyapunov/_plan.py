@@ -29,19 +29,13 @@ from sklchaos.measures._state_space import MAX_SEARCH_LENGTH, SAME_STATE, fittin
 
 # A flow's durations are counted in turning times, and a sine's cycle has eight of them. These
 # settings gave the least error on the development half of examples/benchmarks/lyapunov_accuracy.py.
-WINDOWS = (5.5, 8.3, 12.5, 19)  # the spans of the delay vectors that are tried in turn
+WINDOWS = (5.5, 8.3)  # the spans of the two delay vectors that are compared
 DELAY, MAX_DELAY = 1.3, 2.0
 SMOOTHING = 0.9  # the standard deviation of the Gaussian
-MAX_SLIDE = 1.5  # how far a pair may be slid along the path
 HORIZON = 600
 STEPS_PER_TURN = 2.5  # the sampling of the smoothed track
 MIN_TURNS = 50  # about six cycles
-# In standard deviations; the truncated Gaussian leaves it.
-RESAMPLING_ERROR = 3e-5
-# A flow has less than this share of white noise's power near the Nyquist frequency.
-SMOOTH_POWER = 0.1
-# For maps, in samples.
-MAP_DIMENSIONS, MAP_HORIZON = (2, 3, 4, 6, 9), 300
+MAP_DIMENSIONS = (2, 3)
 MAX_AUTO_DIMENSION = 30
 MIN_STATES = 30
 
@@ -52,7 +46,7 @@ class Plan(NamedTuple):
     track: Track
     is_flow: bool
     turn: float  # the turning time of a flow; 1 for a map
-    dimensions: list[int]  # to be tried in this order
+    dimensions: list[int]  # one or two; the last is measured
     delay: int
     theiler: int
     horizon: int
@@ -85,10 +79,9 @@ def make_plan(z: Floats, dimension: int | None, delay: int | None, transverse: b
     """Choose what is not given, for the standardised ``(channels, time)`` array ``z``."""
     channels, length = z.shape
     sample = excerpt(z)
-    correlation, fast_power = autocorrelation(sample), _fast_power(sample)
+    correlation = autocorrelation(sample)
     turn = turning_time(correlation)
-    # A flow is told by its smoothness: nothing near the Nyquist frequency, or a slow start.
-    is_flow = fast_power.mean() < SMOOTH_POWER or (turn >= 1 and not is_map_like(correlation))
+    is_flow = turn >= 1 and not is_map_like(correlation)
     too_slow = is_flow and turn > length / MIN_TURNS
     turn = min(turn, length / MIN_TURNS) if is_flow else 1.0
     up, down = int(np.ceil(STEPS_PER_TURN / turn)), max(1, int(turn / STEPS_PER_TURN))
@@ -103,13 +96,12 @@ def make_plan(z: Floats, dimension: int | None, delay: int | None, transverse: b
     if transverse and is_flow and roomy:
         down = max(d for d in range(1, down + 1) if delay % d == 0)
         z = excerpt(z, EXCERPT_LENGTH * down // up + dimensions[-1] * delay)
-        track = smooth_track(z, SMOOTHING * max(1.0, turn), up, down, MAX_SLIDE * turn)
-        resolution = RESAMPLING_ERROR
+        track = smooth_track(z, SMOOTHING * max(1.0, turn), up, down, DELAY * turn)
     else:
         z = np.ascontiguousarray(excerpt(z, EXCERPT_LENGTH + dimensions[-1] * delay))
-        track, resolution = Track(z, z), SAME_STATE
+        track = Track(z, z)
     # The periodogram of white noise is exponential, so its median is ln 2 times its mean.
-    variance = np.median(fast_power, axis=1).mean() / np.log(2)
+    variance = np.median(_fast_power(sample), axis=1).mean() / np.log(2)
     return Plan(
         track=track,
         is_flow=bool(is_flow),
@@ -117,10 +109,10 @@ def make_plan(z: Floats, dimension: int | None, delay: int | None, transverse: b
         dimensions=dimensions,
         delay=delay,
         theiler=theiler_window(correlation, length),
-        horizon=int(min(z.shape[1] / 3, HORIZON * turn if is_flow else MAP_HORIZON)),
+        horizon=int(min(z.shape[1] / 3, HORIZON * turn)),
         memory=WINDOWS[1] * turn if is_flow else MAP_DIMENSIONS[1],
         white_noise=2 * variance * track.noise_gain**2,
-        rounding=max(rounding_floor(sample) * track.noise_gain**2, resolution**2),
+        rounding=max(rounding_floor(sample) * track.noise_gain**2, SAME_STATE**2),
         too_slow=bool(too_slow),
     )
 
@@ -133,9 +125,8 @@ def _delay_from_turning_time(turn: float, step: int, dimension: int | None, leng
 
 def _fitting(ladder: Floats, largest: int, smallest: int) -> list[int]:
     """Round ``ladder`` to rising dimensions, and keep those that the series has room for."""
-    dimensions = [max(1, smallest, round(ladder[0]))]
-    for rung in ladder[1:]:
-        dimensions.append(max(dimensions[-1] + 1, round(rung)))
+    lower = max(1, smallest, round(ladder[0]))
+    dimensions = lower, max(lower + 1, round(ladder[1]))
     largest = max(1, min(largest, MAX_AUTO_DIMENSION))
     return [dimension for dimension in dimensions if dimension <= largest] or [largest]
 

@@ -14,10 +14,7 @@ from sklchaos.measures._state_space import BLOCKS
 
 # The region spans these shares of the curve's climb, from its start to saturation. The second pair
 # holds when noise makes up all of the starting distance.
-FLOW_REGION, MAP_REGION = ((0.04, 0.35), (0.19, 0.53)), ((0.15, 0.44), (0.12, 0.5))
-# A flow's curve can creep upwards long after its straight part, which would move the region into
-# the bend. So its climb counts as this many nats at most.
-MAX_FLOW_CLIMB = 4.5
+REGION = (0.06, 0.36), (0.18, 0.52)
 # Once the samples that neighbours were matched on have left the window, the curve must still climb
 # this many nats, or more if it does so more slowly than the fitted slope.
 MIN_GROWTH = 0.55
@@ -32,9 +29,6 @@ MIN_RESPONSE = 0.25
 RELEVANT_NOISE = 0.3
 # The lowest twentieth of a window's squared noise lies at about this share of its mean.
 LOW_NOISE_SHARE = 0.3
-MEDIAN_CHI_SQUARE = 0.455
-# A map stretches its noise, but noise also flattens the stretching that is seen: a power above 1.
-STRETCH_POWER = 2.5
 
 
 class Divergence(NamedTuple):
@@ -102,9 +96,8 @@ def find_region(pairs: Pairs, plan: Plan, dimension: int) -> Divergence:
     plain = mean_curve(0.5 * np.log(squares + plan.rounding)) if noise else blurred
     earliest = NOISE_MEMORY * noise_share * window
     base = np.interp(earliest, lags, blurred)
-    climb = min(blurred.max() - base, MAX_FLOW_CLIMB if plan.is_flow else np.inf)
-    clean, noisy = np.array(FLOW_REGION if plan.is_flow else MAP_REGION)
-    levels = base + climb * (clean + noise_share * (noisy - clean))
+    clean, noisy = np.array(REGION)
+    levels = base + (blurred.max() - base) * (clean + noise_share * (noisy - clean))
     start, stop = (max(earliest, crossing(lags, blurred, level)) for level in levels)
     at = np.linspace(start, stop, 16)
     rate, blurred_rate = line_slope(lags, curve, at), line_slope(lags, blurred, at)
@@ -125,24 +118,19 @@ def _noise_floor(pairs: Pairs, plan: Plan, dimension: int) -> float:
     """
     lags, squares = pairs
     first = squares[:, 0]
-    tenth, median = _quantile(first, 0.1), _quantile(first)
+    median = _quantile(first)
     fresh = min(int(np.searchsorted(lags, dimension * plan.delay)), len(lags) - 2)
     if plan.is_flow:
         # Aliased harmonics look like white noise too, but only noise keeps every pair apart.
-        later = squares[:, fresh]
-        noise = min(
-            plan.white_noise,
-            _quantile(later[first <= tenth]),
-            _quantile(later, 0.05) / LOW_NOISE_SHARE,
-        )
+        noise = min(plan.white_noise, _quantile(squares[:, fresh], 0.05) / LOW_NOISE_SHARE)
     else:
         # A map has no quiet band in its spectrum. Its noise shows in the one sample that is new
         # after a step, beyond the usual growth, and amplified by the map's own stretching.
         usual = squares[first >= median]
         expected = first * _quantile(usual[:, 1] / usual[:, 0])
-        jump = dimension * _quantile((squares[:, 1] - expected)[first <= tenth])
+        jump = dimension * _quantile((squares[:, 1] - expected)[first <= _quantile(first, 0.1)])
         stretch = _quantile(usual[:, fresh + 1] / usual[:, fresh])
-        noise = jump / MEDIAN_CHI_SQUARE / max(1.0, stretch) ** STRETCH_POWER
+        noise = jump / max(1.0, stretch)
     noise = max(noise, plan.rounding)
     return float(noise) if noise > RELEVANT_NOISE * median else 0.0
 

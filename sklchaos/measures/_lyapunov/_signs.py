@@ -13,37 +13,60 @@ from sklchaos.measures._lyapunov._fit import Curve
 from sklchaos.measures._lyapunov._plan import Plan
 from sklchaos.measures._lyapunov._scaling_region import Divergence, crossing
 from sklchaos.measures._lyapunov._waves import Waves
-from sklchaos.measures._signal import excerpt, repeat_mismatch, spread_indices
+from sklchaos.measures._signal import (
+    autocorrelation,
+    excerpt,
+    moments_about,
+    repeat_mismatch,
+    spread_indices,
+)
 
 REFERENCES = 150
-# The best repeat is sought among the first six of these ranks, and compared with the others.
-SHIFT_RANKS, BEST_SHIFTS = np.r_[0:6, 6:60:6], 6
-# A series whose best repeat beats the next best ones by this many nats is bound to a drive.
-CLOCK = 0.65
+# The best repeat is sought among this many shifts, and compared with ten times as many others.
+BEST_SHIFTS = 6
 # Noise and harmonics make the size of a rotation scatter by about this share.
 RING_WIDTH = 0.3
 
 
-def find_signs(z: Floats, curve: Curve, train: Waves | None) -> dict[str, float]:
-    """What a series shows without a model. All but the slope are bounded, or NaN if unknown."""
-    (plan, dimension, fit, spread), track = curve, curve.plan.track
+def find_signs(z: Floats, curve: Curve, train: Waves | None, whole: Plan) -> dict[str, float]:
+    """What a series shows without a model. All but the slope are bounded, or NaN if unknown.
+
+    If the series is a sequence of events, ``whole`` is the plan of the signal that they are from.
+    """
+    (plan, dimension, fit, lower_slope), track = curve, curve.plan.track
     repeat, clock = best_repeat(track.values, dimension, track.steps(plan.delay), plan.rounding)
-    roughness = np.hypot(fit.error / fit.slope, spread / 2)
+    _, variance, third, fourth = moments_about(excerpt(z[0]), 0.0)
     return {
         "is_flow": plan.is_flow,
+        "is_section": whole is not plan,
+        "is_from_flow": whole.is_flow,
         "slope": fit.slope,
         "is_straight": not fit.reason,
-        "slope_error": 0 if fit.reason else np.tanh(4 * roughness),
+        "slope_error": 0 if fit.reason else np.tanh(4 * fit.error / fit.slope),
+        "lower_slope": np.tanh(2 * np.log(lower_slope / fit.slope)) if lower_slope > 0 else 0,
+        "closeness": np.tanh(fit.level / 4),
         "slope_noise": 0 if fit.reason else fit.noise_share,
         "late_growth": np.tanh(fit.late_growth),
         "arrow": np.tanh(2 * arrow_of_time(plan, dimension, fit)) if fit.slope > 0 else 0,
         "repeat": np.tanh(repeat - fit.level),  # against the distance of neighbours
+        "repeat_level": np.tanh(repeat / 2),
+        "coherence": _coherence(excerpt(z[0])),
         "clock": np.tanh(2 * clock),
-        "is_bound": clock > max(CLOCK, repeat - fit.level),
+        "skewness": np.tanh(abs(third) / (2 * variance**1.5 + 1e-12)),
+        "kurtosis": np.tanh(np.log(fourth / (3 * variance**2 + 1e-12) + 1e-12)),
+        "turn": np.log(min(plan.turn, 8)),
         "ring": 0 if plan.is_flow else _ring(excerpt(z[0])),
         "is_train": bool(train),
+        "pause": np.log(min(train.interval, 100)) if train and train.is_pulsed else 0,
         "train_order": np.clip(train.order.gain, -0.3, 0.3) if train else 0,
     }
+
+
+def _coherence(z: Floats) -> float:
+    """The highest autocorrelation at long lags, beyond chance. A drive keeps it near 1."""
+    lags = np.arange(len(z) // 10, len(z) // 4)
+    correlation = autocorrelation(z)[lags] / (1 - lags / len(z))
+    return max(0.0, float(np.abs(correlation).max()) - 3 / len(z) ** 0.5)
 
 
 def _ring(z: Floats) -> float:
@@ -92,7 +115,8 @@ def best_repeat(z: Floats, dimension: int, delay: int, floor: float) -> tuple[fl
     count = z.shape[1] - (dimension - 1) * delay
     mismatch = repeat_mismatch(folded - folded.mean(axis=1, keepdims=True), 7 * count // 10)
     ranked = np.argsort(mismatch[count // 10 :], kind="stable")
-    shifts = count // 10 + ranked[np.minimum(SHIFT_RANKS, len(ranked) - 1), None, None]
+    ranks = np.r_[:BEST_SHIFTS, BEST_SHIFTS : 10 * BEST_SHIFTS : BEST_SHIFTS]
+    shifts = count // 10 + ranked[np.minimum(ranks, len(ranked) - 1), None, None]
     starts = spread_indices(count, REFERENCES) * (count - shifts) // count
     times = starts + delay * np.arange(dimension)[:, None]
     squares = np.mean((folded[:, times] - folded[:, times + shifts]) ** 2, axis=(0, 2))

@@ -27,6 +27,8 @@ AGREEMENT = 1.3
 # Errors of this many standard deviations, beyond measurement noise, are wider than an attractor's
 # thin layers. The model then misses how fast those are pressed together.
 MAX_MISFIT = 0.08
+# The relative error of a contraction, on known systems, where the model resolves it and where not.
+CONTRACTION_ERRORS = (0.1, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,15 @@ class LyapunovSpectrumResult:
     exponents : ndarray
         One per coordinate of the state, largest first, in nats per unit of ``dt``.
     standard_errors : ndarray
-        From the spread over eight stretches of the series. They include the gap to
-        :func:`largest_lyapunov` and that estimate's own error. Negative exponents can be far off.
+        From the spread over eight stretches of the series, the error of :func:`largest_lyapunov`
+        and the model's gap to it. That of a negative exponent is half its size or more, unless the
+        series is so clean and the contraction so slow that the model can follow it.
     kaplan_yorke_dimension : float
         See :func:`kaplan_yorke_dimension`.
+    kaplan_yorke_interval : tuple of float
+        The dimensions that follow if all exponents are two standard errors lower, or higher.
     reason : str or None
-        Why the three above are NaN, or None if they are not.
+        Why those above are NaN, or None if they are not.
     dimension, delay : int
         The embedding that was used.
 
@@ -58,6 +63,7 @@ class LyapunovSpectrumResult:
     exponents: Floats
     standard_errors: Floats
     kaplan_yorke_dimension: float
+    kaplan_yorke_interval: tuple[float, float]
     reason: str | None
     dimension: int
     delay: int
@@ -73,10 +79,11 @@ def lyapunov_spectrum(
     """Estimate every Lyapunov exponent from the Jacobians of a fitted model.
 
     One smooth map is fitted to the whole series, and the exponents are the growth rates of the
-    product of its Jacobians along the orbit [Eckmann1986]_. They are NaN, with the reason, if
-    :func:`largest_lyapunov` is NaN, if the largest differs from it by more than 30%, or if the
-    model forecasts too roughly to see the contraction. Negative exponents are the least certain,
-    and a dimension above the system's own adds spurious ones.
+    product of its Jacobians along the orbit [Eckmann1986]_. The first is that of
+    :func:`largest_lyapunov`. All are NaN, with the reason, if that is NaN, if the model's own
+    differs from it by more than 30%, if a flow has no exponent near zero, or if the model forecasts
+    too roughly to see the contraction. Negative exponents are the least certain, and a dimension
+    above the system's own adds spurious ones.
 
     This function takes a series. :func:`sklchaos.datasets.lyapunov_spectrum` takes equations.
 
@@ -90,7 +97,7 @@ def lyapunov_spectrum(
         The embedding dimension. ``"auto"`` is the lowest that forecasts well and gives the right
         largest exponent, with three coordinates at least for a flow. The state may have 20.
     delay : int or "auto", default="auto"
-        The delay and the step of the map, in samples: 1 for a map, a tenth of a cycle for a flow.
+        The delay and the step of the map, in samples: 1 for a map, an eighth of a cycle for a flow.
 
     Returns
     -------
@@ -112,10 +119,12 @@ def lyapunov_spectrum(
     largest = estimate_exponent(z, make_plan(z, None, None, transverse=True), use_events=False)
     exponents, errors, size, step = _fit_spectrum(z, largest, *embedding)
     reason = largest.reason or (Reason.DISAGREE if np.isnan(exponents[0]) else None)
+    low, high = (kaplan_yorke_dimension(exponents + shift * errors) for shift in (-2, 2))
     return LyapunovSpectrumResult(
         exponents=exponents / dt,
         standard_errors=errors / dt,
         kaplan_yorke_dimension=kaplan_yorke_dimension(exponents),
+        kaplan_yorke_interval=(low, high),
         reason=reason and reason.value,
         dimension=size,
         delay=step,
@@ -127,11 +136,12 @@ def _fit_spectrum(
 ) -> tuple[Floats, Floats, int, int]:
     """Exponents per sample, their errors, and the lowest embedding that fits ``largest``."""
     z, stride, step = sample(z, largest.curve.plan, delay)
-    lowest = -(-3 // len(z)) if largest.curve.plan.is_flow else 1
+    is_flow = largest.curve.plan.is_flow
+    lowest = -(-3 // len(z)) if is_flow else 1
     highest = min(MAX_AUTO_COORDINATES, z.shape[1] // (ROWS_PER_COORDINATE * stride)) // len(z)
     dimensions = [dimension] if dimension else range(lowest, max(lowest, highest) + 1)
     season = largest.growth.season if largest.growth else 0.0
-    fits = [] if largest.reason else [fit_dynamics(z, k, stride, 1, season) for k in dimensions]
+    fits = [] if largest.reason else [fit_dynamics(z, k, stride, 2, season) for k in dimensions]
     for fit in fits:
         if fit.model.error > max(EXACT, ADEQUATE * min(each.model.error for each in fits)):
             continue
@@ -142,9 +152,15 @@ def _fit_spectrum(
         rates, errors = mean_stretching(jacobians, stride, jacobians.shape[2])
         order = np.argsort(-rates)
         rates, errors = rates[order] / step, errors[order] / step
-        if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT:
-            shared = np.ptp(largest.interval) / 2 / T_QUANTILE
-            errors = np.sqrt(errors**2 + (rates[0] - largest.exponent) ** 2 + shared**2)
+        # An error along a flow's path neither grows nor fades, so one exponent is known to be zero.
+        stray = np.abs(rates[1:]).min(initial=np.inf) if is_flow and not dimension else 0
+        if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT and stray < abs(rates[0]) / 2:
+            # In a flow, what is pressed by a nat in each step is soon thinner than any model.
+            is_rough = (fit.model.error > EXACT) | (is_flow & (rates * step < -1))
+            unseen = np.take(CONTRACTION_ERRORS, is_rough) * np.r_[0, np.minimum(rates[1:], 0)]
+            shared = rates[0] - largest.exponent, np.ptp(largest.interval) / 2 / T_QUANTILE, stray
+            errors = np.sqrt(errors**2 + unseen**2 + np.sum(np.square(shared)))
+            rates = np.r_[largest.exponent, np.minimum(rates[1:], largest.exponent)]
             return rates, errors, len(rates) // len(z), step
     unknown = np.full(dimensions[0] * len(z), np.nan)
     return unknown, unknown, dimensions[0], step

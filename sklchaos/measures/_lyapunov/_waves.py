@@ -14,16 +14,9 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from sklchaos._core.series import Floats
 from sklchaos.measures._cycles import turning_points
 from sklchaos.measures._lyapunov._order import order_gain
-from sklchaos.measures._signal import (
-    moments_about,
-    percentiles,
-    spread_indices,
-    standardize_on_grid,
-)
+from sklchaos.measures._signal import moments_about, percentiles, standardize_on_grid
 
 MIN_CYCLES = 8
-# Waveforms are compared on this many events at most.
-COMPARED = 64
 # A peak is a cycle's own if it swings by this share of what the large peaks do.
 MAIN_PEAKS = 0.5
 # A peak below this share of a near one, such as a T wave or ringing, belongs to its waveform.
@@ -33,13 +26,10 @@ ECHO_HEIGHT, ECHO_REACH = 0.75, 0.55
 PULSE_SKEWNESS, PULSE_KURTOSIS = 0.8, 4.5
 # Events are alike if they correlate this well with their median.
 SAME_SHAPE = 0.75
-# Waves that are no pulses must also match it in size, within these shares of its standard
-# deviation: around the peak and, more loosely, in between.
-SAME_PEAK, SIMILAR_CYCLE = 0.18, 0.45
+# Waves that are no pulses must also match it within this share of its standard deviation.
+SAME_PEAK = 0.18
 # A peak that lasts less than this share of the interval is sharp, as that of an ECG is.
 SHARP = 0.13
-# The interval of an exponent is calibrated for sequences of this many events or more.
-MIN_EVENTS = 60
 # With fewer samples between events, there is no waveform to speak of.
 MIN_INTERVAL = 6
 # Pulses that are fewer samples apart may be the bursts of a map, whose rule is in every sample.
@@ -65,7 +55,6 @@ class Waves:
     is_pulsed: bool  # the series rests between its peaks
     likeness: float  # the median correlation of a peak's surroundings with the median waveform
     mismatch: float  # their median difference from it, over its standard deviation
-    cycle_mismatch: float  # the same from peak to peak, with all cycles stretched to one length
     duty: float  # the width of the median peak at half its height, over the median interval
 
     @property
@@ -89,8 +78,7 @@ class Waves:
         """Whether the series is one waveform over and over, so that only the events can vary."""
         if self.likeness < SAME_SHAPE or self.interval < MIN_INTERVAL:
             return False
-        is_fixed = self.mismatch < SAME_PEAK and self.cycle_mismatch < SIMILAR_CYCLE
-        return self.is_pulsed or is_fixed
+        return self.is_pulsed or self.mismatch < SAME_PEAK
 
     @property
     def sequences(self) -> dict[str, Floats]:
@@ -177,20 +165,17 @@ def _without_echoes(
     return times[kept], heights[kept], np.minimum.reduceat(depths[: kept[-1]], kept[:-1])
 
 
-def _compare_waveforms(z: Floats, times: Floats) -> tuple[float, float, float, float]:
-    """The ``likeness``, ``mismatch``, ``cycle_mismatch`` and ``duty`` of ``Waves``."""
-    chosen, steps = spread_indices(len(times) - 1, COMPARED), np.linspace(0, 1, 49)
-    peaks, intervals = times[chosen, None], np.diff(times)[chosen, None]
-    reach = 0.4 * percentiles(intervals.ravel(), 25).item()  # short of the next peak
-    at = np.array([peaks + reach * (2 * steps - 1), peaks + intervals * steps])
-    shapes = np.interp(at, np.arange(len(z)), z)
-    shapes -= shapes.mean(axis=2, keepdims=True)  # a baseline may wander
-    usual = np.median(shapes, axis=1, keepdims=True)
-    errors = np.sqrt(np.mean((shapes - usual) ** 2, axis=2)) / (usual.std(axis=2) + 1e-12)
-    correlations = standardize_on_grid(shapes[0]) @ standardize_on_grid(usual[0, 0]) / len(steps)
-    likeness, mismatch, cycle_mismatch = np.median([correlations, *errors], axis=1).tolist()
-    top = usual[0, 0] > (usual[0, 0, len(steps) // 2] + np.median(usual[0, 0])) / 2
+def _compare_waveforms(z: Floats, times: Floats) -> tuple[float, float, float]:
+    """The ``likeness``, ``mismatch`` and ``duty`` of ``Waves``."""
+    intervals, steps = np.diff(times), np.linspace(-1, 1, 49)
+    reach = 0.4 * percentiles(intervals, 25).item()  # short of the next peak
+    shapes = np.interp(times[:-1, None] + reach * steps, np.arange(len(z)), z)
+    shapes -= shapes.mean(axis=1, keepdims=True)  # a baseline may wander
+    usual = np.median(shapes, axis=0)
+    errors = np.sqrt(np.mean((shapes - usual) ** 2, axis=1)) / (usual.std() + 1e-12)
+    correlations = standardize_on_grid(shapes) @ standardize_on_grid(usual) / len(steps)
+    top = usual > (usual[len(steps) // 2] + np.median(usual)) / 2
     # A second wave in the window, such as a T wave, does not widen the first.
     width = np.count_nonzero(np.cumsum(~top) == np.sum(~top[: len(steps) // 2])) - 1
     duty = width / len(steps) * 2 * reach / np.median(intervals)
-    return likeness, mismatch, cycle_mismatch, float(duty)
+    return float(np.median(correlations)), float(np.median(errors)), float(duty)

@@ -44,11 +44,11 @@ TUNED_BELOW = 0.05
 # Uneven shocks are nowhere smaller than this share of their mean size.
 LEAST_SHOCK = 0.2
 # Further steps of the fit through noise changed no exponent by much.
-PASSES = 2
+PASSES = 3
 # States on a thin attractor leave the slopes across it open, and wild ones give false exponents.
-# So the states are shaken for the fit: by this share of the measurement noise, and by this many
-# times the model's own error, up to this many standard deviations.
-NOISE_JITTER, MISFIT_JITTER, MAX_JITTER = 0.3, 2.0, 0.01
+# So the states are shaken for the fit: by this many times the model's own error, up to this many
+# standard deviations.
+MISFIT_JITTER, MAX_JITTER = 2.0, 0.01
 
 
 class Dynamics(NamedTuple):
@@ -157,7 +157,7 @@ def fit_lasting_shocks(dynamics: Dynamics, z: Floats) -> Dynamics:
     model, states = dynamics[:2]
     terms, targets = model.basis(states), z.T[-len(states) :]
     plain = np.abs(targets - terms @ model.weights).mean() + 1e-12
-    for _ in range(PASSES + 1):
+    for _ in range(PASSES):
         forecasts = terms @ model.weights
         sizes = np.sqrt(_shock_profile(forecasts[:, 0], (targets - forecasts)[:, 0]))[:, None]
         shocks = (targets - forecasts) / sizes
@@ -200,7 +200,7 @@ def _refit(dynamics: Dynamics, z: Floats, seed: int) -> Dynamics:
     slopes = model(states).jacobians[:, 0]
     band[:, :-1] = -slopes[:, -dimension:]
     factor = banded_factor(band, share, profile, stride)
-    terms = model.basis(states + np.hypot(NOISE_JITTER * measurement_noise, misfit) * jitter)
+    terms = model.basis(states + misfit * jitter)
     targets = targets - np.vecdot(slopes, observed - states)[:, None]
     for table in (terms, targets):
         substitute(factor, table, stride)

@@ -55,10 +55,20 @@ def test_correlation_and_patterns_are_no_order():
     assert order_gain(np.tile(noise(7), 40)) < 0
 
 
-@pytest.mark.parametrize("name", LOOKALIKES)
+@pytest.mark.parametrize("name", [name for name in LOOKALIKES if name != "strange, not chaotic"])
 def test_lookalikes_get_no_exponent(name):
     results = [largest_lyapunov(LOOKALIKES[name](np.random.default_rng(k))) for k in range(4)]
     assert all(result.reason for result in results)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_strange_attractor_without_chaos_gets_its_negative_exponent_or_none(seed):
+    x = LOOKALIKES["strange, not chaotic"](np.random.default_rng(seed))
+    truth = np.log(np.abs(2 * x[1:] / np.sinh(2 * x[:-1]))).mean()
+    result = largest_lyapunov(x)
+    assert result.reason or (
+        result.exponent < 0 and result.interval[0] < truth < result.interval[1]
+    )
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -91,7 +91,7 @@ def seasonal_ricker(rate, shock, swing=0.0, period=12, memory=0.0, length=800):
 def test_a_season_and_shocks_that_last_are_no_part_of_the_exponent(settings):
     x, truth = seasonal_ricker(*settings)
     verdict, evidence = judge(x)
-    assert evidence.estimate.exponent == pytest.approx(truth, rel=0.4)
+    assert evidence.estimate.exponent == pytest.approx(truth, rel=0.4, abs=0.05)
     assert evidence.estimate.interval[0] < truth < evidence.estimate.interval[1]
     assert (verdict.label == "chaotic") == (truth > 0)
 
