@@ -1,12 +1,15 @@
 """Floors on fixed samples of families that the weights were not fitted to."""
 
 import zlib
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from examples.training.corpus.dynamics import RECORDED
+from examples.training.corpus.lookalikes import FORCED
 from examples.training.corpus.observation import clean_series
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN, wrapped_angle
 from sklchaos import diagnose
@@ -113,6 +116,18 @@ def test_strange_attractors_of_other_families_get_no_positive_exponent():
     series = [x for x, label in drawn if label == "strange"][::4]
     assert len(series) >= 4
     assert not any(largest_lyapunov(x).exponent > 0 for x in series)
+
+
+def test_a_drive_that_past_samples_could_replace_adds_no_exponent():
+    """Three past samples forecast this neuron as well as one and the phase of its drive do."""
+    rng = np.random.default_rng([2, zlib.crc32(b"forced_neuron_map")])
+    chaos = replace(FORCED["forced_neuron_map"], shares={"chaotic": 1.0})
+    drawn = chaos.with_exponents(
+        rng, np.full(8, 4000), log_uniform(rng, 10, 50, 8), RECORDED["map"]
+    )
+    ratios = np.array([largest_lyapunov(x).exponent / truth for x, _, truth in drawn])
+    assert np.nanmax(ratios) < 2
+    assert np.isnan(ratios).mean() < 0.3
 
 
 @pytest.mark.parametrize(("turn", "count"), [(0.414214, 400), (0.381966, 200)])
