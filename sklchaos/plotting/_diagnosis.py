@@ -59,9 +59,10 @@ class DiagnosisDisplay(PanelDisplay):
             delay = max(1, fit.delay // DELAYS_PER_EVENT) if fit.sequence else fit.delay
             AttractorDisplay.from_series(z, delay=delay, ax=axes["attractor"])
             part = excerpt(z, RECURRENCE_DELAYS * delay)
-            embedding = {"dimension": fit.dimension, "delay": delay}
+            # A picture compares with no other, so the nearest rate will do.
+            options = {"dimension": fit.dimension, "delay": delay, "dither": False}
             RecurrenceDisplay.from_series(
-                part, dt=dt, unit=unit, size=2000, ax=axes["recurrence"], **embedding
+                part, dt=dt, unit=unit, size=2000, ax=axes["recurrence"], **options
             )
             DivergenceDisplay(fit, unit=self.unit).plot(axes["divergence"])
         return axes
