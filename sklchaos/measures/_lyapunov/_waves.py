@@ -22,16 +22,14 @@ MAIN_PEAKS = 0.5
 # A peak below this share of a near one, such as a T wave or ringing, belongs to its waveform.
 # "Near" is a share of the usual interval.
 ECHO_HEIGHT, ECHO_REACH = 0.75, 0.55
-# Beyond this skewness or kurtosis a series rests between pulses. A sine has 0 and 1.5.
-PULSE_SKEWNESS, PULSE_KURTOSIS = 0.8, 4.5
+# Beyond this skewness a series rests between pulses.
+PULSE_SKEWNESS = 0.8
 # Events are alike if they correlate this well with their median.
 SAME_SHAPE = 0.75
 # Waves that are no pulses must also match it within this share of its standard deviation.
 SAME_PEAK = 0.18
 # A peak that lasts less than this share of the interval is sharp, as that of an ECG is.
 SHARP = 0.13
-# With fewer samples between events, there is no waveform to speak of.
-MIN_INTERVAL = 6
 # Pulses that are fewer samples apart may be the bursts of a map, whose rule is in every sample.
 MIN_PAUSE = 12
 # Scatter below this share of the mean interval or swing may come from the sampling alone.
@@ -76,9 +74,7 @@ class Waves:
     @property
     def is_train(self) -> bool:
         """Whether the series is one waveform over and over, so that only the events can vary."""
-        if self.likeness < SAME_SHAPE or self.interval < MIN_INTERVAL:
-            return False
-        return self.is_pulsed or self.mismatch < SAME_PEAK
+        return self.likeness > SAME_SHAPE and (self.is_pulsed or self.mismatch < SAME_PEAK)
 
     @property
     def sequences(self) -> dict[str, Floats]:
@@ -113,8 +109,8 @@ def find_waves(z: Floats) -> Waves | None:
     if len(times) < 3:
         return None
     level = z - uniform_filter1d(z, 2 * int(_usual_interval(times)) + 1)
-    _, variance, third, fourth = moments_about(level, level.mean())
-    is_pulsed = abs(third) > PULSE_SKEWNESS * variance**1.5 or fourth > PULSE_KURTOSIS * variance**2
+    _, variance, third, _ = moments_about(level, level.mean())
+    is_pulsed = abs(third) > PULSE_SKEWNESS * variance**1.5
     sign = 1 if third >= 0 else -1
     cycles = _upright_cycles(sign * z, sign * level, len(times), bool(is_pulsed))
     if is_pulsed and not (cycles and cycles.is_train):
