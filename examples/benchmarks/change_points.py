@@ -1,8 +1,6 @@
 """find_changes beside ClaSP and ruptures: accuracy, time and false alarms.
 
-Usage: python examples/benchmarks/change_points.py DATA [--save] [--no-peers]
-
-With --no-peers the figures of ClaSP and ruptures are copied from the saved tables.
+Usage: python examples/benchmarks/change_points.py DATA [--save]
 """
 
 import sys
@@ -12,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _harness import RESULTS, report
+from _harness import report
 from _stationary import STATIONARY, autoregression, run
+from claspy.segmentation import BinaryClaSPSegmentation
+from ruptures import KernelCPD
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
@@ -29,15 +29,13 @@ random = np.random.default_rng(2024)
 
 run, autoregression = partial(run, random), partial(autoregression, random)
 
-METHODS = {"find_changes": lambda x, count: find_changes(x).points}
-if "--no-peers" not in sys.argv:
-    from claspy.segmentation import BinaryClaSPSegmentation
-    from ruptures import KernelCPD
-
-    METHODS["ClaSP"] = lambda x, count: BinaryClaSPSegmentation(n_jobs=1).fit_predict(x)
-    METHODS["ruptures, told the number"] = lambda x, count: (
+METHODS = {
+    "find_changes": lambda x, count: find_changes(x).points,
+    "ClaSP": lambda x, count: BinaryClaSPSegmentation(n_jobs=1).fit_predict(x),
+    "ruptures, told the number": lambda x, count: (
         KernelCPD("rbf", min_size=16).fit(x).predict(n_bkps=count)[:-1] if count else []
-    )
+    ),
+}
 
 
 def covering(true, found, length):
@@ -193,15 +191,6 @@ def false_alarms_of_systems(path):
             }
 
 
-def report_beside_peers(name, rows):
-    if "--no-peers" in sys.argv:
-        key = next(iter(rows[0]))
-        table = pd.read_csv(RESULTS / f"{name}.csv", dtype=str, index_col=key)
-        table.update(pd.DataFrame(rows).astype(str).set_index(key))
-        rows = table.reset_index().to_dict("records")
-    report(name, rows, blind=False)
-
-
 with threadpool_limits(1):
     data = Path(sys.argv[1])
     report("change_points_false_alarms", list(false_alarms()), blind=False)
@@ -215,10 +204,10 @@ with threadpool_limits(1):
         | {method: f"{score:.2f}" for method, (score, _) in compare(cases).items()}
         for name, cases in tasks.items()
     ]
-    report_beside_peers("change_points_dynamics", rows)
+    report("change_points_dynamics", rows, blind=False)
     results = compare(list(segmentation_benchmark(data / "change_points")))
     rows = [
         {"method": name, "covering": f"{score:.3f}", "seconds a series": f"{seconds:.2f}"}
         for name, (score, seconds) in results.items()
     ]
-    report_beside_peers("change_points", rows)
+    report("change_points", rows, blind=False)
