@@ -67,6 +67,9 @@ class Rehearsal(NamedTuple):
 class Blend:
     """Members with a weight at each lead. It begins as one member alone."""
 
+    # At each lead, the root mean square error of its rehearsals, and that of the series' mean.
+    errors: Floats | None = None
+
     def __init__(self, runs: Runs, plain: Member) -> None:
         self.range = runs.values.min(), runs.values.max()
         self.input_range = runs.inputs.min(axis=1), runs.inputs.max(axis=1)
@@ -111,7 +114,10 @@ class Blend:
         self.members = [better[k].member for k in kept]
         self.weights = weights[kept] / weights[kept].sum(axis=0)
         made = np.array([better[k].forecasts for k in kept])
-        stretch = _stretch(_blended(self.weights, made, CHECKED_COVERAGE), truth)
+        blended = _blended(self.weights, made, CHECKED_COVERAGE)
+        stretch, counts = _stretch(blended, truth), np.isfinite(truth).sum(axis=0)
+        squares = np.nansum([(blended[0] - truth) ** 2, truth**2], axis=1)
+        self.errors = np.sqrt(squares / counts.clip(1))[:, counts > 0]
         # The same rehearsals chose the weights. A few of them flatter the blend, so they may show
         # that its intervals are too narrow, but not that they are too wide.
         self.stretch = max(stretch, 1.0) if self.fitted < TOO_SHORT_TO_TELL else stretch
@@ -274,8 +280,7 @@ def _plain_or_growing(plain: Member, runs: Runs, height: float, max_window: int)
     if warp.power or abs(np.sign(np.diff(x)).sum()) < len(x) - 1:
         return plain
     growing = fit_member(Recipe(warp, differenced=True), np.empty(0), runs, max_window)
-    slope = stats.gmean(1 + x / height)
-    return growing if slope * growing.model.spread(1) < plain.model.spread(1) else plain
+    return growing if growing.model.spread(1) / warp.slope(x) < plain.model.spread(1) else plain
 
 
 def _period(x: Floats, lines: Floats) -> int:

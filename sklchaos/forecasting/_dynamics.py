@@ -60,7 +60,7 @@ MAX_COVERAGE = 0.99
 class LinearDynamics:
     """A blend of autoregressions for each channel."""
 
-    name = "linear"
+    name, leans_on_linear, loss = "linear", True, 1.0
 
     def __init__(self, runs: Runs, heights: Floats, max_window: int, n_jobs: int | None) -> None:
         self.runs, values = runs, runs.values
@@ -77,6 +77,14 @@ class LinearDynamics:
     @property
     def linear(self) -> "LinearDynamics":
         return self
+
+    def proven_horizon(self) -> int:
+        """The horizon as far as rehearsals bear it out. A fitted clock promises to hold forever."""
+        if any(blend.errors is None for blend in self.blends):
+            return self.horizon
+        errors, spreads = np.sum([blend.errors for blend in self.blends], axis=0)
+        curve = error_curve(errors[None], np.nanmean, self.runs.length)
+        return min(self.horizon, leads_below(curve, spreads.mean()))
 
     @property
     def settles(self) -> bool:
@@ -140,6 +148,8 @@ class NonlinearDynamics:
 
     # Whether its gain is beyond chance, as that of every model stored by release 0.2.0 is.
     is_proven = True
+    # As a share of the linear model's.
+    loss = 0.0
 
     def __init__(
         self,
@@ -204,6 +214,19 @@ class NonlinearDynamics:
             distances = [self.local.nearest(left.values, at, hidden)[1] for at in origins]
             self.familiar = max(UNFAMILIAR, UNFAMILIAR_FACTOR * max(distances))
 
+    @property
+    def leans_on_linear(self) -> bool:
+        """Whether the linear model has a say in its intervals."""
+        return not self.is_proven or not self.baseline.is_empty or bool(self.linear.drifts().any())
+
+    def proven_horizon(self) -> int:
+        """The median beats the mean of skewed values in absolute errors, and that is no skill."""
+        values = self.runs.values
+        spread = np.abs(values - np.median(values, axis=1, keepdims=True)).mean()
+        curve = error_curve(self.errors.mean(axis=1), np.nanmean, self.runs.length)
+        own = min(self.mixture.horizon, leads_below(curve, NO_SKILL * spread))
+        return own if self.baseline.is_empty else max(own, self.linear.proven_horizon())
+
     def _judge_gain(self, to_beat: Floats) -> tuple[bool, bool]:
         """Whether the model clearly beats one with these losses, and whether it does no harm."""
         gains = to_beat - _losses(self.errors)
@@ -253,7 +276,7 @@ class NonlinearDynamics:
             widths.append(np.minimum(curve, max(curve[tested - 1], knowing_nothing))[:horizon])
         factor = np.divide(*stats.norm.ppf([(1 + coverage) / 2, (1 + vouched) / 2]))
         limits = forecast + np.multiply.outer([-factor, factor], widths)
-        if self.is_proven and self.baseline.is_empty and not self.linear.drifts().any():
+        if not self.leans_on_linear:
             return limits
         # The tests knew the baseline and the range. The linear limits allow for their future. A
         # model whose gain may be luck has no claim to narrower limits at any lead.

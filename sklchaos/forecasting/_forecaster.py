@@ -21,7 +21,6 @@ from sklchaos.forecasting._error_growth import (
     is_slow,
     least_half_widths,
     memory_of,
-    widths_on_history,
 )
 from sklchaos.forecasting._gaps import unseen_season
 from sklchaos.forecasting._linear import MIN_LENGTH
@@ -38,9 +37,10 @@ from sklchaos.forecasting._reading import (
     read_runs,
     split_runs,
 )
+from sklchaos.forecasting._recent import Break, latest_break, widths_on_history
 from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._scale import check_bounds, scale_of
-from sklchaos.forecasting._stored import changed_intervals, upgrade
+from sklchaos.forecasting._stored import upgrade
 from sklchaos.forecasting._terms import is_beyond
 
 MAX_VALUES = 100_000_000
@@ -48,6 +48,8 @@ MAX_VALUES = 100_000_000
 N_COURSES = 30
 # A forecast this many standard deviations below a floor that was never reached doubts that floor.
 FAR_BELOW = 0.1
+# Luck, or a late change that it has learnt by heart, leaves a model more of the linear loss.
+FAR_BETTER = 0.6
 
 
 class Situation(NamedTuple):
@@ -60,6 +62,7 @@ class Situation(NamedTuple):
     skipped: int
     dates: Dates | None
     bounds: Floats
+    breaks: dict[int, Break]  # by channel
 
 
 @with_constructor
@@ -87,8 +90,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         The model that won. A local one may be averaged with a global one.
     horizon_ : int
         The number of samples after which a forecast is no better than the mean of the series. It
-        is 0 for white noise, and at most the length of the series. Beyond it, a nonlinear forecast
-        fades into the linear one.
+        is 0 for white noise, and at most the length of the series.
     window_ : int
         The samples of history that a forecast needs.
     bounds_ : ndarray of shape (2, channels)
@@ -139,7 +141,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         dates, driving, known = [dates_of(run) for run in given], [], None
         for run, dated, each in zip(runs, dates, given_inputs, strict=True):
             check_gaps(run, "The series", MIN_LENGTH)
-            if period := max(map(unseen_season, run)):
+            if period := max(unseen_season(x, description.dt) for x in run):
                 warnings.warn(
                     f"The same part of each cycle of about {period} samples is missing. Nothing "
                     "shows what the series does there, so forecasts of that part, and their "
@@ -178,7 +180,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             for channel, r in zip(self._runs.values, leaders, strict=True)
         ]
         self.n_channels_in_, self.n_inputs_in_ = len(series), len(driving)
-        self.method_, self.horizon_ = self._dynamics.name, self._dynamics.horizon
+        self.method_, self.horizon_ = self._dynamics.name, self._dynamics.proven_horizon()
         self.window_ = self._dynamics.window
 
     def predict(self, horizon: int, history: Any = None, *, inputs: Any = None) -> Any:
@@ -246,7 +248,12 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             widths = np.hypot(widths, stats.norm.ppf((1 + coverage) / 2) * spread)
         if history is not None:
             widths = np.maximum(widths, widths_on_history(dynamics, past, leads, coverage))
-        lower, upper = forecast - widths[0], forecast + widths[1]
+        centres = np.array([forecast, forecast])
+        for c, change in now.breaks.items():
+            courses = change.courses(past.channel(c), expected, leads)
+            centres[:, c] = np.sort([forecast[c], *courses], axis=0)[[0, -1]]
+            widths[:, c] *= change.loudness
+        lower, upper = centres[0] - widths[0], centres[1] + widths[1]
         if history is not None and dynamics.linear.settles and past.length >= MIN_LENGTH:
             # A transient happens once, so another stretch may settle in a way of its own.
             own = LinearDynamics(past, self._heights, past.length, self.n_jobs)
@@ -351,7 +358,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             )
         coming = scale.apply(coming)
         driving, skipped = np.hstack([end.run.inputs, end.overdue, coming]), end.overdue.shape[1]
-        return Situation(dynamics, end.run, driving, skipped + horizon, skipped, end.dates, bounds)
+        leads, breaks = skipped + horizon, _breaks(dynamics, end.run)
+        return Situation(dynamics, end.run, driving, leads, skipped, end.dates, bounds, breaks)
 
     def _check_history(
         self, history: Any, inputs: Any, horizon: int
@@ -415,6 +423,22 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         return tags
 
 
+def _breaks(dynamics: Dynamics, past: Runs) -> dict[int, Break]:
+    """The linear model finds them, unless it is far the worse one. They draw a warning."""
+    if dynamics.loss < FAR_BETTER and not dynamics.leans_on_linear:
+        return {}
+    found = (latest_break(blend, past.channel(c)) for c, blend in enumerate(dynamics.linear.blends))
+    breaks = {c: change for c, change in enumerate(found) if change}
+    if breaks:
+        warnings.warn(
+            f"The last {max(change.span for change in breaks.values())} samples or so break with "
+            "the course or the noise of those before, and the forecast still rests on both. "
+            "predict_interval allows for that. If the change lasts, fit on the samples since.",
+            stacklevel=4,
+        )
+    return breaks
+
+
 def _courses(now: Situation, fitted: Runs, count: int = 0) -> list[Floats]:
     """The inputs with their NaN forecast, and then ``count`` other ways in which those could go."""
     if not np.isnan(now.inputs).any():
@@ -441,4 +465,6 @@ def _warn(cause: str, way_out: str) -> None:
 
 
 UPGRADES_OF_2["ChaosForecaster"] = upgrade
-CHANGED_SINCE_2["ChaosForecaster"] = changed_intervals
+CHANGED_SINCE_2["ChaosForecaster"] = lambda state: (
+    "the intervals of a series that drifts, holds only a few cycles or has changed lately"
+)

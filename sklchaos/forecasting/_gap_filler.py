@@ -14,7 +14,7 @@ from sklchaos._core.descriptions.marks import without_marks
 from sklchaos._core.estimators import SeriesTransformer, with_constructor
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
-from sklchaos._core.storage.stored import UPGRADES_OF_2
+from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2
 from sklchaos.forecasting._gaps import MaxGap, check_max_gap, fill_channels
 
 
@@ -59,7 +59,11 @@ class GapFiller(SeriesTransformer):
     def _transform(self, recordings: Batch) -> Any:
         recordings.require_room("Put this step before the segmenter, or pass fewer recordings.")
         work = partial(
-            _fill_recording, max_gap=self.max_gap, bounds=self.bounds, context=recordings.context
+            _fill_recording,
+            max_gap=self.max_gap,
+            bounds=self.bounds,
+            dt=recordings.description.dt,
+            context=recordings.context,
         )
         filled = parallel_map(work, enumerate(recordings), self.n_jobs)
         progress = tqdm(filled, total=len(recordings), unit="recording", disable=not self.verbose)
@@ -75,14 +79,14 @@ class GapFiller(SeriesTransformer):
 
 
 def _fill_recording(
-    item: tuple[int, Any], max_gap: MaxGap, bounds: Any, context: Context
+    item: tuple[int, Any], max_gap: MaxGap, bounds: Any, dt: float | None, context: Context
 ) -> Floats:
     index, windows = item[0], np.array(item[1], np.float64)
     # A channel that is marked bad stays missing.
     present = ~(np.isnan(windows).all(axis=(0, 2)) & context.is_marked(index))
     try:
         windows[:, present] = [
-            fill_channels(window, max_gap, bounds) for window in windows[:, present]
+            fill_channels(window, max_gap, bounds, dt) for window in windows[:, present]
         ]
     except ValueError as error:
         raise ValueError(f"{context.name(index)}: {error}") from None
@@ -90,3 +94,4 @@ def _fill_recording(
 
 
 UPGRADES_OF_2["GapFiller"] = lambda state: state.update(bounds=None)
+CHANGED_SINCE_2["GapFiller"] = lambda state: "the fills, most of all those within a season"

@@ -96,7 +96,7 @@ class Member(NamedTuple):
 
     def with_spells(self, past: Runs) -> Self:
         """With the seasons, if any, in which its shocks are large and small."""
-        sizes = np.abs(self._shocks(past))
+        sizes = np.abs(self.shocks_of(past))
         if not past.is_single or np.isfinite(sizes).sum() < 2 * MIN_LENGTH:
             return self
         return self._replace(spells=spectral_lines(sizes)[0][:MAX_SPELLS])
@@ -104,7 +104,7 @@ class Member(NamedTuple):
     def loudness(self, past: Runs, length: int) -> Floats:
         """The size of a shock at each of ``length`` times from the start of ``past``, around 1."""
         sizes, terms = (
-            np.abs(self._shocks(past)),
+            np.abs(self.shocks_of(past)),
             Clock(False, self.spells).terms(0, length, length),
         )
         rows = np.flatnonzero(np.isfinite(sizes))
@@ -129,13 +129,13 @@ class Member(NamedTuple):
         if not len(self.spells):
             return self.model.shocks[times]
         loudness = self.loudness(past, max(past.length, start + len(times)))
-        even = self._shocks(past) / loudness[: past.length]
+        even = self.shocks_of(past) / loudness[: past.length]
         return np.take(even[np.isfinite(even)], times, mode="wrap") * loudness[start:][: len(times)]
 
-    def _shocks(self, past: Runs) -> Floats:
-        """At each time of ``past``, or NaN."""
+    def shocks_of(self, past: Runs, fitted: Runs | None = None) -> Floats:
+        """At each time of ``past``, or NaN. The clock is that of its ``fitted`` start."""
         sums = np.convolve(self.recipe.warp.apply(past.values[0]), self.model.polynomial)
-        shocks = sums[: past.length] - self.drive(past, past.inputs) - self.model.constant
+        shocks = sums[: past.length] - self.drive(fitted or past, past.inputs) - self.model.constant
         return np.where(past.usable(self.window), shocks, np.nan)
 
     def _half_widths(self, past: Runs, horizon: int, coverage: float) -> Floats:

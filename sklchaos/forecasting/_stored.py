@@ -5,7 +5,6 @@ import numpy as np
 from sklchaos._core.storage.stored import State
 from sklchaos.forecasting._baseline import Baseline
 from sklchaos.forecasting._blend import Blend
-from sklchaos.forecasting._error_growth import is_slow
 from sklchaos.forecasting._members import Member, Recipe
 from sklchaos.forecasting._mixture import Mixture
 from sklchaos.forecasting._reading import Stretch
@@ -40,11 +39,3 @@ def upgrade(state: State) -> None:
         _end=Stretch(runs, np.empty((0, 0)), None),
         _input_description=None,
     )
-
-
-def changed_intervals(state: State) -> str | None:
-    linear = state["_dynamics"].linear
-    slow = any(is_slow(linear.values.shape[1], memory) for memory in state["_memories"])
-    if slow or any(model.wanders for model in linear.models):
-        return "the intervals of a series that drifts or holds only a few cycles"
-    return None

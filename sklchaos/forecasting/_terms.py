@@ -56,6 +56,13 @@ class Warp(NamedTuple):
         ratios = np.maximum(1 + z / self.height, self.least)
         return self.height * scipy.special.boxcox(ratios, self.power)
 
+    def slope(self, z: Floats) -> float:
+        """The geometric mean of its slope at these values."""
+        if self.power == 1:
+            return 1.0
+        ratios = np.maximum(1 + z / self.height, self.least)
+        return float(scipy.stats.gmean(ratios[ratios > 1e-9]) ** (self.power - 1))
+
     def undo(self, warped: Floats) -> Floats:
         if self.power == 1:
             return warped

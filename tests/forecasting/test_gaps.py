@@ -175,3 +175,20 @@ def test_an_unseen_season_is_refused_at_a_period_between_samples():
     x = 30 * np.exp(-((place - 6) ** 2)) + 0.5 * noise(250)
     with pytest.raises(ValueError, match="too long to fill"):
         fill_gaps(without(x, np.abs(place - 6) < 1.5))
+
+
+@pytest.mark.parametrize(
+    ("step", "length", "is_missing"),
+    [
+        ("D", 1826, lambda dates: dates.month.isin([6, 7])),
+        ("D", 140, lambda dates: dates.day_of_week > 4),
+        ("h", 240, lambda dates: dates.hour.isin([2, 3])),
+    ],
+)
+def test_dates_that_are_always_missing_are_refused_though_no_season_shows(step, length, is_missing):
+    dates = pd.date_range("2001-01-03", periods=length, freq=step)
+    x = pd.Series(lfilter([1], [1, -0.95], noise(length)), dates)
+    for fill in fill_gaps, lambda series: GapFiller().fit_transform([series]):
+        with pytest.raises(ValueError, match="never seen"):
+            fill(x.mask(is_missing(dates)))
+    assert fill_gaps(x.mask(noise(length, 1) > 1.5)).notna().all()

@@ -42,13 +42,15 @@ CHANGED = {
     (2, "beats"): "which beats are found",
     (2, "diagnosis"): "diagnosis",
     (2, "lyapunov"): "Lyapunov",
+    (2, "forecaster"): "intervals",
+    (2, "gaps"): "fills",
     (2, "hrv"): "irregular rhythm",
     (2, "intervals"): "ectopic",
     (2, "noise"): "noise that is left",
     **{(2, name): "clipped" for name in TUNED_TO_A_RATE},
 }
 # The fix changes other series than these.
-STILL_EQUAL = {"beats", "hrv", "intervals", *TUNED_TO_A_RATE}
+STILL_EQUAL = {"beats", "forecaster", "gaps", "hrv", "intervals", *TUNED_TO_A_RATE}
 # These are scikit-learn's, around a function of ours.
 PLAIN = {"function", "measure"}
 

@@ -78,8 +78,8 @@ def fill_gaps(
     >>> bool(abs(fill_gaps(broken) - x).max() < 0.05 * x.std())
     True
     """
-    series, _ = check_one(x, allow_nan=True)
-    return in_form_of(x, fill_channels(series, max_gap, bounds, n_jobs, verbose))
+    series, description = check_one(x, allow_nan=True)
+    return in_form_of(x, fill_channels(series, max_gap, bounds, description.dt, n_jobs, verbose))
 
 
 def check_max_gap(max_gap: Any) -> int | None:
@@ -93,6 +93,7 @@ def fill_channels(
     series: Floats,
     max_gap: MaxGap,
     bounds: Any = "auto",
+    dt: float | None = None,
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Floats:
@@ -109,7 +110,7 @@ def fill_channels(
             if gap.length > (limit or LONGEST_GAP):
                 raise _refusal(channel, gap, f"the limit is {limit or LONGEST_GAP:,} samples")
             stretches[gap.start // STRETCH].append((channel, gap))
-        if limit is None and (period := unseen_season(x)):
+        if limit is None and (period := unseen_season(x, dt)):
             reason = f"that part of the cycle of about {period} samples is never seen"
             raise _refusal(channel, max(_gaps_in(np.isnan(x)), key=lambda gap: gap.length), reason)
     filled, work = series.copy(), partial(_fill_stretch, series, limit is None)

@@ -7,6 +7,7 @@ surroundings then look like any quiet stretch, and only the place in the cycle t
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, special
 
 from sklchaos._core.series import Floats
@@ -36,6 +37,8 @@ SLIPS = np.array([0, -0.015, 0.015, -0.03, 0.03, -0.05, 0.05, -0.08, 0.08])
 FALSE_SEASONS = 1e-4
 # Random gaps may hide one place of every cycle this often, and be taken for a rule.
 CHANCE_SPOTS = 0.01
+# In seconds. The share of one of them that is too much to miss is about a month of a year.
+CALENDAR, UNSEEN_DATES = 86_400 * np.array([1, 7, 365.25]), 0.07
 
 
 class Season(NamedTuple):
@@ -101,8 +104,10 @@ def _added_season(x: Floats) -> Season | None:
     return Season(period, trend + (sums - is_left_out * rest) / (counts - is_left_out).clip(1))
 
 
-def unseen_season(x: Floats) -> int:
+def unseen_season(x: Floats, dt: float | None = None) -> int:
     """The period of a season of which the same part is always missing, or 0."""
+    if dt and (period := _unseen_calendar(np.isnan(x), dt)):
+        return period
     x = x[-LATEST:]
     if not (frequency := recurrence_of_gaps(x) or _cycle_with_blind_spot(x)):
         return 0
@@ -111,6 +116,18 @@ def unseen_season(x: Floats) -> int:
     terms = np.vstack([np.ones(len(times)), times, cycle], dtype=np.float64)
     before, after = (unexplained(x[times], orthonormal(terms[:n])).var() for n in (2, None))
     return round(1 / frequency) if after < (1 - SEASONAL_SHARE) * before else 0
+
+
+def _unseen_calendar(missing: NDArray[np.bool_], dt: float) -> int:
+    """Days, weeks and years move nearly anything, even where the known samples hide it."""
+    for period in CALENDAR / dt:
+        if 2 <= period <= len(missing) / 2 and missing.any():
+            phases = np.sort(np.flatnonzero(~missing) % period)
+            unseen = (np.diff(phases, append=phases[0] + period).max() - 1) / period
+            by_chance = missing.mean() ** (len(missing) // period)
+            if unseen >= UNSEEN_DATES and by_chance < CHANCE_SPOTS * unseen:
+                return round(period)
+    return 0
 
 
 def recurrence_of_gaps(x: Floats) -> float:
