@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from _harness import report
 from _recorded_tasks import bonn_eeg, ucr_problems
-from scipy.signal import lfilter
+from scipy.signal import lfilter, sawtooth, square
 from scipy.stats import zscore
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -53,7 +53,17 @@ def agreement(folder):
 
 
 def noise(folder):
-    rng = np.random.default_rng(1)
+    rng, times = np.random.default_rng(2), np.arange(300)
+
+    def phases(count, slowest, fastest):
+        return rng.uniform(slowest, fastest, (count, 1)) * times + rng.uniform(0, 7, (count, 1))
+
+    def bumps(centres, widths):
+        return 5 * np.exp(-(((times - centres) / widths) ** 2))
+
+    def noisy(X):
+        return X + rng.uniform(0.05, 1) * rng.normal(size=X.shape)
+
     kinds = {
         "White noise": lambda n: rng.normal(size=(n, 300)),
         "Random walks": lambda n: rng.normal(size=(n, 300)).cumsum(axis=1),
@@ -62,17 +72,30 @@ def noise(folder):
         "Memory varying by degrees": lambda n: np.array(
             [lfilter([1], [1, -m], rng.normal(size=300)) for m in rng.uniform(-0.9, 0.9, n)]
         ),
-        "Tones of any frequency": lambda n: (
-            np.sin(np.outer(rng.uniform(0.1, 1, n), np.arange(300)) + rng.uniform(0, 7, (n, 1)))
-            + rng.uniform(0.05, 1) * rng.normal(size=(n, 300))
+        "Tones of any frequency": lambda n: noisy(np.sin(phases(n, 0.1, 1))),
+        "Resonances of any frequency": lambda n: np.array(
+            [
+                lfilter([1], [1, -1.9 * np.cos(frequency), 0.9], rng.normal(size=300))
+                for frequency in rng.uniform(0.2, 2, n)
+            ]
+        ),
+        "A bump at any time": lambda n: noisy(bumps(rng.uniform(50, 250, (n, 1)), 10)),
+    }
+    blind = {
+        "A bump of any width": lambda n: noisy(bumps(150, rng.uniform(3, 40, (n, 1)))),
+        "Sawteeth of any frequency": lambda n: noisy(sawtooth(phases(n, 0.1, 0.6))),
+        "Pulses of any duty cycle": lambda n: noisy(
+            square(phases(n, 0.2, 0.2), rng.uniform(0.1, 0.9, (n, 1)))
         ),
     }
+    kinds |= blind
     rows = [{"Recordings": name} for name in kinds]
     for row, draw in zip(rows, kinds.values(), strict=True):
         for count in 12, 40, 120:
             split = sum(ChaosClusterer().fit(draw(count)).n_clusters_ > 1 for _ in range(N_RUNS))
             row[f"{count} rows"] = f"{split} of {N_RUNS}"
-    report("clustering_noise", rows, blind=False)
+        row["Blind"] = "yes" if row["Recordings"] in blind else "no"
+    report("clustering_noise", rows)
 
 
 def cost(folder):

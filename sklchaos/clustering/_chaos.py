@@ -35,6 +35,9 @@ FEW_ROWS = 80
 LENGTH_TOLERANCE = 1.5
 # These say what happens when, and would part random walks by their drift and tones by their phase.
 TIMED_FAMILIES = "course", "outline"
+# So do shapes at over this share of the largest scale. They span a quarter of the recording or
+# more, and fit around an event only where there is room, which would cut a latency.
+LONG_SHAPES = 1 / 8
 INTERVAL = re.compile(r" \(95% interval [^)]*\)")
 
 
@@ -51,8 +54,8 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         ``"auto"`` finds as many as are parted by gaps, up to 32. That is 1 for recordings that are
         all of one kind.
     preset, families, amplitude, n_jobs, memory, verbose
-        As for :class:`~sklchaos.ChaosClassifier`. A preset's ``"course"`` and ``"outline"`` are
-        left out.
+        As for :class:`~sklchaos.ChaosClassifier`. A preset's ``"course"`` and ``"outline"``,
+        and its longest ``"shapes"``, are left out.
     too_short : {"raise", "nan"}, default="raise"
         What to do with a recording far shorter than the others: refuse it, or give it the label -1
         and NaN as coordinates.
@@ -149,7 +152,10 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         order = self._problem(means, 0 * each, each).canonical_rows()
         # Copies of a recording would pass for a tight cluster, so one of them stands for all.
         order = order[np.r_[True, (means[order[1:]] != means[order[:-1]]).any(axis=1)]]
-        self._embedding, self._familiarity = Embedding.fit(means[order]), None
+        columns = self._describe_columns()
+        is_long = columns["scale"] > LONG_SHAPES * self.features_.max_scale_
+        is_timed = ((columns["family"] == "shapes") & is_long).to_numpy() & (self.families is None)
+        self._embedding, self._familiarity = Embedding.fit(means[order] * ~is_timed), None
         if stretches is recordings:
             points = self._embedding.project(means)
         else:
@@ -159,7 +165,6 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         self.labels_ = self._labels(self.embedding_)
 
         labels, units = self.labels_[rows], each if subjects is None else subjects[rows]
-        columns = self._describe_columns()
         of_stretches = self._problem(table, labels[owners], units[owners])
         self._familiarity = Familiarity.fit(of_stretches, columns, symptoms)
         problem, names = self._problem(means, labels, each), np.char.mod("cluster %d", labels)

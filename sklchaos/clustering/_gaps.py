@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr
 from sklearn.cluster import KMeans
-from sklearn.metrics import euclidean_distances
-from sklearn.neighbors import NearestNeighbors
 
 from sklchaos._core.series import Floats, Indices
+from sklchaos.clustering._chains import are_one_chain
 from sklchaos.clustering._embedding import directions
 
 PARTS_TRIED = (2, 3, 4, 6, 9, 14, 21, 32)
@@ -27,12 +26,6 @@ LEVEL, CHANCE = 0.015, 0.5
 DEPTH = 0.5
 # The gaps that are tried begin so many of their clusters' deviations from the centres.
 REACHES = (1.0, 1.5, 2.0, 3.0)
-# A set may be part of a chain if one direction holds this share of its variance. It is, if it has
-# this share as many links to the other set as either has across its own middle.
-ELONGATION, LINKED, N_LINKS = 0.25, 0.2, 5
-# In a thin set a row's nearest neighbour is within this share of the usual distance. A break in it
-# is chance up to so many times the distance of a row's last link.
-THIN, BREAK = 0.46, 1.5
 
 
 class Partition(NamedTuple):
@@ -109,43 +102,7 @@ def has_gap(first: Floats, second: Floats, n_rows: int) -> bool:
     """Whether two sets of rows, out of ``n_rows``, are clusters and not slices of one."""
     if min(len(first), len(second)) < LEAST_ROWS:
         return False
-    return _density_drops(first, second, n_rows) and not _are_one_chain(first, second)
-
-
-def _are_one_chain(first: Floats, second: Floats) -> bool:
-    """Rows that vary by degrees lie on a curve, whose shadow on a line is thin where it bends.
-
-    But its halves are neighbours about as often as the halves of each half are. On a thin curve,
-    chance leaves breaks with no such neighbours. Those are short.
-    """
-    count, sets = min(N_LINKS, len(first) - 1, len(second) - 1), (first, second)
-    halves, elongations = [], []
-    for rows in sets:
-        left, sizes, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
-        halves.append(np.array_split(rows[np.argsort(left[:, 0])], 2))
-        elongations.append(sizes[0] ** 2 / (sizes @ sizes or 1))
-    if max(elongations) < ELONGATION:
-        return False
-    if _links(first, second, count) > LINKED * min(_links(a, b, count) for a, b in halves):
-        return True
-    return min(elongations) >= ELONGATION and _is_short_break(first, second, count)
-
-
-def _is_short_break(first: Floats, second: Floats, count: int) -> bool:
-    """Whether a set is thin, and the other within the reach of a row's ``count`` neighbours."""
-    is_thin, reach = False, 0.0
-    for rows in first, second:
-        distances = np.sort(euclidean_distances(rows))[:, 1:]
-        is_thin |= bool(np.median(distances[:, 0]) < THIN * np.median(distances))
-        reach = max(reach, float(np.median(distances[:, count - 1])))
-    return is_thin and euclidean_distances(first, second).min() < BREAK * reach
-
-
-def _links(first: Floats, second: Floats, count: int) -> int:
-    """How many of all rows' ``count`` nearest neighbours are in the other set."""
-    search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(np.vstack([first, second]))
-    is_first = search.kneighbors(return_distance=False) < len(first)
-    return int(np.sum(is_first != (np.arange(len(is_first)) < len(first))[:, None]))
+    return _density_drops(first, second, n_rows) and not are_one_chain(first, second)
 
 
 def _density_drops(first: Floats, second: Floats, n_rows: int) -> bool:

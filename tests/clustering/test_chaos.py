@@ -77,6 +77,30 @@ def test_tones_of_random_frequencies_are_one_cluster_and_two_bands_are_two():
     assert n_clusters(rng.uniform(0.2, 0.25, 40) * np.tile([1, 3], 20)) == 2
 
 
+@pytest.mark.parametrize("kind", ["tone", "resonance", "bump"])
+def test_many_recordings_that_differ_by_degrees_are_seldom_cut(kind):
+    rng, times, n_cut = np.random.default_rng(0), np.arange(300), 0
+    for size in np.linspace(0.1, 1, 6):
+        degrees, noise = rng.uniform(0.1, 1, (120, 1)), size * rng.normal(size=(120, 300))
+        if kind == "tone":
+            rows = np.sin(degrees * times + rng.uniform(0, 7, (120, 1))) + noise
+        elif kind == "bump":
+            rows = 5 * np.exp(-(((times - 30 - 220 * degrees) / 10) ** 2)) + noise
+        else:
+            pulls = -1.9 * np.cos(2 * degrees[:, 0])
+            rows = [lfilter([1], [1, pull, 0.9], x) for pull, x in zip(pulls, noise, strict=True)]
+        n_cut += ChaosClusterer().fit(rows).n_clusters_ > 1
+    assert n_cut <= 1
+
+
+def test_two_bands_of_many_tones_are_two_clusters_and_no_more():
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    for size in 0.1, 0.4, 0.8:
+        phases = np.outer(rng.uniform(0.2, 0.3, 120) * (1 + y), np.arange(300))
+        rows = np.sin(phases + rng.uniform(0, 7, (120, 1))) + rng.normal(0, size, phases.shape)
+        assert adjusted_rand_score(y, ChaosClusterer().fit_predict(rows)) == 1
+
+
 def test_copies_of_a_recording_are_no_cluster():
     assert ChaosClusterer().fit(autoregressions([0.5] * 20).repeat(3, axis=0)).n_clusters_ == 1
 
