@@ -15,9 +15,9 @@ from scipy.stats import zscore
 
 from sklchaos import ChaosClassifier
 
-N_FAULTY = 40
-PROBLEMS = "ACSF1", "ECG200", "PigCVP", "Worms"
-BLIND = "Herring", "OSULeaf", "Strawberry", "Epilepsy"
+N_FAULTY, CONFIDENT = 40, 0.8
+PROBLEMS = "ACSF1", "ECG200", "PigCVP", "Worms", "Strawberry", "Epilepsy"
+BLIND = "Adiac", "Earthquakes", "PigAirwayPressure", "ScreenType"
 
 
 def sensors(folder):
@@ -45,13 +45,20 @@ def faults(X, others, rng):
         "Weak hum": X + size * waves / 2,
         "Artefact": X + 10 * size * slow,
         "Gain of 10": 10 * X,
+        "Gain of 0.1": X / 10,
         "Other sensor": other,
         "Other sensor, same size": level + size * np.nan_to_num(zscore(other, axis=-1)),
     }
 
 
+def with_two_weak_channels(X, rng):
+    """Two neighbouring channels of each recording have a tenth of the gain."""
+    places = (np.arange(X.shape[1]) + rng.integers(X.shape[1], size=(len(X), 1))) % X.shape[1]
+    return X * np.where(places < 2, 0.1, 1)[..., None]
+
+
 def run(task, others, rng):
-    refused, caught = [], {}
+    refused, misled, caught = [], [], {}
     for train, test in task.splits:
         groups = None if task.groups is None else task.groups[train]
         model = ChaosClassifier().fit(task.X[train], task.y[train], groups=groups)
@@ -59,8 +66,13 @@ def run(task, others, rng):
         some = task.X[rng.choice(test, N_FAULTY // len(task.splits))]
         for name, X in faults(some, others, rng).items():
             caught.setdefault(name, []).extend(~model.is_familiar(X))
+        if some.ndim == 3:
+            sound, weak = task.X[test[::4]], with_two_weak_channels(task.X[test[::4]], rng)
+            (before, _), (after, _) = model._answers(sound), model._answers(weak)
+            misled += list((after.argmax(1) != before.argmax(1)) & (after.max(1) > CONFIDENT))
     row = {"Task": task.name, "New, refused": f"{np.mean(refused):.1%}"}
-    return row | {name: f"{np.mean(flags):.0%}" for name, flags in caught.items()}
+    row |= {name: f"{np.mean(flags):.0%}" for name, flags in caught.items()}
+    return row | {"Misled by two weak channels": f"{np.mean(misled):.0%}" if misled else ""}
 
 
 if __name__ == "__main__":

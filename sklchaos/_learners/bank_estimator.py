@@ -174,7 +174,7 @@ class BankEstimator(BankTable):
             measures=self.features_._bank().layout()[0] if stretches.n_channels > 1 else None,
             totals=totals.astype(float),
         )
-        self._familiarity = Familiarity.fit(problem, columns, symptoms)
+        self._familiarity = Familiarity.fit(problem, columns, symptoms, self._scaler)
         self._typical = typical_rows(problem, clip_outliers(table))
         if self._covariances is not None:
             sizes, bands = self._scaler.sizes()[len(columns) :], self._covariances.layout()[0]

@@ -17,8 +17,8 @@ BY_CHANCE = 3
 MAX_BANDS, LEAST_BAND = 32, 12
 # The strongest frequency of white noise stands about so high. Power under that share is rounding.
 USUAL_LINE, LEAST_POWER = 10, 1e-6
-# The changes of unrelated channels share up to about this many samples' worth.
-CHANCE_SHARED = 8
+# The changes of unrelated channels seldom share more than this many samples' worth.
+CHANCE_SHARED = 4
 
 
 class Condition(NamedTuple):

@@ -166,7 +166,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
 
         labels, units = self.labels_[rows], each if subjects is None else subjects[rows]
         of_stretches = self._problem(table, labels[owners], units[owners])
-        self._familiarity = Familiarity.fit(of_stretches, columns, symptoms)
+        self._familiarity = Familiarity.fit(of_stretches, columns, symptoms, self._scaler)
         problem, names = self._problem(means, labels, each), np.char.mod("cluster %d", labels)
         is_strange = self._strangeness(table, symptoms, np.ones(len(table))) > 1
         mostly = np.bincount(owners, is_strange) > np.bincount(owners) / 2

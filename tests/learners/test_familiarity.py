@@ -78,13 +78,13 @@ def test_the_size_of_one_class_with_the_shape_of_another_is_unfamiliar():
     assert model.is_familiar(X).mean() >= 0.98
     swapped = np.vstack([quiet * loud.std() / quiet.std(), loud * quiet.std() / loud.std()])
     probabilities, familiar = model._answers(swapped)
-    assert familiar.mean() <= 0.05
+    assert not familiar.any()
     assert probabilities.max() < 0.8
 
 
 def test_weak_hum_on_top_of_a_signal_is_unfamiliar():
     model, (X, y) = ChaosClassifier(n_estimators=10).fit(*rhythms(60, 0)), rhythms(60, 1)
-    hum = 0.2 * X[y == 1].std() * np.sin(2 * np.arange(LENGTH))
+    hum = 0.1 * X[y == 1].std() * np.sin(2 * np.arange(LENGTH))
     assert model.is_familiar(X[y == 1] + hum).mean() <= 0.1
     assert model.is_familiar(X[y == 0] + hum / hum.std()).mean() <= 0.1
 
@@ -109,9 +109,33 @@ def test_a_weak_channel_is_refused_where_it_would_change_the_answer():
     assert np.mean(familiar & (probabilities[:, 0] > 0.8)) <= 0.2
 
 
+def test_two_weak_neighbours_do_not_vouch_for_each_other():
+    """Neighbouring sensors share their effort, and the class adds to the first two."""
+    rng, y = np.random.default_rng(0), np.arange(240) % 2
+    efforts = rng.lognormal(0, 0.7, (240, 1, 1)) * rng.lognormal(0, 0.3, (240, 4, 1)).repeat(2, 1)
+    X = rng.normal(size=(240, 8, 60)) * efforts
+    X[y == 1, :2] *= 4
+    model = ChaosClassifier(n_estimators=25).fit(X[:140], y[:140])
+    assert model.is_familiar(X[140:]).mean() >= 0.98
+    weak = X[140:][y[140:] == 1]
+    weak[:, :2] /= 20
+    assert model.is_familiar(weak).mean() <= 0.1
+
+
+def test_a_loud_signal_at_a_tenth_of_the_gain_is_unfamiliar_among_quiet_ones():
+    """The rhythm grows with the size, by degrees, so every size and every shape is usual."""
+    rng = np.random.default_rng(0)
+    sizes, noise = rng.uniform(0, 1, (200, 1)), rng.normal(size=(200, LENGTH))
+    X = np.array([lfilter([1], [1, -0.9 * s], x) for s, x in zip(sizes[:, 0], noise, strict=True)])
+    X, y = X * 10**sizes * rng.lognormal(0, 0.4, (200, 1)), sizes[:, 0] > 0.7
+    model = ChaosClassifier(n_estimators=10, preset="fast").fit(X[:100], y[:100])
+    assert model.is_familiar(X[100:]).mean() >= 0.98
+    assert model.is_familiar(X[100:][y[100:]] / 10).mean() <= 0.1
+
+
 def test_bridged_and_loose_channels_are_unfamiliar():
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(140, 3, 100)) + rng.normal(0, 2, (140, 1, 100)), np.arange(140) % 2
+    X, y = rng.normal(size=(140, 3, 100)) + rng.normal(size=(140, 1, 100)), np.arange(140) % 2
     X[y == 1] *= 2
     model, new = ChaosClassifier(n_estimators=10, preset="fast").fit(X[:80], y[:80]), X[80:]
     assert model.is_familiar(new).mean() >= 0.95
@@ -121,10 +145,10 @@ def test_bridged_and_loose_channels_are_unfamiliar():
 
 
 def test_an_unfamiliar_recording_still_gets_the_best_guess(model):
-    X, y, _ = people(6, 1)
+    X, y, _ = people(60, 1)
     clipped = np.array([FAULTS["clipped"](x) for x in X[:, 0]])[:, None]
-    with pytest.warns(UnfamiliarInputWarning, match="12 of 12"):
-        assert model.score(clipped, y) > 0.9
+    with pytest.warns(UnfamiliarInputWarning, match="120 of 120"):
+        assert model.score(clipped, y) == model.score(X, y)
 
 
 def test_clipping_shows_in_a_signal_that_rests_at_its_floor():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklchaos._core.parallel import slices
-from sklchaos._core.series import Floats
+from sklchaos._core.series import Floats, Indices
 from sklchaos._learners.table._problem import Table
 from sklchaos.measures._signal import percentiles
 
@@ -38,9 +38,10 @@ class ColumnScaler:
         """What one unit of each scaled column is in its own units, near its median."""
         return np.where(np.isfinite(self.spread), self.spread, 0) * self.deviation
 
-    def restore(self, scaled: Table, column: int) -> Floats:
-        """One column in its own units. Outliers stay at the bound where they were clipped."""
-        return self.median[column] + self.spread[column] * np.sinh(scaled * self.deviation[column])
+    def restore(self, scaled: Table, columns: int | Indices) -> Floats:
+        """These columns in their own units. Outliers stay at the bound where they were clipped."""
+        spread = np.nan_to_num(self.spread[columns], posinf=0)
+        return self.median[columns] + spread * np.sinh(scaled * self.deviation[columns])
 
 
 def clip_outliers(scaled: Table) -> Table:

@@ -15,7 +15,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos._learners.table._balance import Balance
+from sklchaos._learners.table._column_scaler import ColumnScaler
+from sklchaos._learners.table._gains import Gains
 from sklchaos._learners.table._neighbours import Neighbours, encode
 from sklchaos._learners.table._problem import Problem, Table
 from sklchaos._learners.table._symptom_limits import SymptomLimits
@@ -33,6 +34,10 @@ FEW_GROUPS = 7
 LONE_LATITUDE = 1.5
 # Among many channels one is often a little off, so one alone counts from this many times the limit.
 ALONE = 1.5
+# From this share of its limit, a weak channel must not decide the answer.
+DOUBTFUL_GAIN = 0.25
+# Of hundreds of sound training rows, a few pass the limit. A faulty one lies so many margins out.
+FAULTY = 3
 # Strange channels may hold this share of what the model relies on: one of eight, but not of six.
 TOLERATED_SHARE = 0.15
 # Channels that are marked bad mislead no one, and are only missed. They may hold less than this.
@@ -48,15 +53,17 @@ class Judgement(NamedTuple):
 @dataclass
 class Familiarity:
     neighbours: Neighbours
-    strata: Indices  # of each anchor
+    kept: Indices  # each anchor's row in the symptom limits
     usual: Floats  # of each sign
     margins: Floats
     symptom_limits: SymptomLimits
-    balance: Balance | None
+    gains: Gains | None
     reliance: Floats  # (classes, channels): each channel's share in telling a class from the others
 
     @classmethod
-    def fit(cls, problem: Problem, described: pd.DataFrame, symptoms: Floats) -> Self:
+    def fit(
+        cls, problem: Problem, described: pd.DataFrame, symptoms: Floats, scaler: ColumnScaler
+    ) -> Self:
         """The table must still have its outliers. ``symptoms`` is ``(rows, channels, kinds)``."""
         random, n_channels = np.random.default_rng(0), symptoms.shape[1]
         rows = problem.thinned(problem.canonical_rows(), MAX_ROWS, random)
@@ -79,18 +86,19 @@ class Familiarity:
         median, usual = np.quantile(signs, [0.5, USUAL], 0, weights=weights, method="inverted_cdf")
         margins = MARGINS * (usual - median + LEAST_SPREAD) + usual * (FEW_GROUPS / n_groups) ** 2
         margins += 0 if n_groups > 1 else np.inf
+        shown, tolerated = np.nan_to_num(symptoms[rows]), int(TOLERATED_SHARE * n_channels)
+        limits = SymptomLimits.fit(shown, strata, folds, strata[nearest[:, 0]], tolerated)
         # One faulty recording in training must not vouch for others like it.
-        is_sound = (signs <= usual + margins).all(axis=1)
+        is_sound = (signs <= usual + FAULTY * margins).all(axis=1)
         kept = is_sound | (np.bincount(strata, is_sound * has_kin)[strata] == 0)
         latitudes = np.where(counted, 1, LONE_LATITUDE)
         neighbours.anchors, neighbours.latitudes = neighbours.anchors[kept], latitudes[kept]
 
-        shown, tolerated = np.nan_to_num(symptoms[rows]), int(TOLERATED_SHARE * n_channels)
-        limits = SymptomLimits.fit(shown, strata, folds, strata[nearest[:, 0]], tolerated)
-        sizes, balance = columns[:, first.index.str.endswith("amplitude_log_std")].ravel(), None
-        if len(sizes) > 1 and n_groups > 1:
-            balance = Balance.fit(problem.table[rows[:, None], sizes], sizes, folds)
-        return cls(neighbours, strata[kept], usual, margins, limits, balance, even[None])
+        sizes, gains = columns[:, first.index.str.endswith("amplitude_log_std")].ravel(), None
+        if len(sizes) and np.ptp(folds[kept]):
+            shapes, sound = neighbours.shapes(), problem.table[rows[kept]]
+            gains = Gains.fit(sound, sizes, shapes, scaler, strata[kept], folds[kept], n_groups)
+        return cls(neighbours, np.flatnonzero(kept), usual, margins, limits, gains, even[None])
 
     def rely_on(self, gains: Floats, channels: Indices, typical: Table) -> None:
         """Half of the reliance follows the trees' gains. The kernels look at every channel.
@@ -107,15 +115,17 @@ class Familiarity:
 
     def judge(self, table: Table, symptoms: Floats, trust: Floats) -> Judgement:
         """``trust`` is each row's share of the usual samples. Fewer make the measures noisier."""
-        rows, limits = encode(table.take(self.neighbours.columns, axis=1)), self.symptom_limits
+        rows = encode(table.take(self.neighbours.columns, axis=1))
         nearest, is_missing = self.neighbours.nearest(rows), np.isnan(symptoms[..., 0])
         signs = self.neighbours.signs(rows, nearest) * np.sqrt(trust)[:, None]
         excess = ((signs.T - self.usual) / self.margins).max(axis=2, initial=0).T * ~is_missing
-        shown = symptoms, self.strata[nearest[:, 0]]
-        is_odd = (excess > ALONE) | limits.exceeded(*shown, limits.alone)
-        if self.balance is not None:
-            is_odd |= self.balance.is_weak(table) & ~is_missing
-        excess[limits.exceeded(*shown, limits.together)] = np.inf
+        is_faulty = self.symptom_limits.exceeded(symptoms, self.kept[nearest[:, 0]])
+        is_odd = (excess > ALONE) | is_faulty
+        if self.gains is not None:
+            of_gains = self.gains.excess(table, is_missing, trust)
+            is_odd |= (of_gains > DOUBTFUL_GAIN) & ~(of_gains > 0).all(axis=1, keepdims=True)
+            excess = np.maximum(excess, of_gains)
+        excess[is_faulty] = np.inf
         strangeness = _beyond_tolerance(excess, self.reliance.mean(axis=0))
         strangeness[(is_missing @ self.reliance.T).max(axis=1) >= MISSING_SHARE] = np.inf
         return Judgement(strangeness, is_odd)

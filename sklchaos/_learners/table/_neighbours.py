@@ -57,13 +57,23 @@ class Neighbours:
             columns, *places, encode(table[rows[:, None, None], columns]), np.ones(len(rows))
         )
 
+    def shapes(self) -> Indices:
+        """Columns of all channels that no gain changes."""
+        return self.columns[:, self.sizes.stop :: self._stride].ravel()
+
+    @property
+    def _stride(self) -> int:
+        """Where all channels count together, a part of their measures is enough."""
+        return -(-len(self.columns) // 4)
+
     def signs(self, rows: Codes, nearest: Indices, folds: Indices | None = None) -> Floats:
         """``(signs, rows, channels)``: five ways in which a channel can differ from the anchors.
 
         The first is its distance from the nearest. Three say how far it lies outside the range of
         its neighbours: in all measures, in its sizes, and in its spectrum, where a few columns can
         decide. The last is how far it lies outside the range of all anchors, or of those in other
-        ``folds``. That is small, but finds a row that continues a trend past its end.
+        ``folds``. That is small, but finds a row that continues a trend past its end. It
+        leaves out the sizes, whose long tails often set a new record.
         """
         sides = [self.anchors]
         if folds is not None:
@@ -76,14 +86,14 @@ class Neighbours:
             beyond = own - np.clip(rows[some], low[places[some]], high[places[some]])
             parts = own - around[:, 0], outside, outside[..., self.sizes]
             lines = np.sqrt(_root_mean_square(outside[..., self.spectrum] ** 2))
-            signs.append([*map(_root_mean_square, parts), lines, _root_mean_square(beyond)])
+            further = _root_mean_square(beyond[..., self.sizes.stop :])
+            signs.append([*map(_root_mean_square, parts), lines, further])
         return STEP * np.concatenate(signs, axis=1) / self.latitudes[nearest[:, :1]]
 
     def nearest(self, rows: Codes, excluded: NDArray[np.bool_] | None = None) -> Indices:
         """Each row's neighbours, the nearest first, by all channels together."""
-        stride = -(-len(self.columns) // 4)  # of many channels, a part of the measures is enough
         own, anchors = (
-            each[..., ::stride].astype(np.float32).reshape(len(each), -1)
+            each[..., :: self._stride].astype(np.float32).reshape(len(each), -1)
             for each in (rows, self.anchors)
         )
         squares = np.vecdot(anchors, anchors) - 2 * own @ anchors.T + np.vecdot(own, own)[:, None]

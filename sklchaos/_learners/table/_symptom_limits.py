@@ -27,6 +27,9 @@ class SymptomLimits:
     usual: Floats  # (classes, channels, kinds)
     alone: Floats  # the margin of each kind, for one channel
     together: Floats  # and for more channels than are tolerated
+    tolerated: int
+    strata: Indices  # of each training row
+    vouched: Floats  # (rows, channels, kinds): what each shows, unless that is a fault
 
     @classmethod
     def fit(
@@ -40,11 +43,18 @@ class SymptomLimits:
         counts = np.array([_exceeds(symptoms, held_out, m).sum(axis=1) for m in MARGINS])
         # Rows that exceed even the widest limit are faulty, and ask for no margin.
         rates = [(counts > most).mean(axis=1) for most in (0, tolerated)]
-        return cls(usual, *(MARGINS[(r <= r[-1] + FALSE_ALARMS).argmax(axis=0)] for r in rates))
+        alone, together = (MARGINS[(r <= r[-1] + FALSE_ALARMS).argmax(axis=0)] for r in rates)
+        vouched = np.where(_exceeds(symptoms, usual[strata], MARGINS[-1]), 0, symptoms)
+        return cls(usual, alone, together, tolerated, strata, vouched.astype(np.float32))
 
-    def exceeded(self, symptoms: Floats, strata: Indices, margins: Floats) -> NDArray[np.bool_]:
-        """Mark the channels of each row that show too much of any kind for its class."""
-        return _exceeds(symptoms, self.usual[strata], margins).sum(axis=2) > 0
+    def exceeded(self, symptoms: Floats, nearest: Indices) -> NDArray[np.bool_]:
+        """Mark the channels that show more than the ``nearest`` training row and its class."""
+        usual, is_new = self.usual[self.strata[nearest]], symptoms > self.vouched[nearest] + 1e-6
+        alone, together = (
+            _exceeds(symptoms, usual, m) & is_new for m in (self.alone, self.together)
+        )
+        together &= together.sum(axis=1, keepdims=True) > self.tolerated
+        return (alone | together).sum(axis=2) > 0
 
 
 def _usual(symptoms: Floats, strata: Indices, seen: NDArray[np.bool_]) -> Floats:
