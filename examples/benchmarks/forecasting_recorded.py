@@ -37,6 +37,7 @@ def design(data):
     sleep = np.loadtxt(causal / "santafe_B.txt", comments="%")[2350:3550]
     yield "Heart rate in sleep", sleep[:, 0], 1, 12
     yield "Breathing in sleep", sleep[:, 1], 5, 12
+    yield "Blood oxygen", np.loadtxt(causal / "santafe_B.txt", comments="%")[9000:10200, 2], 1, 12
     yield "Paramecium", pd.read_csv(causal / "paramecium_didinium.csv")["paramecium"], 10, 5
     yield "Thrips", pd.read_csv(causal / "thrips_block.csv")["Thrips_imaginis"], 12, 6
     yield "Sardines", pd.read_csv(causal / "sardine_anchovy_sst.csv")["sardine"], 1, 5
@@ -55,7 +56,6 @@ def unseen(data):
     yield "Rain", weather["Rain_mm"], 12, 6
     yield "A tributary, daily", discharge(data)[9000:12000, 20], 365, 14
     yield "Danube, monthly", discharge(data)[: 600 * 30, 3].reshape(-1, 30).mean(axis=1), 12, 12
-    yield "Blood oxygen", np.loadtxt(causal / "santafe_B.txt", comments="%")[9000:10200, 2], 1, 12
     yield "EEG", np.load(data / "bonn_eeg/bonn.npz")["X"][7, :1500], 16, 12
     yield "Beat intervals", np.load(data / "rr_intervals/nsr_vs_chf.npz")["rr"][5000:6000], 1, 12
     yield "Strides", np.loadtxt(data / "gaitndd/control2.ts")[:, 1], 1, 10

@@ -37,6 +37,8 @@ MIRROR_ERROR = 50.0
 # A nonlinear model must gain this share of the linear loss, and clearly so over this many parts of
 # the series. It is tested with hindsight, in which even a random walk returns to its range.
 LEAST_GAIN, LEAST_GAIN_ON_DRIFT, N_GROUPS = 0.02, 0.1, 16
+# Luck, or a late change that it has learnt by heart, leaves a model more of the linear loss.
+FAR_BETTER = 0.6
 # The end of a series is this share of it.
 LAST_SHARE = 0.05
 # A forecast knows nothing once its error is this share of the error of the series' mean, which a
@@ -72,7 +74,10 @@ class LinearDynamics:
         self.window = max(blend.window for blend in self.blends)
         self.reach = max(m.window for blend in self.blends for m in (blend.plain, *blend.members))
         spreads = np.array([blend.spread(runs.length) for blend in self.blends])
-        self.horizon = leads_below(spreads.sum(axis=0), NO_SKILL * (values.std(axis=1).sum() or 1))
+        # A spread is that of warped values.
+        warps = [blend.members[0].recipe.warp for blend in self.blends]
+        deviations = [warp.apply(x).std() for warp, x in zip(warps, values, strict=True)]
+        self.horizon = leads_below(spreads.sum(axis=0), NO_SKILL * (sum(deviations) or 1))
 
     @property
     def linear(self) -> "LinearDynamics":
@@ -220,7 +225,11 @@ class NonlinearDynamics:
         return not self.is_proven or not self.baseline.is_empty or bool(self.linear.drifts().any())
 
     def proven_horizon(self) -> int:
-        """The median beats the mean of skewed values in absolute errors, and that is no skill."""
+        """The horizon, less what only looks like skill."""
+        if self.loss >= FAR_BETTER and self.linear.drifts().any():
+            # With hindsight, even a random walk returns to its range.
+            return self.linear.proven_horizon()
+        # The median beats the mean of skewed values in absolute errors.
         values = self.runs.values
         spread = np.abs(values - np.median(values, axis=1, keepdims=True)).mean()
         curve = error_curve(self.errors.mean(axis=1), np.nanmean, self.runs.length)

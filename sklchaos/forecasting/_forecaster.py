@@ -16,7 +16,7 @@ from sklchaos._core.estimators import with_constructor
 from sklchaos._core.series import Floats
 from sklchaos._core.storage.stored import CHANGED_SINCE_2, UPGRADES_OF_2, StoredMixin
 from sklchaos.forecasting._blend import Blend
-from sklchaos.forecasting._dynamics import Dynamics, LinearDynamics, learn_dynamics
+from sklchaos.forecasting._dynamics import FAR_BETTER, Dynamics, LinearDynamics, learn_dynamics
 from sklchaos.forecasting._error_growth import (
     is_slow,
     least_half_widths,
@@ -48,8 +48,6 @@ MAX_VALUES = 100_000_000
 N_COURSES = 30
 # A forecast this many standard deviations below a floor that was never reached doubts that floor.
 FAR_BELOW = 0.1
-# Luck, or a late change that it has learnt by heart, leaves a model more of the linear loss.
-FAR_BETTER = 0.6
 
 
 class Situation(NamedTuple):
@@ -207,7 +205,11 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         """
         now = self._situation(horizon, history, inputs)
         expected = _courses(now, self._runs)[0]
-        forecast = self._forecast(now, expected)
+        forecast = now.dynamics.forecast(now.past, expected, now.leads)
+        for c, change in now.breaks.items():
+            room = now.dynamics.linear.blends[c].room(change.past.values[0], expected)
+            forecast[c] = change.likeliest(forecast[c], expected).clip(*room)
+        self._check_floor(forecast, now)
         values, (low, high) = self._scales[0].undo(forecast), now.bounds[..., None]
         is_held = now.dynamics.linear.is_held(now.past, expected, forecast)
         if (held := (is_held & (low < values) & (values < high))[:, now.skipped :]).any():
@@ -239,7 +241,8 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         coverage = check_positive("coverage", coverage, below=1)
         dynamics, past, leads = now.dynamics, now.past, now.leads
         expected, *possible = _courses(now, self._runs, N_COURSES)
-        forecast = self._forecast(now, expected)
+        forecast = dynamics.forecast(past, expected, leads)
+        self._check_floor(forecast, now)
         lower, upper = dynamics.interval(past, expected, forecast, coverage)
         widths = np.maximum([forecast - lower, upper - forecast], 0)
         if possible:
@@ -250,8 +253,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
             widths = np.maximum(widths, widths_on_history(dynamics, past, leads, coverage))
         centres = np.array([forecast, forecast])
         for c, change in now.breaks.items():
-            courses = change.courses(past.channel(c), expected, leads)
-            centres[:, c] = np.sort([forecast[c], *courses], axis=0)[[0, -1]]
+            centres[:, c] = change.extremes(forecast[c], expected)
             widths[:, c] *= change.loudness
         lower, upper = centres[0] - widths[0], centres[1] + widths[1]
         if history is not None and dynamics.linear.settles and past.length >= MIN_LENGTH:
@@ -300,8 +302,7 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         values = values.clip(*self.bounds_[..., None])
         return values[0] if len(values) == 1 else values
 
-    def _forecast(self, now: Situation, inputs: Floats) -> Floats:
-        forecast = now.dynamics.forecast(now.past, inputs, now.leads)
+    def _check_floor(self, forecast: Floats, now: Situation) -> None:
         values, scale = self._runs.values, self._scales[0]
         is_assumed = (
             isinstance(self.bounds, str)
@@ -314,7 +315,6 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
                 "counts. Pass bounds=None if it can be negative, or bounds=(0, None) if not.",
                 stacklevel=3,
             )
-        return forecast
 
     def _dynamics_for(self, max_window: int) -> Dynamics:
         return learn_dynamics(self._runs, self._heights, max_window, self.n_jobs, self.verbose)
@@ -342,23 +342,18 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
                 )
                 dynamics = dynamics.linear
         scale = self._scales[1]
+        breaks: dict[int, Break] = {}
         if is_beyond(coming, scale.undo(self._runs.inputs)).any():
             _warn(
                 "inputs go far beyond those of fit",
                 "Check their units, or fit on data in which they vary as much.",
             )
             dynamics = dynamics.linear
-        elif any(
-            b.ends_with_jolt(end.run.channel(c)) for c, b in enumerate(dynamics.linear.blends)
-        ):
-            warnings.warn(
-                "The series ends with a jump unlike any before, which the forecast takes for real "
-                "and its intervals do not allow for. If it is an outlier, set it to NaN.",
-                stacklevel=3,
-            )
+        else:
+            dynamics, breaks = _after_breaks(dynamics, end.run, self._heights)
         coming = scale.apply(coming)
         driving, skipped = np.hstack([end.run.inputs, end.overdue, coming]), end.overdue.shape[1]
-        leads, breaks = skipped + horizon, _breaks(dynamics, end.run)
+        leads = skipped + horizon
         return Situation(dynamics, end.run, driving, leads, skipped, end.dates, bounds, breaks)
 
     def _check_history(
@@ -423,20 +418,31 @@ class ChaosForecaster(StoredMixin, BaseEstimator):
         return tags
 
 
-def _breaks(dynamics: Dynamics, past: Runs) -> dict[int, Break]:
-    """The linear model finds them, unless it is far the worse one. They draw a warning."""
+def _after_breaks(
+    dynamics: Dynamics, past: Runs, heights: Floats
+) -> tuple[Dynamics, dict[int, Break]]:
+    """The model that can continue ``past``, and the breaks at its end, which draw a warning."""
+    channels = [(blend, past.channel(c)) for c, blend in enumerate(dynamics.linear.blends)]
+    if is_jolted := any(blend.ends_with_jolt(run) for blend, run in channels):
+        dynamics = dynamics.linear  # no other model has seen such a state
+    # The linear model finds the breaks, unless it is far the worse one.
     if dynamics.loss < FAR_BETTER and not dynamics.leans_on_linear:
-        return {}
-    found = (latest_break(blend, past.channel(c)) for c, blend in enumerate(dynamics.linear.blends))
-    breaks = {c: change for c, change in enumerate(found) if change}
-    if breaks:
+        return dynamics, {}
+    found = (latest_break(*each, height) for each, height in zip(channels, heights, strict=True))
+    if breaks := {c: change for c, change in enumerate(found) if change}:
         warnings.warn(
-            f"The last {max(change.span for change in breaks.values())} samples or so break with "
-            "the course or the noise of those before, and the forecast still rests on both. "
-            "predict_interval allows for that. If the change lasts, fit on the samples since.",
+            "The last samples break with those before. The forecast takes that for "
+            f"{breaks[min(breaks)].description}. predict_interval also allows for other readings. "
+            "Set an outlier to NaN, and after a lasting change fit on the samples since.",
             stacklevel=4,
         )
-    return breaks
+    elif is_jolted:
+        warnings.warn(
+            "The series ends with a jump unlike any before, which the forecast takes for real "
+            "and its intervals do not allow for. If it is an outlier, set it to NaN.",
+            stacklevel=4,
+        )
+    return dynamics, breaks
 
 
 def _courses(now: Situation, fitted: Runs, count: int = 0) -> list[Floats]:
@@ -466,5 +472,6 @@ def _warn(cause: str, way_out: str) -> None:
 
 UPGRADES_OF_2["ChaosForecaster"] = upgrade
 CHANGED_SINCE_2["ChaosForecaster"] = lambda state: (
-    "the intervals of a series that drifts, holds only a few cycles or has changed lately"
+    "the intervals of a series that drifts or holds only a few cycles, and the forecast of one "
+    "that has just changed"
 )

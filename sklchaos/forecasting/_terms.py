@@ -102,7 +102,7 @@ class Clock(NamedTuple):
         """A constant and the terms, as rows. The trend rises by 1 over the first ``span`` times."""
         times = np.arange(start, stop, dtype=np.float64)
         polynomial = [np.ones(len(times)), times / span - 0.5][: 1 + self.trend]
-        terms = [polynomial, waves(self.lines, times)]
+        terms: list[Any] = [polynomial, waves(self.lines, times)]
         if self.decay:
             # The derivative by the decay lets a regression correct it, and shows its doubt.
             modes = _modes(self.decay, times)

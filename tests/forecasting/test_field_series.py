@@ -72,7 +72,7 @@ def test_what_the_fit_could_not_know_is_pointed_out():
     with pytest.warns(UserWarning, match="far beyond"):
         ChaosForecaster().fit(U[:60], inputs=np.zeros(60)).predict(3, inputs=np.ones(3))
     with pytest.warns(UserWarning, match="ends with a jump"):
-        ChaosForecaster().fit(np.append(U[:100], 15)).predict(3)
+        ChaosForecaster().fit(U[:100]).predict(3, np.append(U[:10], 15))
     with pytest.warns(UserWarning, match="-999 several times"):
         fill_gaps(np.where(TIME % 100 == 7, -999, U))
     with pytest.warns(UserWarning, match="runs through 0"):

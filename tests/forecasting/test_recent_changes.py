@@ -1,5 +1,6 @@
 """A change that the end of a series already shows, and horizons that rehearsals bear out."""
 
+import re
 import warnings
 
 import numpy as np
@@ -7,14 +8,17 @@ import pytest
 from scipy.signal import lfilter
 
 from sklchaos import ChaosForecaster
+from sklchaos.datasets import simulate
 from tests.signals import noise
 
 T, SEEDS = np.arange(170), range(6)
 CHANGED = {
-    "late turn": lambda e: np.cumsum(np.where(T < 140, 0.3, -0.3)) + e,
-    "early turn": lambda e: np.cumsum(np.where(T < 125, -0.3, 0.3)) + e,
-    "halt": lambda e: np.minimum(T, 135) / 2 + e,
-    "louder": lambda e: np.where(T < 130, 1, 5) * e,
+    "late turn": ("a turn", lambda e: np.cumsum(np.where(T < 138, 0.4, -0.4)) + e),
+    "early turn": ("a turn", lambda e: np.cumsum(np.where(T < 125, -0.3, 0.3)) + e),
+    "halt": ("a turn", lambda e: np.minimum(T, 135) / 2 + e),
+    "shift": ("a shift", lambda e: 3 * np.sin(np.pi * T / 6) + 8 * (T > 142) + e),
+    "outlier": ("an outlier", lambda e: lfilter([1], [1, -0.8], e / 2) + 15 * (T == 149)),
+    "louder": ("more noise", lambda e: np.where(T < 130, 1, 5) * e),
 }
 STEADY = {
     "trend": lambda e: 0.3 * T + e,
@@ -27,15 +31,21 @@ STEADY = {
 
 @pytest.mark.parametrize("as_history", [False, True])
 @pytest.mark.parametrize("kind", CHANGED)
-def test_a_change_at_the_end_is_named_and_allowed_for(kind, as_history):
-    covered = []
-    for x in (CHANGED[kind](noise(170, seed)) for seed in SEEDS):
+def test_a_change_at_the_end_is_named_and_followed(kind, as_history):
+    (reading, make), covered, named, misses = CHANGED[kind], [], [], []
+    for x in (make(noise(170, seed)) for seed in SEEDS):
         forecaster = ChaosForecaster().fit(x[: 120 if as_history else 150])
+        history = x[:150] if as_history else None
         with pytest.warns(UserWarning) as caught:
-            lower, upper = forecaster.predict_interval(20, x[:150] if as_history else None)
-        assert any("break with" in str(warning.message) for warning in caught)
+            lower, upper = forecaster.predict_interval(20, history)
+            misses.append(forecaster.predict(20, history) - make(0 * x)[150:])
+        named.append(
+            any(re.search(f"takes that for [^.]*{reading}", str(each.message)) for each in caught)
+        )
         covered.append((lower <= x[150:]) & (x[150:] <= upper))
     assert np.mean(covered) > 0.85
+    assert sum(named) >= len(SEEDS) - 1
+    assert np.abs(misses).mean() < 1.2
 
 
 @pytest.mark.parametrize("kind", STEADY)
@@ -43,6 +53,30 @@ def test_a_steady_series_has_no_break(kind):
     with warnings.catch_warnings(action="error"):
         for seed in SEEDS:
             ChaosForecaster().fit(STEADY[kind](noise(170, seed))[:150]).predict(5)
+
+
+def test_a_random_walk_whose_start_looks_like_a_trend_has_no_break():
+    x = noise(200, 9020).cumsum()
+    with warnings.catch_warnings(action="error"):
+        ChaosForecaster().fit(x).predict(20)
+
+
+def test_an_outlier_at_the_end_of_chaos_is_allowed_for():
+    x = simulate("henon", 330)[0]
+    with pytest.warns(UserWarning, match="an outlier"):
+        lower, upper = ChaosForecaster().fit(np.append(x[:299], 20)).predict_interval(30)
+    assert np.mean((lower <= x[300:]) & (x[300:] <= upper)) > 0.8
+
+
+def test_hindsight_gives_a_random_walk_no_long_horizon():
+    for seed in 9014, 9015:
+        assert ChaosForecaster().fit(noise(200, seed).cumsum()).horizon_ < 100
+
+
+def test_skewed_noise_has_no_long_horizon():
+    for seed in 9001, 9004, 9010, 9016:
+        x = np.exp(lfilter([1], [1, -0.6], noise(200, seed)))
+        assert ChaosForecaster().fit(x).horizon_ < 10
 
 
 def test_independent_counts_have_no_horizon():

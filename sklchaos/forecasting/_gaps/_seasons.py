@@ -4,7 +4,7 @@ Gaps are seldom random: a gauge fails in each flood season, and a station closes
 surroundings then look like any quiet stretch, and only the place in the cycle tells the rest.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,7 +73,7 @@ def _added_season(x: Floats) -> Season | None:
     periods = np.unique([periods, periods.round()])
     periods = periods[periods < known.sum() / 2]
 
-    def folded(period: float) -> tuple[Floats, Floats, Floats]:
+    def folded(period: float) -> tuple[Floats, NDArray[Any], NDArray[Any]]:
         """What the trend leaves, its sum at each sample's place in the cycle, and their count."""
         places = np.rint(times * round(period) / period).astype(np.intp) % round(period)
         counts = np.bincount(places, known)[places]
