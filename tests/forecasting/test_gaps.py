@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,3 +194,13 @@ def test_dates_that_are_always_missing_are_refused_though_no_season_shows(step, 
         with pytest.raises(ValueError, match="never seen"):
             fill(x.mask(is_missing(dates)))
     assert fill_gaps(x.mask(noise(length, 1) > 1.5)).notna().all()
+
+
+@pytest.mark.parametrize(("side", "sign"), [("highest", 1), ("lowest", -1)])
+def test_gaps_beyond_the_range_of_a_sensor_draw_a_warning(side, sign):
+    x = np.exp(lfilter([1], [1, -0.95], 0.3 * noise(1000)))
+    is_beyond = x > np.quantile(x, 0.9)
+    with pytest.warns(UserWarning, match=f"among its {side}"):
+        fill_gaps(without(sign * x, is_beyond))
+    with warnings.catch_warnings(action="error"):
+        fill_gaps(without(sign * x, np.roll(is_beyond, 300)))

@@ -1,5 +1,6 @@
 """Fill the gaps of a recording from its own dynamics."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage, stats
 from tqdm.auto import tqdm
 
 from sklchaos._core.checks import integer_or_auto
@@ -29,6 +31,8 @@ MAX_UNKNOWN_SHARE = 0.5
 # stretch also learns from a margin on each side.
 STRETCH, MARGIN = 20_000, 5_000
 LONGEST_GAP = 100_000
+# Gaps at random times border so many of the most extreme samples this often.
+CHANCE_EXTREMES = 1e-4
 
 
 def fill_gaps(
@@ -113,6 +117,8 @@ def fill_channels(
         if limit is None and (period := unseen_season(x, dt)):
             reason = f"that part of the cycle of about {period} samples is never seen"
             raise _refusal(channel, max(_gaps_in(np.isnan(x)), key=lambda gap: gap.length), reason)
+        if limit is None:
+            _warn_of_range(channel, x)
     filled, work = series.copy(), partial(_fill_stretch, series, limit is None)
     results = parallel_map(work, stretches.values(), n_jobs)
     for fills in tqdm(results, total=len(stretches), unit="stretch", disable=not verbose):
@@ -123,6 +129,23 @@ def fill_channels(
 
 def _gaps_in(missing: NDArray[np.bool_]) -> Iterator[Gap]:
     return (Gap(start, stop - start) for start, stop in runs_of(missing).tolist())
+
+
+def _warn_of_range(channel: int, x: Floats) -> None:
+    """Samples beyond a sensor's range leave gaps between the most extreme of the others."""
+    missing = np.isnan(x)
+    if not (count := len(runs_of(missing))):
+        return
+    borders, known = ndimage.binary_dilation(missing)[~missing], x[~missing]
+    for side, sign in ("highest", -1), ("lowest", 1):
+        extremes = np.argpartition(sign * known, min(count, len(known)) - 1)[:count]
+        if stats.binom.sf(borders[extremes].sum() - 1, count, borders.mean()) < CHANCE_EXTREMES:
+            warnings.warn(
+                f"The gaps of channel {channel} lie among its {side} values. If those samples are "
+                "missing because they left the sensor's range, the fills understate them. Pass "
+                "max_gap= to accept that.",
+                stacklevel=4,
+            )
 
 
 def _fill_stretch(
