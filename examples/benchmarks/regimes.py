@@ -32,14 +32,23 @@ def test_sets():
 
 
 def main():
-    began = time.process_time()
-    data = ChaosDatasetLoader("regimes", length=WINDOW, exclude=LEFT_OUT, random_state=0).load()
-    print(f"{data!r} in {time.process_time() - began:.0f} s")
     sets, rows = test_sets(), []
-    for model in (ChaosClassifier(random_state=0), CNNClassifier(random_state=0)):
-        model.fit(data.X, data.y)
-        scores = {name: f"{model.score(X, y):.3f}" for name, (X, y) in sets.items()}
-        rows.append({"Method": type(model).__name__, **scores})
+    # The default filters see 61 samples at a time, and these see the whole window.
+    wide = CNNClassifier((16, 32, 32, 64, 64), kernel_size=9, scaling="window")
+    methods = {
+        120: {"ChaosClassifier": ChaosClassifier(), "CNNClassifier": CNNClassifier()},
+        500: {"CNNClassifier, five layers of length 9": wide},
+    }
+    for n_runs, models in methods.items():
+        began = time.process_time()
+        options = {"length": WINDOW, "n_runs": n_runs, "exclude": LEFT_OUT, "random_state": 0}
+        data = ChaosDatasetLoader("regimes", **options).load()
+        made = {"n_runs": n_runs, "Series": len(data.y)}
+        made["Made in"] = f"{time.process_time() - began:.0f} s"
+        for method, model in models.items():
+            model.set_params(random_state=0).fit(data.X, data.y)
+            scores = {name: f"{model.score(X, y):.3f}" for name, (X, y) in sets.items()}
+            rows.append({"Method": method, **made, **scores})
     report("fifteen_systems_regimes", rows, blind=False)
 
 

@@ -35,6 +35,20 @@ def test_a_flow_comes_in_both_regimes():
     assert min(np.bincount(load("rossler").y)) >= 4
 
 
+def test_a_damped_flow_gives_transients_that_fade():
+    data = load("rossler", "chen", n_runs=60, target="class")
+    X = data.X[data.y == data.target_names.index("transient")]
+    assert len(X) >= 12
+    assert (X[:, 150:].std(axis=1) < X[:, :150].std(axis=1)).all()
+
+
+def test_slow_sampling_is_no_sign_of_a_class():
+    data = load("rossler", "sprott_d", "sprott_o", n_runs=200, length=200, target="exponent")
+    is_slow = np.diff(data.X).std(axis=1) < 0.15 * data.X.std(axis=1)
+    is_chaotic = data.y > 2e-4
+    assert is_chaotic[is_slow].mean() == pytest.approx(is_chaotic.mean(), abs=0.1)
+
+
 def test_the_exponent_is_that_of_the_series():
     """Whatever its parameters, the tent map stretches every step by the same factor."""
     data = load("tent", target="exponent")

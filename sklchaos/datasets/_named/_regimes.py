@@ -45,8 +45,6 @@ SHARES = {"chaotic": 0.55, "periodic": 0.35, "quasiperiodic": 0.1}
 MIN_LENGTH, MAX_LENGTH = 50, 20_000
 # The samples in a cycle, and the cycles that a series has at least.
 SAMPLING, MIN_CYCLES = (6, 100), 2
-# Chaos in which errors grow by fewer nats from end to end cannot show, and is left out.
-VISIBLE_GROWTH = 1.0
 # Two names that the catalogue has for one system each. The second of each pair is simulated.
 TWINS = {"sprott_a": "nose_hoover", "sprott_b": "diffusionless_lorenz"}
 # Maps that look like noise, and systems that diffuse without bound.
@@ -195,8 +193,8 @@ def _draw(name: str, rng: Generator, length: int, n_runs: int) -> Iterator[Label
     family = replace(varied(SYSTEMS[name]), shares=SHARES)
     recorded, is_flow = max(8000, 6 * length), family.system.kind == "flow"
     for x, label, exponent in family.with_exponents(rng, np.full(count, length), cycles, recorded):
-        if np.isfinite(exponent) and (label != "chaotic" or exponent * length > VISIBLE_GROWTH):
+        if np.isfinite(exponent):
             is_distorted = is_flow and rng.random() < DISTORTED_SHARE
             yield sensor(rng, x) if is_distorted else x, label, exponent
     if is_flow and not family.drives:
-        yield from ((x, "transient", np.nan) for x in family.transients(rng, length, count // 3))
+        yield from ((x, "transient", np.nan) for x in family.transients(rng, length, count // 6))

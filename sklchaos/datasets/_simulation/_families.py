@@ -21,6 +21,8 @@ CLEARLY_NONZERO = {"flow": 0.04, "map": 0.02}
 ZERO = {"flow": 0.012, "map": 0.0015}
 SHARES = {"chaotic": 0.57, "periodic": 0.25, "quasiperiodic": 0.18}
 SETTLING = 600
+# Few flows come to rest at any parameters, but most do at some of these rates of loss a sample.
+DAMPING = (0.02, 0.5)
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,9 @@ class Family:
                     yield x, label, again[run] * (step * dt if finer > 1 else 1)
 
     def transients(self, rng: Generator, length: int, count: int) -> Iterator[Floats]:
-        """Yield up to ``count`` series of a flow that comes to rest, from starts far from rest."""
-        starts, parameters = self.draw(rng, 2 * RUNS_AT_ONCE)
+        """Yield up to ``count`` series of a ``varied`` flow that is damped, from distant starts."""
+        starts, parameters = self.draw(rng, 3 * count)
+        parameters["damping"] = log_uniform(rng, *DAMPING, len(starts)) / self.system.dt
         starts = starts + np.abs(self.system.start).max() * rng.uniform(-1, 1, starts.shape)
         dt = self.system.dt * log_uniform(rng, 0.15, 1, len(starts))
         runs, _ = self._run((starts, parameters), 8 * (length // 2), dt=dt)
@@ -154,13 +157,15 @@ def varied(base: System, forced: bool = False) -> Family:
     """A system with scaled parameters; a flow also with scaled equations, and perhaps forced."""
     names, n, is_flow = list(base.parameters), len(base.start), base.kind == "flow"
 
-    def equations(s: Any, t: Any, values: Any = 0, gains: Any = 0, force: Any = 0) -> Any:
+    def equations(
+        s: Any, t: Any, values: Any = 0, gains: Any = 0, force: Any = 0, damping: Any = 0
+    ) -> Any:
         state = s if n > 1 else [s]
         rates = base._evaluate(state, state, t, dict(zip(names, values, strict=False)))
         rates = np.array(rates, dtype=object).ravel()
         if forced:
             rates[0] = rates[0] + force[0] * np.sin(force[1] * t)
-        return rates * gains if is_flow else rates
+        return rates * gains - damping * np.array(state, dtype=object) if is_flow else rates
 
     def draw(rng: Generator, count: int) -> Draws:
         width = log_uniform(rng, 0.005, 0.6, (count, 1))
