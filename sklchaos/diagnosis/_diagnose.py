@@ -9,15 +9,16 @@ from sklchaos._core.descriptions.marks import clean_runs, longest
 from sklchaos._core.inputs import check_one
 from sklchaos._core.series import Floats, as_channels, dt_of, one_recording, standardize
 from sklchaos.diagnosis._channels import judge_channels
+from sklchaos.diagnosis._evidence import EVIDENCE_LENGTH, Evidence
+from sklchaos.diagnosis._features import PIECE_LENGTH
 from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._regimes import find_regimes, weigh_regimes
 from sklchaos.diagnosis._report import NULLS, Diagnosis
-from sklchaos.diagnosis._verdict import EVIDENCE_LENGTH, Evidence
 from sklchaos.measures import surrogate_test, zero_one_test
 from sklchaos.measures._lyapunov import to_result
 from sklchaos.measures._signal import excerpt
 
-N_SURROGATES, SURROGATE_LENGTH = 19, 4096
+N_SURROGATES = 19
 
 
 def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
@@ -65,7 +66,7 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     verdict = weigh_regimes(verdict, regimes)
     report = Diagnosis(
         label=verdict.label,
-        reason=verdict.reason and str(verdict.reason),
+        reason=verdict.reason,
         probabilities=dict(zip(LABELS, verdict.probabilities.tolist(), strict=True)),
         noise_level=np.nan if verdict.label == "stochastic" else verdict.noise,
         series=standardize(excerpt(values[0], EVIDENCE_LENGTH)),
@@ -94,7 +95,7 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
 
 def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float, start: int) -> Diagnosis:
     z: Floats = excerpt(evidence.series, EVIDENCE_LENGTH)
-    short, events = excerpt(z, SURROGATE_LENGTH), evidence.events
+    short, events = excerpt(z, PIECE_LENGTH), evidence.events
     return replace(
         report,
         series=z,

@@ -7,6 +7,7 @@ keeps an error however close they are.
 
 import math
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -29,13 +30,6 @@ from sklchaos.measures._state_space import find_analogues, local_forecasts, loca
 N_QUERIES = 224
 N_ANALOGUES = 16
 MAX_POINTS = 5000
-# Golden-ratio times cannot fall in step with a cycle, as evenly spaced ones would.
-QUERY_TIMES = np.sort(golden_sequence(N_QUERIES))
-# The rows to multiply for the six squares and ten cubes of rows 1 to 3, which follow from row 4 on.
-PRODUCTS = (
-    (1, 1), (1, 2), (1, 3), (2, 2), (2, 3), (3, 3),
-    (1, 4), (1, 5), (1, 6), (1, 7), (1, 8), (1, 9), (2, 7), (2, 8), (2, 9), (3, 9),
-)  # fmt: skip
 
 
 def delay_table(z: Floats, offsets: Sequence[int], delay: int, stride: int) -> Floats:
@@ -77,8 +71,8 @@ def polynomial_forecasts(z: Floats, delay: int, stride: int, horizons: Sequence[
     table = delay_table(z.clip(-4, 4), offsets, delay, stride)[:, :3000]
     n, terms = table.shape[1], np.ones((20 + len(horizons), table.shape[1]))
     terms[1:4], terms[20:] = table[:3], table[3:]
-    for row, (a, b) in enumerate(PRODUCTS, start=4):
-        np.multiply(terms[a], terms[b], out=terms[row])
+    products = (combinations_with_replacement(table[:3], degree) for degree in (2, 3))
+    terms[4:20] = [math.prod(factors) for each in products for factors in each]
     gram = terms @ terms.T / n + 10 * FINEST**2 * np.eye(len(terms))
     # A target's row of the Cholesky factor holds what each term explains beyond those before it.
     unexplained = np.cumsum(np.linalg.cholesky(gram)[20:, ::-1] ** 2, axis=1)[:, ::-1]
@@ -89,7 +83,9 @@ def polynomial_forecasts(z: Floats, delay: int, stride: int, horizons: Sequence[
 
 def choose_queries(n: int, dimension: int, delay: int, stride: int) -> tuple[Indices, int]:
     """Which of ``n`` delay vectors get analogues, and the Theiler window for those."""
-    queries = (n * QUERY_TIMES).astype(np.intp) if n > N_QUERIES else np.arange(n)
+    # Golden-ratio times cannot fall in step with a cycle, as evenly spaced ones would.
+    times = np.sort(golden_sequence(N_QUERIES))
+    queries = (n * times).astype(np.intp) if n > N_QUERIES else np.arange(n)
     return queries, min((dimension + 2) * delay // stride, n // 8) + 1
 
 

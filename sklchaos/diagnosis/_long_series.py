@@ -7,26 +7,20 @@ import numpy as np
 from sklchaos._core.series import Floats, standardize
 from sklchaos._core.windows import covering_starts
 from sklchaos.diagnosis._features import PIECE_LENGTH, feature_vector, remove_drift
-from sklchaos.diagnosis._model import CLASSES, shipped_model
+from sklchaos.diagnosis._model import CLASSES, SURE, Opinion, shipped_model
 from sklchaos.diagnosis._spectral import PowerSpectrum
 from sklchaos.diagnosis._statistics import log_amplitude, mean, stretches
+from sklchaos.measures._signal import EXCERPT_LENGTH
 
 MAX_PIECES = 8
 # A series is oversampled while its fastest motion is below this frequency.
 OVERSAMPLED = 1 / 40
-# Pieces differ if their ranges, or the frequencies of a regular signal, do by these factors.
-GROWTH_FACTOR, SIZE_FACTOR, PITCH_FACTOR = 1.5, 3.0, 1.3
-# They also differ if two kinds are each this likely in some piece, or a change is on average.
-SURE, OFTEN_CHANGING = 0.9, 0.35
-# The scan summarises every stretch of this many samples, this many stretches at a time.
-STRETCH, STRETCHES_AT_ONCE = 1024, 256
-# A stretch this many robust standard deviations from the others is shown to the model, and one
-# this far needs no second opinion.
-UNUSUAL, FOREIGN = 8, 25
-# The least such deviation, so that an exactly periodic series is not held to its rounding.
+# If the ranges or the pitches of the pieces differ by this factor, the whole series gets a look.
+UNEQUAL = 1.3
+# The scan summarises every stretch of this many samples.
+STRETCH = 1024
+# The least scatter of a summary, so that an exactly periodic series is not held to its rounding.
 MIN_SCATTER = 0.02
-TRANSIENT, CHANGING = CLASSES.index("transient"), CLASSES.index("changing")
-CHANGE = np.eye(len(CLASSES))[CHANGING]
 
 
 def thin(x: Floats) -> tuple[Floats, int]:
@@ -49,40 +43,31 @@ def cut(x: Floats, longest: int = PIECE_LENGTH, most: int = MAX_PIECES) -> list[
     return [x[start : start + length] for start in starts]
 
 
-def combine(probabilities: Floats, pieces: list[Floats], x: Floats) -> Floats:
+def ask_model(x: Floats) -> Opinion:
+    """The model's opinion of a series that is thinned and long enough."""
+    pieces = np.array(cut(x))
+    each = shipped_model()(np.array([feature_vector(piece) for piece in pieces]))
+    shares = each.probabilities
+    shares = _combine(shares, pieces, x) if len(pieces) > 1 else shares[0]
+    return Opinion(shares, np.array(np.median(each.noise)), each.novelty.min())
+
+
+def _combine(probabilities: Floats, pieces: Floats, x: Floats) -> Floats:
     """Average the pieces' probabilities, unless they differ or miss a stretch that does."""
-    if len(pieces) == 1:
-        return probabilities[0]
-    spreads = np.ptp(np.percentile(pieces, [1, 99], axis=1), axis=0)
-    if spreads.max() > GROWTH_FACTOR * spreads.min():
-        largest = spreads.argmax()
-        if probabilities[largest, TRANSIENT] > 0.5 and largest in (0, len(pieces) - 1):
-            return probabilities[largest]
-        # Skipping samples scrambles the motion, but keeps its envelope.
+    ranges = np.ptp(np.percentile(pieces, [1, 99], axis=1), axis=0)
+    pitches = np.diff(standardize(pieces)).std(axis=1)
+    if any(each.max() > UNEQUAL * each.min() for each in (ranges, pitches)):
+        # Skipping samples scrambles the motion, but keeps its envelope and its changes.
         whole = _probabilities(x[:: math.ceil(len(x) / PIECE_LENGTH) | 1])
-        if whole[TRANSIENT] + whole[CHANGING] > 0.5:
+        if CLASSES[whole.argmax()] in ("transient", "changing"):
             return whole
-
-    _, regular, stochastic = kinds = _kinds(probabilities)
-    pitches = np.diff(standardize(np.array(pieces))).std(axis=1)
-    differ = (
-        np.sum(kinds.max(axis=1) > SURE) > 1
-        or probabilities[:, CHANGING].mean() > OFTEN_CHANGING
-        or (spreads.max() > SIZE_FACTOR * spreads.min() and stochastic.min() < 0.5)
-        or (pitches.max() > PITCH_FACTOR * pitches.min() and regular.mean() > 0.5)
-        or _has_foreign_stretch(x, kinds.mean(axis=1))
-    )
-    return CHANGE if differ else probabilities.mean(axis=0)
-
-
-def _has_foreign_stretch(x: Floats, kinds: Floats) -> bool:
-    scores = scan(x)
-    worst = int(scores.argmax())
-    if not UNUSUAL < scores[worst] <= FOREIGN:
-        return bool(scores[worst] > FOREIGN)
-    stretch = _probabilities(x[worst * STRETCH :][:STRETCH])
-    found = _kinds(stretch[None])[:, 0]
-    return bool(max(stretch[CHANGING], np.delete(found, kinds.argmax()).max()) > SURE)
+    strangest = x[: (scan(x).argmax() + 1) * STRETCH][-STRETCH:]
+    seen = np.vstack([probabilities, _probabilities(strangest)])
+    chaotic, periodic, quasiperiodic, stochastic, _, changing = seen.T[: CLASSES.index("brief")]
+    kinds = sum(kind.max() > SURE for kind in (chaotic, periodic + quasiperiodic, stochastic))
+    if kinds > 1 or changing.max() > SURE:
+        return np.equal(CLASSES, "changing").astype(float)
+    return probabilities.mean(axis=0)
 
 
 def scan(x: Floats) -> Floats:
@@ -92,7 +77,7 @@ def scan(x: Floats) -> Floats:
     """
     low, width = x.min(), np.ptp(x)
     rows = stretches(x[: len(x) // STRETCH * STRETCH], len(x) // STRETCH)
-    chunks = [*np.array_split(rows, -(-len(rows) // STRETCHES_AT_ONCE)), x[None, -STRETCH:]]
+    chunks = [*np.array_split(rows, math.ceil(len(x) / EXCERPT_LENGTH)), x[None, -STRETCH:]]
     table = np.hstack([_summaries((chunk - low) / width) for chunk in chunks])
     first, median, third = np.percentile(table, [25, 50, 75], axis=1, keepdims=True)
     scatter = np.maximum((third - first) / 1.349, MIN_SCATTER)  # as for a Gaussian
@@ -112,9 +97,3 @@ def _summaries(rows: Floats) -> Floats:
 
 def _probabilities(x: Floats) -> Floats:
     return shipped_model()(feature_vector(x)[None]).probabilities[0]
-
-
-def _kinds(probabilities: Floats) -> Floats:
-    """The probabilities of chaos, regular motion and noise, as rows."""
-    chaotic, periodic, quasiperiodic, stochastic = probabilities.T[:4]
-    return np.array([chaotic, periodic + quasiperiodic, stochastic])

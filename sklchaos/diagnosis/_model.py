@@ -14,10 +14,12 @@ PATH = Path(__file__).with_name("model.npz")
 LABELS = ("chaotic", "periodic", "quasiperiodic", "stochastic", "transient")
 # The network's last classes are never verdicts: they make the diagnosis inconclusive.
 CLASSES = (*LABELS, "changing", "brief", "strange", "high-dimensional")
+# From this probability on, an answer counts as sure.
+SURE = 0.9
 
 
 class Opinion(NamedTuple):
-    """What the model makes of feature vectors; each field has a row for each."""
+    """What the model makes of a series, or with a row for each, of several."""
 
     probabilities: Floats  # of CLASSES
     noise: Floats
@@ -26,7 +28,7 @@ class Opinion(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """An ensemble of perceptrons for the class, one for the noise level, and typical series."""
+    """Ensembles of perceptrons for the class, the noise level and the verdict; typical series."""
 
     arrays: dict[str, Any]
 
@@ -36,7 +38,7 @@ class Model:
 
     def logits(self, scaled: Floats) -> Floats:
         """Uncalibrated scores, as (members, series, classes)."""
-        return self._forward("class", scaled)
+        return self.forward("class", scaled)
 
     def distance(self, scaled: Floats) -> Floats:
         """The distance to the nearest prototype of the training data."""
@@ -51,11 +53,12 @@ class Model:
         probabilities = softmax(scores / self.arrays["temperature"], axis=-1)
         return Opinion(
             probabilities,
-            self._forward("noise", scaled)[0, :, 0].clip(0).astype(float) ** 2,
+            self.forward("noise", scaled)[0, :, 0].clip(0).astype(float) ** 2,
             self.distance(scaled) / self.arrays["novel_distance"][probabilities.argmax(axis=1)],
         )
 
-    def _forward(self, network: str, values: Floats) -> Floats:
+    def forward(self, network: str, values: Floats) -> Floats:
+        """The outputs of each member of the named ensemble."""
         for layer in range(3):
             values = np.maximum(values, 0) if layer else values
             weights, bias = (
@@ -67,5 +70,5 @@ class Model:
 
 @cache
 def shipped_model() -> Model:
-    with np.load(PATH, allow_pickle=False) as arrays:
-        return Model(dict(arrays))
+    with np.load(PATH) as arrays, np.load(PATH.with_stem("verdict")) as second_stage:
+        return Model({**arrays, **second_stage})

@@ -9,7 +9,8 @@ from sklchaos._core.series import Floats
 from sklchaos.detection import find_changes
 from sklchaos.diagnosis._channels import judge_channels
 from sklchaos.diagnosis._features import MIN_LENGTH, PIECE_LENGTH
-from sklchaos.diagnosis._long_series import FOREIGN, STRETCH, scan, thin
+from sklchaos.diagnosis._long_series import STRETCH, scan, thin
+from sklchaos.diagnosis._model import SURE
 from sklchaos.diagnosis._opinion import Doubt, Verdict
 
 # Changes are sought in series of up to this many values: the first number if the verdict gives no
@@ -17,9 +18,6 @@ from sklchaos.diagnosis._opinion import Doubt, Verdict
 ROUTINE_SEARCH, LONGEST_SEARCH = 2**16, 2**20
 # Where the verdict gives no sign of a change, one must be this sure.
 CONFIDENCE = 0.975
-MAX_REGIMES = 50
-# A little under the most that smooth noise can get.
-SURE_OF_REGIME = 0.84
 
 
 class Regime(NamedTuple):
@@ -52,12 +50,12 @@ class Regime(NamedTuple):
 
 def find_regimes(x: Floats, verdict: Verdict) -> list[Regime]:
     """The regimes of a ``(channels, time)`` array, or none if it has only one."""
-    is_changing = verdict.reason is Doubt.CHANGES
+    is_changing = verdict.doubt is Doubt.CHANGES
     points = [] if verdict.label == "transient" else _change_points(x, is_changing)
     if not points:
         return []
     regimes = []
-    for start, stop in pairwise([0, *points[: MAX_REGIMES - 1], x.shape[1]]):
+    for start, stop in pairwise([0, *points, x.shape[1]]):
         part = judge_channels(x[:, start:stop])[0]
         regimes.append(Regime(start, stop, part.label, float(part.probabilities.max())))
     return regimes
@@ -65,9 +63,9 @@ def find_regimes(x: Floats, verdict: Verdict) -> list[Regime]:
 
 def weigh_regimes(verdict: Verdict, regimes: list[Regime]) -> Verdict:
     """Withhold a verdict if its regimes are surely of different kinds."""
-    sure = (regime.label for regime in regimes if regime.probability >= SURE_OF_REGIME)
+    sure = (regime.label for regime in regimes if regime.probability >= SURE)
     kinds = {label.removeprefix("quasi") for label in sure} - {"inconclusive"}
-    is_news = len(kinds) > 1 and verdict.reason is not Doubt.CHANGES
+    is_news = len(kinds) > 1 and verdict.doubt is not Doubt.CHANGES
     return verdict.withheld(Doubt.CHANGES) if is_news else verdict
 
 
@@ -81,7 +79,8 @@ def _change_points(x: Floats, is_changing: bool) -> list[int]:
         return points
     for channel, step in (thin(channel) for channel in x if np.ptp(channel)):
         if len(channel) > PIECE_LENGTH:
-            edges = 1 + np.flatnonzero(np.diff(scan(channel)[:-1] > FOREIGN))
+            scores = scan(channel)[:-1]
+            edges = 1 + np.flatnonzero(np.diff(scores > scores.max() / 2))
             if len(edges):
                 return (edges * STRETCH * step).tolist()
     return []

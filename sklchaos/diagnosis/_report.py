@@ -16,11 +16,10 @@ NULLS = {"iaaft": "linear noise", "pseudo_periodic": "a noisy cycle"}
 MAX_LISTED = 8
 # Smaller errors of the fitted model may be its own.
 NOTABLE_SHOCKS = 0.1
-WEAK_CHAOS = "chaos that is weaker than the noise, or slower than the record"
 NOT_RULED_OUT = {
     "chaotic": "a kind of noise that the model has never seen",
-    "periodic": WEAK_CHAOS,
-    "quasiperiodic": f"a very long period, or {WEAK_CHAOS}",
+    "periodic": "chaos that is weaker than the noise, or slower than the record",
+    "quasiperiodic": "a very long period, or chaos that is too weak or slow to show",
     "stochastic": "chaos with many degrees of freedom, or sampled too slowly to show its rule",
     "transient": "any kind of motion once the series has settled",
 }

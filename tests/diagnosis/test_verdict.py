@@ -5,10 +5,11 @@ import pytest
 from scipy import signal
 
 from sklchaos.datasets import add_drift, add_noise, colored_noise, garch, quantize, simulate
-from sklchaos.diagnosis import _opinion, _verdict
-from sklchaos.diagnosis._model import Model, Opinion, shipped_model
+from sklchaos.diagnosis import _long_series, _opinion, _verdict
+from sklchaos.diagnosis._model import CLASSES, Model, shipped_model
 from sklchaos.measures import surrogates
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
+from tests.measures.lyapunov.test_floors import ricker
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -105,23 +106,21 @@ def test_inconclusive_series(make, reason):
 def test_a_long_cycle_that_changes_between_its_pieces(size, pitch):
     steps = np.arange(16_384) / 3
     x = np.r_[np.sin(steps), size * np.sin(pitch * steps), np.sin(steps)]
-    assert judge(x).reason == _opinion.Doubt.CHANGES
+    assert judge(x).doubt is _opinion.Doubt.CHANGES
 
 
 def test_a_series_far_from_all_training_data_is_inconclusive(monkeypatch):
     arrays = shipped_model().arrays
     moved = Model(arrays | {"prototypes": arrays["prototypes"] + 6})
-    monkeypatch.setattr(_opinion, "shipped_model", lambda: moved)
+    monkeypatch.setattr(_long_series, "shipped_model", lambda: moved)
     assert "unlike anything" in judge(run("henon")).reason
 
 
-@pytest.mark.parametrize(
-    ("noise", "length", "reason"),
-    [(0.4, 4000, "too noisy"), (0, 200, "too short"), (0, 4000, "split")],
-)
-def test_a_bare_majority_is_not_enough_for_chaos(noise, length, reason):
-    assert reason in _opinion.decide(np.array([0.55, 0, 0, 0.45, 0]), noise, length).reason
-    assert _opinion.decide(np.array([0.45, 0, 0, 0.55, 0]), noise, length).label == "stochastic"
+def test_a_bare_majority_is_not_enough_for_chaos():
+    split = _opinion.decide(np.array([0.55, 0, 0, 0.45, 0]), 0.0)
+    assert "split between chaotic and stochastic" in split.reason
+    assert _opinion.decide(np.array([0.45, 0, 0, 0.55, 0]), 0.0).label == "stochastic"
+    assert _opinion.decide(np.array([0.3, 0.36, 0.34, 0, 0]), 0.0).label == "periodic"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +147,7 @@ def test_lookalikes_are_not_chaotic(name):
     verdicts = [judge(LOOKALIKES[name](np.random.default_rng(seed))) for seed in range(4)]
     assert "chaotic" not in [verdict.label for verdict in verdicts]
     if "strange" in name:
-        assert all(verdict.reason is _opinion.Doubt.STRANGE for verdict in verdicts)
+        assert all(verdict.doubt is _opinion.Doubt.STRANGE for verdict in verdicts)
     else:
         assert sum(verdict.label in ("stochastic", "periodic") for verdict in verdicts) >= 3
 
@@ -164,25 +163,9 @@ def test_chaos_of_many_dimensions_is_not_surely_noise():
 @pytest.mark.parametrize("count", [6, 12, 20])
 @pytest.mark.parametrize("scatter", [2, 12])
 def test_a_few_uneven_beats_leave_room_for_chaos(count, scatter):
-    intervals = 90 + 2 * scatter * simulate("henon", count)[0]
-    verdict = judge(beats(intervals, np.random.default_rng(0)))
-    assert verdict.label != "chaotic"
-    assert verdict.probabilities.max() < 0.9
-
-
-def test_chaos_is_sure_only_with_an_exponent():
-    verdict, evidence = _verdict.judge(run("lorenz", 1500, noise=0.4))
-    assert evidence.estimate.reason
-    assert verdict.label == "chaotic"
-    assert verdict.probabilities.max() < 0.9 < judge(run("lorenz")).probabilities.max()
-
-
-@pytest.mark.parametrize(("strange", "label"), [(0.8, "quasiperiodic"), (0.97, "inconclusive")])
-def test_a_torus_must_be_surely_strange_to_lose_its_label(strange, label, monkeypatch):
-    probabilities = np.array([[0, 0, 1 - strange, 0, 0, 0, 0, strange, 0]])
-    opinion = Opinion(probabilities, np.zeros(1), np.zeros(1))
-    monkeypatch.setattr(_opinion, "shipped_model", lambda: lambda features: opinion)
-    assert _opinion.ask_model(np.sin(t / 3) + np.sin(t / 7.1)).label == label
+    intervals, rng = 90 + 2 * scatter * simulate("henon", count)[0], np.random.default_rng(0)
+    assert judge(beats(intervals, rng)).probabilities.max() < 0.9
+    assert all(judge(beats(rng.permutation(intervals), rng)).label != "chaotic" for _ in range(3))
 
 
 def test_only_rough_noise_is_surely_noise():
@@ -190,9 +173,9 @@ def test_only_rough_noise_is_surely_noise():
     assert judge(smooth).probabilities[3] < 0.9 < judge(white()).probabilities[3]
 
 
-def test_skewed_noise_is_no_repeated_waveform():
+def test_skewed_noise_that_looks_like_pulses_is_stochastic():
     x = signal.lfilter([1], [1, -1.5, 0.85], white())
-    assert _verdict.judge(np.exp(0.5 * x / x.std()))[1].events is None
+    assert judge(np.exp(0.5 * x / x.std())).label == "stochastic"
 
 
 def test_one_spike_keeps_the_label():
@@ -203,20 +186,19 @@ def test_one_spike_keeps_the_label():
 
 
 @pytest.mark.parametrize(
-    ("probabilities", "signal", "label"),
+    ("said", "make", "doubt"),
     [
-        ([0.95, 0.05, 0, 0, 0], "sine", "inconclusive"),
-        ([0.01, 0, 0, 0.99, 0], "lorenz", "inconclusive"),
-        ([0.6, 0, 0, 0.4, 0], "lorenz", "chaotic"),
-        ([0.95, 0, 0, 0.05, 0], "white noise", "chaotic"),  # noise may hide an exponent
+        ("chaotic", lambda: np.sin(t / 5), _opinion.Doubt.NO_GROWTH),
+        ("chaotic", lambda: ricker(1000, 0)[0], _opinion.Doubt.NO_GROWTH),
+        ("stochastic", lambda: run("henon", 1000), _opinion.Doubt.GROWTH),
     ],
 )
-def test_the_verdict_answers_to_the_exponent(probabilities, signal, label):
-    opinion = _opinion.decide(np.array(probabilities), 0.0, 4000)
-    estimate = _verdict.Evidence(SIGNALS[signal][1](), 1, 0, None).estimate
-    verdict = _verdict.weigh_exponent(opinion, estimate, 4000)
-    assert verdict.label == label
-    assert label == "chaotic" or verdict.probabilities.max() < 0.75
+def test_no_label_contradicts_the_exponent_in_its_report(said, make, doubt, monkeypatch):
+    monkeypatch.setattr(_verdict, "weigh", lambda terms: np.equal(CLASSES, said).astype(float))
+    monkeypatch.setattr(_verdict.Evidence, "is_open", True)
+    verdict = judge(make())
+    assert verdict.doubt is doubt
+    assert verdict.probabilities.max() < 0.75
 
 
 @pytest.mark.parametrize(
@@ -231,4 +213,4 @@ def test_the_verdict_answers_to_the_exponent(probabilities, signal, label):
 def test_an_event_between_the_pieces_is_seen(background, event):
     x, stretch = background(300_000), event()
     x[60_000 : 60_000 + len(stretch)] = stretch
-    assert judge(x).reason == _opinion.Doubt.CHANGES
+    assert judge(x).doubt is _opinion.Doubt.CHANGES

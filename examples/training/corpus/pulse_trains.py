@@ -252,11 +252,15 @@ PULSE_TRAINS = (
 
 
 def chaotically_timed(
-    system: str, rng: Generator, count: int = 12, events: int = 260
+    system: str, rng: Generator, count: int = 12, events: int = 260, shuffled: bool = False
 ) -> Iterator[tuple[Floats, float]]:
-    """Pulses whose intervals or sizes follow a map, each with its exponent per sample."""
+    """Pulses whose intervals or sizes follow a map, each with its exponent per sample.
+
+    If they are ``shuffled``, they differ from those in their order alone, and have no exponent.
+    """
     for run in range(count):
         orbit = simulate(system, events, random_state=rng)[0]
+        orbit = rng.permutation(orbit) if shuffled else orbit
         varied = 1 + rng.uniform(0.08, 0.2) * (orbit - orbit.mean()) / orbit.std()
         intervals, sizes = (varied, 1.0) if run % 3 else (np.ones(events), varied)
         cycle, width = rng.uniform(25, 80), rng.uniform(0.04, 0.15)
@@ -266,4 +270,4 @@ def chaotically_timed(
 
         times = intervals.cumsum() - 6  # the train begins before the series, and outlasts it
         x = superpose(int(cycle * (times[-1] - 3)), cycle, times, pulse, sizes)
-        yield x, (catalogue()[system].exponent or 0) / cycle
+        yield x, np.nan if shuffled else (catalogue()[system].exponent or 0) / cycle
