@@ -17,10 +17,11 @@ BY_CHANCE = 2.0
 # Johnson's term is a third of the skewness, and that of log-normal values is 6 to 13 times their
 # L-skewness.
 BEND = 4.0
-# A group's spread is taken from the end of its short side to this quantile.
-SHORT_SIDE = 0.6
+# A group's spread is the mean distance from the end of its short side, up to this quantile.
+SHORT_SIDE = 0.75
 # Its log has a variance of about 1 / n. Spreads count as equal within so many standard errors.
-EQUAL_SPREADS = 2.1
+# Beyond that their ratio counts by degrees, as a sharp step must either miss many or cost power.
+EQUAL_SPREADS = 1.2
 # Values that differ by less than this share of the range are tied.
 TIED = 1e-9
 
@@ -53,12 +54,12 @@ def _spread_ratio(residuals: Floats, strata: Indices, skew: Floats) -> Floats:
     if strata.any():
         turned = residuals[:, skewed] * np.sign(skew[skewed])
         ordered = (np.sort(turned[strata == group].T) for group in (0, 1))
-        first, second = (x[:, round(SHORT_SIDE * (x.shape[1] - 1))] - x[:, 0] for x in ordered)
+        first, second = (x[:, 1 : round(SHORT_SIDE * len(x.T))].mean(1) - x[:, 0] for x in ordered)
         # The short side of rare counts is all ties, and shows no spread.
         is_known = np.minimum(first, second) > TIED * np.ptp(turned, axis=0)
         ratio[skewed] = np.divide(second, first, out=np.ones(len(first)), where=is_known)
-    error = np.sqrt(np.sum(1 / np.bincount(strata)))
-    return np.where(np.abs(np.log(ratio)) > EQUAL_SPREADS * error, ratio, 1)
+    chance = EQUAL_SPREADS**2 * np.sum(1 / np.bincount(strata))
+    return ratio ** (1 - chance / np.maximum(np.log(ratio) ** 2, chance))
 
 
 def bend_of(weights: Floats, residuals: Floats, strata: Indices, skew: Floats) -> Floats:

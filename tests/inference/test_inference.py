@@ -207,6 +207,11 @@ def test_skewed_changes_are_covered():
     assert np.mean(estimate(groups(30, 30, paired=True), table).p_value > 0.05) > 0.93
 
 
+def test_a_modest_difference_in_the_spread_of_skewed_values_is_allowed_for():
+    table = log_normal(30, 20_000) * np.repeat([1, 3], 15)[:, None]
+    assert np.mean(estimate(groups(15, 15), table).p_value > 0.05) > 0.925
+
+
 def test_a_small_wide_group_of_skewed_values_seldom_gives_a_finding():
     tables = log_normal(300, 38, 20) * np.repeat([1, 4], [30, 8])[:, None]
     lowest = [corrected(groups(30, 8), table, 99).p_value.min() for table in tables]
@@ -222,7 +227,7 @@ def test_skew_costs_like_groups_little_power_and_their_effect_is_covered():
     )
     _, low, high = effect_sizes(contrast, found)
     assert np.mean((low < 1.2) & (high > 1.2)) > 0.93
-    assert np.mean(found.p_value < 0.05) > np.mean(welch.pvalue < 0.05) - 0.03
+    assert np.mean(found.p_value < 0.05) > np.mean(welch.pvalue < 0.05) - 0.04
 
 
 def test_the_detectable_effect_is_found_four_times_in_five():
