@@ -27,6 +27,8 @@ LEAST_NORMAL_SHARE = 0.25
 EXAMINED = 2.0
 # So many stretches are listed even if they are ordinary.
 MIN_ROWS = 10
+# Resampling by less than this factor hardly changes the noise.
+SAME_RATE = 1.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -180,6 +182,13 @@ def _searched_and_normal(series: Series, normal: Any) -> tuple[Floats, Floats]:
     elif normal is not None:
         is_described = isinstance(normal, Recording | pd.DataFrame | pd.Series)
         reference = read_series(normal, like=series.description if is_described else None).signal
+        dt, own = series.description.dt, read_series(normal).description.dt
+        if dt and own and dt > SAME_RATE * own:
+            warnings.warn(
+                "normal has a higher rate than x. Resampling it takes out some of its noise, so "
+                "that ordinary noise in x may be flagged. Record both at one rate.",
+                stacklevel=3,
+            )
         if len(reference) != len(searched):
             raise ValueError(
                 f"x has {len(searched)} channel(s) and normal has {len(reference)}. Pass the same."

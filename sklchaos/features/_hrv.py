@@ -154,9 +154,8 @@ class HRVFeatures(IntervalsMixin, WindowFeatures):
 
     def _check_given(self, values: Floats, index: int, recordings: Batch) -> None:
         super()._check_given(values, index, recordings)
-        is_guessed = self.unit == "auto" and not recordings.description.units
-        if is_guessed and values.shape[-1] >= MIN_INTERVALS:
-            _check_guess(values, index, len(recordings))
+        if self.unit == "auto" and values.shape[-1] >= MIN_INTERVALS:
+            _check_guess(values, index, len(recordings), bool(recordings.description.units))
 
     def _bands(self) -> list[tuple[float, float, float]]:
         """The limits of each band, and the seconds that it needs."""
@@ -283,16 +282,17 @@ def _warn(message: str) -> None:
     warnings.warn(f"HRVFeatures: {message}", UndefinedMeasureWarning, stacklevel=1)
 
 
-def _check_guess(windows: Floats, index: int, among: int) -> None:
-    """Refuse values without a unit that are not plainly intervals in seconds or milliseconds."""
+def _check_guess(windows: Floats, index: int, among: int, has_unit: bool) -> None:
+    """Refuse values that are not plainly an interval a beat, in seconds or milliseconds."""
     known = windows[np.isfinite(windows) & (windows > 0)]
-    if len(known) and not any(low <= np.median(known) <= high for low, high in PLAUSIBLE.values()):
+    is_unsure = len(known) > 0 and not has_unit
+    if is_unsure and not any(low <= np.median(known) <= high for low, high in PLAUSIBLE.values()):
         raise ValueError(
             f"The median interval of recording {index} is {np.median(known):g}, which could be "
             'milliseconds, samples or beats a minute. Give unit="ms" or "s". Multiply samples by '
             "dt, and divide 60 by a rate."
         )
-    if beats.is_wave(known, among):
+    if (beats.is_resampled if has_unit else beats.is_wave)(known, among):
         raise ValueError(
             f"Recording {index} is too smooth, or too like a wave, to have one value for each "
             "beat. Pass a pulse wave or an ECG as Recording(signal, dt), and intervals as they "

@@ -1,5 +1,6 @@
 """Beat intervals from whatever holds them: a list, timed events, cycles, beats or a wave."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -37,6 +38,8 @@ MAX_STEP = 20
 RIGID = 0.02
 # A coarse clock may hide where this share of the beats is missing.
 MAX_HIDDEN = 0.02
+# A name that counts the intervals in samples, or gives a rate in their place.
+OTHER_UNITS = r"(?i)sampl(es|e\b)|ticks|bpm"
 _RESAMPLED = (
     "Its rows come every {step:g} s, so they are not one for each beat. Variability needs the "
     "original intervals, and none that were resampled. If it is an ECG or a pulse wave, dt is the "
@@ -81,7 +84,8 @@ class IntervalsMixin(RecordingsMixin):
         recordings = super()._check(X, reset, allow_nan=True)
         if recordings.n_channels != 1:
             raise ValueError(
-                f"Beat intervals are one channel, and X has {recordings.n_channels}. Pick theirs."
+                f"Beat intervals are one channel, and X has {recordings.n_channels}. Pick theirs, "
+                'as read_recording(path, channels="rr") does.'
             )
         if (longest := recordings.shapes[:, 2].max()) > MAX_INTERVALS:
             raise ValueError(
@@ -115,6 +119,11 @@ class IntervalsMixin(RecordingsMixin):
                 raise ValueError(
                     f"Its channel {name!r} is named as a wave, and has no rate. Give it dt, such "
                     'as 1 / 250 for 250 Hz. If it holds intervals, give it units="ms" or "s".'
+                )
+            if is_bare and re.search(OTHER_UNITS, name := item.channel_names[0]):
+                raise ValueError(
+                    f"Its channel {name!r} is named as holding no times. Multiply samples by dt, "
+                    'or divide 60 by a rate, and give the result units="s".'
                 )
             return _listed_intervals(item, self._shows_holes)
         except ValueError as error:

@@ -93,6 +93,11 @@ def test_times_channels_units_and_gaps():
     assert str(result).startswith("1 anomaly")
 
 
+def test_a_normal_recording_of_a_higher_rate_draws_a_warning():
+    with pytest.warns(UserWarning, match="higher rate than x"):
+        find_anomalies(Recording(noise(500), 0.01), Recording(noise(1000, 1), 0.005))
+
+
 def test_a_channel_without_a_normal_part_is_its_own_measure_and_a_riddled_one_is_named():
     x = np.array([wave(), wave(1)])
     x[0, 50:1000], x[0, 2000:2100] = np.nan, 0

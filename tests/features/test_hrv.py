@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.interpolate import CubicSpline
 from scipy.signal import lfilter
 
 from sklchaos import Recording
@@ -148,6 +149,21 @@ def test_intervals_that_are_made_of_sines_are_no_wave(mean, breathing):
     intervals = mean + 0.03 * np.sin(0.1 * angles) + 0.02 * np.sin(breathing * angles)
     found = indices(intervals + 0.002 * noise(600), measures="time")
     assert found["sdnn"] == pytest.approx(25.6, rel=0.02)
+
+
+@pytest.mark.parametrize("units", [None, "ms"])
+@pytest.mark.parametrize("rate", [2, 3])
+def test_intervals_that_were_resampled_slowly_are_refused(rate, units):
+    intervals = 900 + 20 * noise(400)
+    times = np.cumsum(intervals) / 1000
+    even = CubicSpline(times, intervals)(np.arange(times[0], times[-1], 1 / rate))
+    with pytest.raises(ValueError, match="before any resampling"):
+        indices(Recording(even, units=units))
+
+
+def test_intervals_that_are_named_as_samples_are_refused():
+    with pytest.raises(ValueError, match="Multiply samples by dt"):
+        indices(Recording(400 + 10 * noise(300), channel_names="RR (samples)"))
 
 
 def test_the_name_of_a_wave_asks_for_its_rate():

@@ -30,7 +30,7 @@ from sklchaos.measures._cycles._intervals import (
     join_extra,
     sort_intervals,
 )
-from sklchaos.measures._cycles._kinds import is_wave, names_wave
+from sklchaos.measures._cycles._kinds import is_resampled, is_wave, names_wave
 from sklchaos.measures._cycles._peaks import peaks, turning_points
 from sklchaos.measures._cycles._polarity import check_ecg_dt, polarity
 from sklchaos.measures._cycles._pulses import MIN_PULSE_RATE

@@ -20,6 +20,11 @@ SCALES, EXCERPT = (1, 2, 4, 8, 16, 32), 2048
 MAX_SMOOTHNESS = 3.3
 # Where the usual step is this many times the smallest, no more than this share of them repeat.
 FINE_STEPS, MAX_REPEATS = 8, 0.25
+# Each beat brings noise of its own, and interpolation does not. In one real series of 1,000, the
+# top band, in cycles a row, has less than this share of the usual power of the middle band.
+TOP_BAND, MIDDLE_BAND, HOLLOW_TOP = 0.41, (0.1, 0.3), 0.04
+# Less than this share of the strongest power in the middle band has only leaked from a pure tone.
+LEAKAGE, WELCH_VALUES = 1e-2, 64
 # In an ECG of so many samples, this share of the steps makes that share of their squares, and each
 # has a neighbour of the last share of its size. None of 7,000 real series of intervals did.
 SHORTEST_ECG, LARGE_STEPS, SPIKY_SHARE, FLANK_SHARE = 1000, 0.05, 0.5, 0.6
@@ -42,11 +47,18 @@ def names_wave(name: str) -> bool:
     return any(re.search(p, name) for p in NAMES.values()) and not re.search(INTERVAL_NAME, name)
 
 
+def is_resampled(values: Floats, among: int = 1) -> bool:
+    """Whether one ``among`` so many series is too smooth to have a row for each beat."""
+    if len(values) <= MIN_VALUES:
+        return False
+    return _glides(values) or _repeats(values) or _lacks_top(values[:EXCERPT], among)
+
+
 def is_wave(values: Floats, among: int = 1) -> bool:
     """Whether one ``among`` so many series is an ECG, a pulse wave, or resampled intervals."""
     if len(values) <= MIN_VALUES:
         return False
-    if _glides(values) or _repeats(values) or has_flanks(values):
+    if is_resampled(values, among) or has_flanks(values):
         return True
     # This takes out an early or a missed beat, and leaves the waves of an ECG.
     calm = median_filter(values[: EXCERPT * SCALES[-1]], 3)
@@ -107,6 +119,16 @@ def _recurring_form(beats: Floats) -> tuple[float, float]:
 def _glides(values: Floats) -> bool:
     near, far = (np.mean((values[lag:] - values[:-lag]) ** 2) for lag in (2, 4))
     return bool(far > MAX_SMOOTHNESS * near > 0)
+
+
+def _lacks_top(values: Floats, among: int) -> bool:
+    from scipy.signal import welch
+
+    rates, powers = welch(values, nperseg=WELCH_VALUES, average="median")
+    middle = powers[(rates > MIDDLE_BAND[0]) & (rates < MIDDLE_BAND[1])]
+    top, usual = powers[:-1][rates[:-1] >= TOP_BAND].mean(), np.median(middle)
+    # The lowest of many is lower by chance.
+    return bool(top < HOLLOW_TOP / among**0.25 * usual and usual > LEAKAGE * middle.max())
 
 
 def _repeats(values: Floats) -> bool:

@@ -1,5 +1,7 @@
 """Subjects are found where people put them. Where that is in doubt, the loader asks."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,6 +68,15 @@ def test_a_template_does_not_swallow_the_take(tmp_path):
     with pytest.raises(ValueError, match=r"more parts .* '\{label\}_\{group\}_\*'"):
         load_files(tmp_path, pattern="{label}_{group}")
     check(load_files(tmp_path, pattern="{label}_{group}_*"))
+
+
+def test_a_template_warns_of_numbers_that_begin_again_in_each_class(tmp_path):
+    study(tmp_path, "{label}_{m}_take{k}.csv")
+    with pytest.warns(UserWarning, match="same number under several labels") as caught:
+        load_files(tmp_path, pattern="{label}_{group}_*")
+    anew, same = re.findall(r"pattern=r'(.+?)'", str(caught[0].message))
+    check(load_files(tmp_path, pattern=anew))
+    assert len(set(load_files(tmp_path, pattern=same).groups)) == 2
 
 
 def test_one_subject_a_class(tmp_path):

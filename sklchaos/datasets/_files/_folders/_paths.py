@@ -1,6 +1,7 @@
 """What the paths of the files say: the split, the classes and the subjects."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
@@ -261,7 +262,21 @@ def search_pattern(names: Sequence[Name], pattern: str | None) -> dict[str, list
             values.append(match[part])
         if is_template:
             _refuse_extra_parts(name, pattern, match)
+    if is_template and {"label", "group"} <= found.keys():
+        _warn_of_shared_numbers(found["label"], found["group"])
     return found
+
+
+def _warn_of_shared_numbers(labels: list[str], groups: list[str]) -> None:
+    """``pre_01`` and ``post_01`` are one person, and ``ill_01`` and ``well_01`` are two."""
+    if all(map(str.isdecimal, groups)) and not is_nested(groups, labels):
+        warnings.warn(
+            "The pattern finds the same number under several labels, and takes it for one subject. "
+            "If each class is numbered anew, make the label a part of the group: "
+            r"pattern=r'(?P<group>(?P<label>[^_]+)_\d+)'. If they are the same subjects, "
+            r"say so with pattern=r'(?P<label>[^_]+)_(?P<group>\d+)'.",
+            stacklevel=4,
+        )
 
 
 def _refuse_extra_parts(name: Name, template: str, match: re.Match[str]) -> None:
