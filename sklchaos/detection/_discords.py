@@ -111,7 +111,7 @@ def profiles(channel: Floats, n_normal: int) -> Iterator[tuple[int, str, Profile
             some = pilot + np.arange(PILOT) * len(own) // PILOT
             slips = search(states[some], starts[some], window, rank)
             slips[slips > most * NO_SLIP] = 0
-            floor = max(floor, np.quantile(slips, FLOOR_QUANTILE).clip(most / NO_SLIP, most))
+            floor = max(floor, float(np.quantile(slips, FLOOR_QUANTILE).clip(most / NO_SLIP, most)))
         distances = search(states, starts, window, rank, floor)
         if np.isfinite(distances).all():
             normal, distances = np.split(distances, [len(held_out)])

@@ -56,7 +56,7 @@ class Form(NamedTuple):
 
     def fit(self, windows: Floats) -> GlobalModel:
         pasts, is_seen = windows[:, :-1], np.arange(PAST) >= PAST - self.past
-        basis = choose_basis(pasts, self.n_centres, 1.0 * is_seen)
+        basis = choose_basis(pasts, self.n_centres, is_seen.astype(np.float64))
         return fit_global_model(basis, basis(pasts), windows[:, -1:])
 
 
@@ -99,7 +99,8 @@ def _excess(z: Floats, n_normal: int, spans: list[tuple[int, int]]) -> tuple[Flo
             is_white = np.mean(usual > SURPRISE) < (
                 MAX_SURPRISED_EXACT if is_exact else MAX_SURPRISED
             )
-            excess += [not is_white or np.mean(surprises[a:b] > 0) < LEAST_JUDGED for a, b in spans]
+            judged = np.array([np.mean(surprises[a:b] > 0) for a, b in spans])
+            excess += (judged < LEAST_JUDGED) | (not is_white)
         scale *= COARSER
     return excess + (scale == 1), is_chaos
 
