@@ -438,8 +438,8 @@ def _after_breaks(
         )
     elif is_jolted:
         warnings.warn(
-            "The series ends with a jump unlike any before, which the forecast takes for real "
-            "and its intervals do not allow for. If it is an outlier, set it to NaN.",
+            "The series ends with a jump unlike any before, which neither the forecast nor its "
+            "intervals can be sure of. If it is an outlier, set it to NaN.",
             stacklevel=4,
         )
     return dynamics, breaks

@@ -61,7 +61,8 @@ class Warp(NamedTuple):
         if self.power == 1:
             return 1.0
         ratios = np.maximum(1 + z / self.height, self.least)
-        return float(scipy.stats.gmean(ratios[ratios > 1e-9]) ** (self.power - 1))
+        ratios = ratios[ratios > 1e-9]
+        return float(scipy.stats.gmean(ratios) ** (self.power - 1)) if len(ratios) else 1.0
 
     def undo(self, warped: Floats) -> Floats:
         if self.power == 1:

@@ -204,3 +204,31 @@ def test_gaps_beyond_the_range_of_a_sensor_draw_a_warning(side, sign):
         fill_gaps(without(sign * x, is_beyond))
     with warnings.catch_warnings(action="error"):
         fill_gaps(without(sign * x, np.roll(is_beyond, 300)))
+
+
+MONTHS = np.arange(240)
+SALES = 100 + 0.3 * MONTHS + 10 * np.sin(np.pi * MONTHS / 6) + noise(240, 50)
+
+
+@pytest.mark.parametrize(
+    ("x", "gap"),
+    [
+        (100 * np.exp(-(((MONTHS - 120) / 15) ** 2)) + noise(240, 50) / 2, slice(108, 133)),
+        (SALES + 30 * (MONTHS >= 147), slice(150, 158)),
+    ],
+    ids=["lone peak", "after a shift"],
+)
+def test_a_gap_in_unusual_surroundings_is_named(x, gap):
+    with pytest.warns(UserWarning, match=f"at index {gap.start} of channel 0, the series behaves"):
+        fill_gaps(without(x, gap))
+
+
+@pytest.mark.parametrize("missing", [slice(150, 158), (MONTHS < 120) & (MONTHS % 3 > 0)])
+def test_ordinary_gaps_in_a_trend_draw_no_warning(missing):
+    with warnings.catch_warnings(action="error"):
+        assert np.abs(fill_gaps(without(SALES, missing)) - SALES)[missing].mean() < 2
+
+
+def test_a_gap_at_the_end_follows_a_late_turn():
+    x = SALES - 2 * np.maximum(MONTHS - 220, 0)
+    assert np.abs(fill_gaps(without(x, slice(232, None)), max_gap=8) - x).max() < 6

@@ -68,6 +68,21 @@ def test_an_outlier_at_the_end_of_chaos_is_allowed_for():
     assert np.mean((lower <= x[300:]) & (x[300:] <= upper)) > 0.8
 
 
+def test_growth_after_a_flat_start_is_followed():
+    x = np.maximum(T - 135, 0) * (5 + noise(170) / 5)
+    with pytest.warns(UserWarning, match="a turn") as caught:
+        assert np.abs(ChaosForecaster().fit(x[:150]).predict(10) - x[150:160]).mean() < 8
+    assert len(caught) == 1
+
+
+def test_a_shift_during_a_late_gap_is_allowed_for():
+    x = 0.3 * T + 15 * (T >= 140) + noise(170)
+    past = np.where((T >= 120) & (T < 149), np.nan, x)[:150]
+    with pytest.warns(UserWarning, match="break with"):
+        lower, upper = ChaosForecaster().fit(past).predict_interval(20)
+    assert np.mean((lower <= x[150:]) & (x[150:] <= upper)) > 0.85
+
+
 def test_hindsight_gives_a_random_walk_no_long_horizon():
     for seed in 9014, 9015:
         assert ChaosForecaster().fit(noise(200, seed).cumsum()).horizon_ < 100

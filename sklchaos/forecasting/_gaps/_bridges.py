@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._analogues import Template, make_library, weigh_analogues
+from sklchaos.forecasting._blend import Blend
 from sklchaos.forecasting._gaps._seasons import season_of
 from sklchaos.forecasting._linear import (
     MAX_ORDER,
@@ -20,6 +21,8 @@ from sklchaos.forecasting._linear import (
     fit_linear,
 )
 from sklchaos.forecasting._local import OVERSHOOT, LocalModel, all_true_ahead, bounds_of
+from sklchaos.forecasting._recent import LATEST, latest_break
+from sklchaos.forecasting._runs import Runs
 from sklchaos.forecasting._search import WINDOWS, Race
 from sklchaos.measures._signal import regress
 
@@ -30,6 +33,8 @@ MAX_SIDE_SAMPLES, DECAY = 32, 2.0
 N_ANALOGUES, FEWEST_ANALOGUES = 40, 8
 # Besides its own channel, a gap is matched by this many others.
 MAX_PARTNERS = 3
+# So many samples at most on each side of a gap show whether the series behaves as usual there.
+MAX_FLANK = 12
 
 
 class Gap(NamedTuple):
@@ -74,7 +79,7 @@ class Bridges:
         closeness[channel] = np.inf
         rows = np.argsort(-closeness, kind="stable")[: MAX_PARTNERS + 1]
         self.values, self.known = values[rows], known[rows]
-        self.x, self.size = self.values[0], values.shape[1]
+        self.x, self.size, self.height = self.values[0], values.shape[1], height
         self.bounds = bounds_of(self.values, OVERSHOOT)[:, 0]
         self.linear_model = fit_linear(self.x, known=self.known[0])[0]
         nothing = Template(np.zeros(1, np.intp), np.zeros(1, np.intp), np.ones(1))
@@ -114,15 +119,38 @@ class Bridges:
     def _bridged(self, rest: Floats, model: LinearModel, gap: Gap) -> Floats:
         return self.x[gap.place] - rest[gap.place] + self._interpolate(model, rest, gap)
 
+    def after_break(self, gap: Gap, fill: Floats) -> Floats:
+        """The ``fill``, unless a gap at the end has a late shift or turn to follow."""
+        if gap.place.stop < self.size or np.isfinite(self.from_partners(gap)).any():
+            return fill
+        whole = Runs.whole(self.values[:1])._replace(known=self.known[0])
+        past = whole.until(gap.start).latest(LATEST)
+        if past.known.sum() < 2 * MIN_LENGTH:
+            return fill
+        blend = Blend.fit(past, self.height, past.length)
+        change = latest_break(blend, past, self.height)
+        inputs = np.empty((0, past.length + gap.length))
+        return change.likeliest(fill, inputs).clip(*blend.room(self.x, inputs)) if change else fill
+
     def is_record(self, fill: Floats) -> bool:
         return bool(np.any((fill < self.x.min()) | (fill > self.x.max())))
 
+    def error_beside(self, gap: Gap) -> float:
+        """The mean error of a linear fill on the gap's flanks, if those are hidden too."""
+        margin = min(gap.length, MAX_FLANK)
+        offsets = self._within(gap, np.arange(-margin, gap.length + margin))
+        wider = Gap(gap.start + offsets[0], len(offsets), gap.shift)
+        errors = np.abs(self._interpolate(self.linear_model, self.x, wider) - self.x[wider.place])
+        flanks = self._seen(gap, offsets)[0]
+        return float(errors[flanks].mean()) if flanks.any() else np.nan
+
     def _interpolate(self, model: LinearModel, x: Floats, gap: Gap) -> Floats:
         offsets = self._within(gap, np.arange(-2 * MAX_ORDER, gap.length + 2 * MAX_ORDER))
-        x, missing = x[gap.place.start + offsets], ~self._seen(gap, offsets)[0]
+        is_inside = (offsets >= 0) & (offsets < gap.length)
+        x, missing = x[gap.place.start + offsets], is_inside | ~self._seen(gap, offsets)[0]
         if missing.all() or len(x) < 2 * model.order:
             return np.full(gap.length, np.nan)
-        return model.interpolate(x, missing)[-offsets[0] :][: gap.length]
+        return model.interpolate(x, missing)[is_inside]
 
     def from_both_sides(self, gap: Gap, match: Match) -> Floats:
         """Combine the stretches whose surroundings most resemble the gap's."""

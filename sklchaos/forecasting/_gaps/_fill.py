@@ -19,7 +19,7 @@ from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats
 from sklchaos.forecasting._gaps._bridges import Bridges, Gap, interpolate_linearly
 from sklchaos.forecasting._gaps._seasons import ALWAYS_FILLED, recurrence_of_gaps, unseen_season
-from sklchaos.forecasting._gaps._trials import plan_for
+from sklchaos.forecasting._gaps._trials import plan_for, unusual_gaps
 from sklchaos.forecasting._linear import MIN_LENGTH
 from sklchaos.forecasting._scale import check_bounds, scale_of
 
@@ -33,6 +33,8 @@ STRETCH, MARGIN = 20_000, 5_000
 LONGEST_GAP = 100_000
 # Gaps at random times border so many of the most extreme samples this often.
 CHANCE_EXTREMES = 1e-4
+# Their usual density is taken within one of so many parts of the series.
+PERIODS = 6
 
 
 def fill_gaps(
@@ -45,7 +47,7 @@ def fill_gaps(
 ) -> Any:
     """Fill each run of NaN from both of its sides, with the dynamics of the known samples.
 
-    The models are those of :class:`ChaosForecaster`. Each is first tried on artificial gaps of
+    It blends autoregressions, analogues and seasons. Each is first tried on artificial gaps of
     the same length, which decide its weight and show whether such a gap can be filled at all.
     Other channels help where they are known. See :doc:`/guide/gaps`.
 
@@ -56,7 +58,8 @@ def fill_gaps(
         marked bad.
     max_gap : int or "auto", default="auto"
         With "auto", a gap of more than 3 samples is refused if over most of it the fill would be
-        no better than the mean of the series. With a number, at most 100,000, every gap of up to
+        no better than the mean of the series. So is a part of a season that is always missing.
+        With a number, at most 100,000, every gap of up to
         that many samples gets its best estimate, and a longer one is refused.
     bounds : "auto", None or (low, high), default="auto"
         The values that no fill passes, as for :class:`ChaosForecaster`.
@@ -121,9 +124,18 @@ def fill_channels(
             _warn_of_range(channel, x)
     filled, work = series.copy(), partial(_fill_stretch, series, limit is None)
     results = parallel_map(work, stretches.values(), n_jobs)
-    for fills in tqdm(results, total=len(stretches), unit="stretch", disable=not verbose):
+    doubtful: list[tuple[int, int]] = []
+    for fills, unusual in tqdm(results, total=len(stretches), unit="stretch", disable=not verbose):
+        doubtful += unusual
         for channel, gap, values in fills:
             filled[channel, gap.place] = values.clip(low[channel], high[channel])
+    if doubtful:
+        warnings.warn(
+            f"Around {len(doubtful):,} gap(s), such as that at index {doubtful[0][1]:,} of channel "
+            f"{doubtful[0][0]}, the series behaves unlike elsewhere, as at a lone peak or a "
+            "change. The fill there may be far off. Look at it, and pass max_gap= to accept it.",
+            stacklevel=3,
+        )
     return filled
 
 
@@ -137,9 +149,12 @@ def _warn_of_range(channel: int, x: Floats) -> None:
     if not (count := len(runs_of(missing))):
         return
     borders, known = ndimage.binary_dilation(missing)[~missing], x[~missing]
+    # Gaps may also be dense in a time whose level happens to be extreme.
+    nearby = ndimage.uniform_filter1d(borders.astype(np.float64), 1 + len(known) // PERIODS)
     for side, sign in ("highest", -1), ("lowest", 1):
         extremes = np.argpartition(sign * known, min(count, len(known)) - 1)[:count]
-        if stats.binom.sf(borders[extremes].sum() - 1, count, borders.mean()) < CHANCE_EXTREMES:
+        chance = max(borders.mean(), nearby[extremes].mean())
+        if stats.binom.sf(borders[extremes].sum() - 1, count, min(chance, 1)) < CHANCE_EXTREMES:
             warnings.warn(
                 f"The gaps of channel {channel} lie among its {side} values. If those samples are "
                 "missing because they left the sensor's range, the fills understate them. Pass "
@@ -150,7 +165,8 @@ def _warn_of_range(channel: int, x: Floats) -> None:
 
 def _fill_stretch(
     series: Floats, judge: bool, gaps: list[tuple[int, Gap]]
-) -> list[tuple[int, Gap, Floats]]:
+) -> tuple[list[tuple[int, Gap, Floats]], list[tuple[int, int]]]:
+    """The fills, and the channel and the start of each gap with unusual surroundings."""
     first = max(0, min(gap.start - max(MARGIN, 2 * gap.length) for _, gap in gaps))
     last = max(gap.place.stop + max(MARGIN, 2 * gap.length) for _, gap in gaps)
     rows = np.flatnonzero(~np.isnan(series[:, first:last]).all(axis=1)).tolist()
@@ -165,7 +181,7 @@ def _fill_stretch(
     for channel, gap in gaps:
         kind = (gap.length.bit_length(), gap.start == 0, gap.place.stop == series.shape[1])
         kinds[channel][kind].append(gap._replace(start=gap.start - first))
-    fills = []
+    fills, unusual = [], []
     for channel, groups in kinds.items():
         row = rows.index(channel)
         bridges = (
@@ -179,10 +195,14 @@ def _fill_stretch(
                 _judge(
                     channel, longest._replace(shift=first), plan.unknown_share if plan else np.nan
                 )
+            if judge and bridges and longest.length > ALWAYS_FILLED:
+                unusual += [(channel, first + gap.start) for gap in unusual_gaps(bridges, group)]
             for gap in group:
                 estimate = plan.fill(gap) if plan else values[row, gap.place]
+                if bridges and gap.length > ALWAYS_FILLED:
+                    estimate = bridges.after_break(gap, estimate)
                 fills.append((channel, gap._replace(shift=first), scale.undo(estimate)[row]))
-    return fills
+    return fills, unusual
 
 
 def _judge(channel: int, gap: Gap, unknown_share: float) -> None:

@@ -36,6 +36,9 @@ NO_SKILL = 0.9
 SEASONAL_GAIN = 0.7
 # Fewer gaps that stray from the season may just be unusual cycles.
 FEWEST_WITNESSES = 3
+# A gap is unlike its trials if its flanks are this many times harder to fill than in nine of ten
+# far from it. That takes so many trials, and an error that matters, in standard deviations.
+UNUSUAL, FEWEST_TRIALS, LEAST_ERROR = 3.0, 8, 0.1
 
 
 class Plan(NamedTuple):
@@ -63,6 +66,21 @@ def plan_for(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:
     """Plan for gaps of about one length."""
     plan = _plan_by_surroundings(bridges, gaps)
     return _with_season(plan, bridges, gaps, bridges.season.period) if bridges.season else plan
+
+
+def unusual_gaps(bridges: Bridges, gaps: Sequence[Gap]) -> list[Gap]:
+    """Those among gaps of about one length for which trials elsewhere cannot vouch."""
+    trials = _trials(bridges, gaps)
+    errors = np.array([bridges.error_beside(trial) for trial in trials])
+    starts = np.array([trial.place.start for trial in trials])
+
+    def is_unusual(gap: Gap) -> bool:
+        far = errors[np.isfinite(errors) & (np.abs(starts - gap.start) > 3 * gap.length)]
+        if len(far) < FEWEST_TRIALS:
+            return False
+        return bool(bridges.error_beside(gap) > max(UNUSUAL * np.quantile(far, 0.9), LEAST_ERROR))
+
+    return list(filter(is_unusual, gaps))
 
 
 def _plan_by_surroundings(bridges: Bridges, gaps: Sequence[Gap]) -> Plan:

@@ -69,7 +69,7 @@ def _judged(member: Member, before: Runs, past: Runs) -> Surprise | None:
     shocks, span = member.shocks_of(past, before), past.length - before.length
     is_known = np.isfinite(shocks)
     old, new = (part[np.isfinite(part)] for part in np.split(shocks, [before.length]))
-    if len(new) < span / 2 or len(old) < BEFORE * span:
+    if not len(new) or len(old) < BEFORE * span:
         return None
     # The fit has made the old shocks too small, and leaves doubt about the clock.
     terms = member.clock.terms(0, past.length, before.length) * is_known

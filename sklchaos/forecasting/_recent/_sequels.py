@@ -25,6 +25,8 @@ KIND_COSTS = (2.0, 3.0, 6.0)
 SHORTEST_TURN = 5
 # The intervals span each kind that has at least this probability.
 PLAUSIBLE = 0.05
+# A flat start has no noise, and would veto every change. It gets this share of the end's shocks.
+QUIETEST = 0.03
 
 
 class Change(NamedTuple):
@@ -91,6 +93,7 @@ def explain_break(
     shocks = member.shocks_of(past, past.until(start))
     rows = np.flatnonzero(np.isfinite(shocks))
     basis, is_new = orthonormal(_clock(member, start, past.length)[:, rows]), rows >= start
+    spread = max(spread, QUIETEST * np.abs(shocks[rows[is_new]]).mean())
 
     def cost(left: Floats) -> Floats:
         """Twice the negative log likelihood. The end may be the noisier part."""
