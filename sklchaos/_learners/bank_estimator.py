@@ -109,15 +109,23 @@ class BankEstimator(BankTable):
         """Whether each row's two sets of scores mean different answers."""
         raise NotImplementedError
 
-    def _hinges_on(self, table: Table, channels: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def _hinges_on(
+        self, table: Table, channels: NDArray[np.bool_], is_lost: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
         _, first, second = self.features_._bank().layout()
         of_covariates = np.zeros((len(table), len(self.description_.covariate_names)), bool)
         touched = [channels[:, first] | channels[:, second], of_covariates]
         if self._covariances is not None:
             _, first, second = self._covariances.layout()
             touched.append(channels[:, first] | channels[:, second])
-        without = np.where(np.hstack(touched), 0, table)  # the table is centred on its medians
-        return self._differ(self._ensemble.scores(table), self._ensemble.scores(without))
+        columns, score = np.hstack(touched), self._ensemble.scores
+        scores = score(table)
+        # The table is centred on its medians.
+        hinges = self._differ(scores, score(np.where(columns, 0, table)))
+        for typical in self._typical if is_lost.any() else ():
+            filled = np.where(columns[is_lost], typical, table[is_lost])
+            hinges[is_lost] |= self._differ(scores[is_lost], score(filled))
+        return hinges
 
     def _checked_weights(self, recordings: Batch, sample_weight: ArrayLike | None) -> Floats:
         """The given weights, and 0 for recordings that are too short and may be left out."""

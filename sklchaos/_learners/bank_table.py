@@ -224,11 +224,18 @@ class BankTable(RecordingsMixin, BaseEstimator):
             return np.zeros(len(table))
         strangeness, is_odd = self._familiarity.judge(table, symptoms, np.minimum(trust, 1))
         if len(rows := np.flatnonzero(is_odd.any(axis=1) & (strangeness <= 1))):
-            strangeness[rows[self._hinges_on(clip_outliers(table[rows]), is_odd[rows])]] = np.inf
+            is_lost = np.any(is_odd[rows] & (symptoms[rows, :, 0] == 1), axis=1)
+            hinges = self._hinges_on(clip_outliers(table[rows]), is_odd[rows], is_lost)
+            strangeness[rows[hinges]] = np.inf
         return strangeness
 
-    def _hinges_on(self, table: Table, channels: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Whether each row would get another answer without the channels that it marks."""
+    def _hinges_on(
+        self, table: Table, channels: NDArray[np.bool_], is_lost: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
+        """Whether each row would get another answer without the channels that it marks.
+
+        Where one of them ``is_lost``, being flat, it might have shown any class.
+        """
         return np.zeros(len(table), bool)
 
     def _samples_share(self, recordings: Batch) -> Floats:

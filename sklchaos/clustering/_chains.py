@@ -57,7 +57,7 @@ def _meet_at_their_ends(first: Floats, second: Floats, count: int, links: int) -
         return False
     if links > JOINED * min(_links(a, b, count) for a, b in halves):
         return True
-    return min(elongations) >= ELONGATION and _is_short_break(first, second, count)
+    return _is_short_break(first, second, count, elongations)
 
 
 def _continue_one_curve(first: Floats, second: Floats, linked: float) -> bool:
@@ -102,14 +102,15 @@ def _left_by_curve(ordered: Floats) -> float:
     return float(np.linalg.lstsq(terms, ordered)[1].sum() * n_rows / (n_rows - terms.shape[1]))
 
 
-def _is_short_break(first: Floats, second: Floats, count: int) -> bool:
-    """Whether a set is thin, and the other within the reach of a row's ``count`` neighbours."""
-    is_thin, reach = False, 0.0
+def _is_short_break(first: Floats, second: Floats, count: int, elongations: list[float]) -> bool:
+    """Whether a set is thin, the other thin or long, and within reach of ``count`` neighbours."""
+    thin, reach = [], 0.0
     for rows in first, second:
         distances = np.sort(euclidean_distances(rows))[:, 1:]
-        is_thin |= bool(np.median(distances[:, 0]) < THIN * np.median(distances))
+        thin.append(np.median(distances[:, 0]) < THIN * np.median(distances))
         reach = max(reach, float(np.median(distances[:, count - 1])))
-    return is_thin and euclidean_distances(first, second).min() < BREAK * reach
+    are_curves = any(thin) and np.all(thin | (np.array(elongations) >= ELONGATION))
+    return bool(are_curves and euclidean_distances(first, second).min() < BREAK * reach)
 
 
 def _links(first: Floats, second: Floats, count: int) -> int:

@@ -101,7 +101,7 @@ class ChaosClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
     random_state: Any = 0
     verbose: bool = False
 
-    _if_unfamiliar = "They are placed all the same, but belong to no cluster."
+    _if_unfamiliar = "They get the nearest cluster, which may mean nothing."
     __metadata_request__fit: ClassVar = {"groups": True}
 
     def fit(self, X: Any, y: Any = None, *, groups: ArrayLike | None = None) -> Self:

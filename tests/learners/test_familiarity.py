@@ -182,6 +182,27 @@ def test_one_dead_channel_matters_only_if_the_model_relies_on_it(montage):
         assert montage.predict(X[:1]) == 1
 
 
+def test_a_dead_channel_may_have_held_the_only_sign_of_a_class():
+    X, y = np.random.default_rng(0).normal(size=(180, 12, 64)), np.arange(180) % 9
+    X[y > 0, y[y > 0]] *= 3
+    model, new = ChaosClassifier(n_estimators=25).fit(X[:144], y[:144]), X[144:]
+    spare, needed = new.copy(), new[y[144:] > 0]
+    spare[:, 11] = needed[np.arange(32), y[144:][y[144:] > 0]] = 0
+    assert model.is_familiar(spare).mean() >= 0.9
+    assert model.is_familiar(needed).mean() <= 0.1
+
+
+@pytest.mark.parametrize("n_channels", [4, 12])
+def test_a_rhythm_in_the_wrong_channel_is_unfamiliar(n_channels):
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = lfilter([1], [1, -0.8], rng.normal(size=(120, n_channels, LENGTH)))
+    X[y == 1, 3] += 3 * np.sin(0.6 * np.arange(LENGTH) + rng.uniform(0, 7, (60, 1)))
+    model, new = ChaosClassifier(n_estimators=25, preset="fast").fit(X[:80], y[:80]), X[81::2]
+    assert model.is_familiar(new).mean() >= 0.95
+    new[:, [2, 3]] = new[:, [3, 2]]
+    assert model.is_familiar(new).mean() <= 0.1
+
+
 def test_channels_that_are_marked_bad_are_missed_and_do_not_mislead(montage):
     x, names = people(1, 1, 8)[0][0], [f"ch{c}" for c in range(8)]
     X = [Recording(x, 1, names, bad_channels=bad) for bad in (names[4:7], names[:2])]

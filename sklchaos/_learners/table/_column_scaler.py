@@ -43,6 +43,13 @@ class ColumnScaler:
         spread = np.nan_to_num(self.spread[columns], posinf=0)
         return self.median[columns] + spread * np.sinh(scaled * self.deviation[columns])
 
+    def moved(self, scaled: Table, columns: Indices, others: Indices) -> Table:
+        """What the values of these columns would be, had they stood in the ``others``."""
+        compressed = _compress(
+            self.restore(scaled, columns), self.median[others], self.spread[others]
+        )
+        return (compressed / self.deviation[others]).astype(np.float32)
+
 
 def clip_outliers(scaled: Table) -> Table:
     """Bound a scaled table, in place."""

@@ -58,6 +58,7 @@ class Familiarity:
     margins: Floats
     symptom_limits: SymptomLimits
     gains: Gains | None
+    scaler: ColumnScaler
     reliance: Floats  # (classes, channels): each channel's share in telling a class from the others
 
     @classmethod
@@ -98,7 +99,8 @@ class Familiarity:
         if len(sizes) and np.ptp(folds[kept]):
             shapes, sound = neighbours.shapes(), problem.table[rows[kept]]
             gains = Gains.fit(sound, sizes, shapes, scaler, strata[kept], folds[kept], n_groups)
-        return cls(neighbours, np.flatnonzero(kept), usual, margins, limits, gains, even[None])
+        anchors = np.flatnonzero(kept)
+        return cls(neighbours, anchors, usual, margins, limits, gains, scaler, even[None])
 
     def rely_on(self, gains: Floats, channels: Indices, typical: Table) -> None:
         """Half of the reliance follows the trees' gains. The kernels look at every channel.
@@ -119,6 +121,10 @@ class Familiarity:
         nearest, is_missing = self.neighbours.nearest(rows), np.isnan(symptoms[..., 0])
         signs = self.neighbours.signs(rows, nearest) * np.sqrt(trust)[:, None]
         excess = ((signs.T - self.usual) / self.margins).max(axis=2, initial=0).T * ~is_missing
+        # Of two swapped channels only one may look strange, while the answer rests on the other.
+        for row in np.flatnonzero((np.sum(excess > 1, axis=1) == 1) & (excess <= 1).any(axis=1)):
+            place = self.neighbours.place_of(table[row], excess[row].argmax(), self.scaler)
+            excess[row, place] = excess[row].max()
         is_faulty = self.symptom_limits.exceeded(symptoms, self.kept[nearest[:, 0]])
         is_odd = (excess > ALONE) | is_faulty
         if self.gains is not None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
+from sklchaos._learners.table._column_scaler import ColumnScaler
 from sklchaos._learners.table._problem import Table
 
 Codes = NDArray[np.int8]
@@ -23,6 +24,8 @@ MAX_COLUMNS, LEAST_PER_CHANNEL, MOST_PER_CHANNEL = 12_000, 300, 1600
 SIZE_SHARE, SPECTRUM_SHARE = 0.1, 0.25
 # Standardised values are kept in eight bits, as multiples of this.
 STEP = 1 / 12
+# A channel belongs in another's place if it is within this share of its distance from its own.
+MISPLACED = 0.75
 BATCH_VALUES = 2**19
 
 
@@ -106,6 +109,14 @@ class Neighbours:
         count = min(N_NEIGHBOURS, available)
         nearest = np.argpartition(squares, count - 1)[:, :count]
         return np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(), 1)
+
+    def place_of(self, row: Table, channel: int, scaler: ColumnScaler) -> int:
+        """The channel whose training rows this one is like: its own, unless leads were swapped."""
+        columns, anchors = self.columns[:, :: self._stride], self.anchors[..., :: self._stride]
+        moved = encode(scaler.moved(row[columns[channel]], columns[channel], columns))
+        distances = _root_mean_square(anchors.astype(np.float32) - moved).min(axis=0)
+        distances[channel] *= MISPLACED
+        return int(distances.argmin())
 
 
 def encode(values: Table) -> Codes:
