@@ -126,7 +126,7 @@ def by_divergence(x):
 
 def by_spectrum(x):
     result = lyapunov_spectrum(x)
-    return result.exponents[0] + np.array([0, -2, 2]) * result.standard_errors[0]
+    return result.exponents[0], *result.intervals[0]
 
 
 def main():

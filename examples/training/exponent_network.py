@@ -12,26 +12,35 @@ from sklearn.model_selection import GroupKFold
 from torch.nn.functional import softplus
 
 from sklchaos.measures._lyapunov import _weighing
-from sklchaos.measures._lyapunov._automatic import MAX_MARGIN, NEEDED_ODDS
+from sklchaos.measures._lyapunov._automatic import (
+    DAMPED_ODDS,
+    DAMPED_SCALE,
+    MAX_MARGIN,
+    NEEDED_ODDS,
+)
 
 # Several small networks are averaged, which makes one with all their hidden units.
 NETWORKS, UNITS, STEPS = 3, 8, 150
 # The penalty on the hidden layer's standardised weights, and on those of each output: the two
 # odds, the margin, the bias and the four shares. They did best on families that were left out.
-PENALTY, PENALTIES = 9.0, (3.0, 3.0, 60.0, 1500.0, 5.0, 5.0, 5.0, 5.0)
+PENALTY, PENALTIES = 9.0, (3.0, 3.0, 30.0, 1500.0, 5.0, 5.0, 5.0, 5.0)
 # The degrees of freedom of the misses' t distribution.
 FREEDOM = 4
 COVERAGE = 0.95
 
 
 class Rows(NamedTuple):
-    """Tensors with a row for each series. ``truth`` is a multiple of ``along_series``, or NaN."""
+    """Tensors with a row for each series. Exponents are per step."""
 
     inputs: Any
     labels: Any  # whether it is chaotic, and whether it is a stable map that shocks drive, or NaN
     estimates: Any
-    truth: Any
-    is_damped: Any
+    rates: Any  # along the series
+    truth: Any  # or NaN
+
+    @property
+    def is_damped(self) -> Any:
+        return self.rates < 0
 
     def take(self, rows: Any) -> "Rows":
         return Rows(*(each[rows] for each in self))
@@ -41,15 +50,18 @@ def rows_of(table: pd.DataFrame) -> tuple[list[str], Rows]:
     """The names of the inputs after the constant, and the tensors."""
     terms = pd.DataFrame(map(_weighing.describe, table.growth, table.signs))
     estimates = list(map(_weighing.estimates_of, table.growth, table.signs))
-    rates = np.array([growth.along_series / growth.step for growth in table.growth])
+    rates, steps = np.transpose([(growth.along_series, growth.step) for growth in table.growth])
     # A flow's cycle and a rotation are neutral, so their negative exponents are no measurements.
     is_map = (terms.is_flow == 0).to_numpy()
-    is_stable = table.family.str.startswith("shaken") & (table.exponent < -0.02) & is_map
+    is_shaken = table.family.str.startswith("shaken") & is_map
+    is_stable = is_shaken & (table.exponent < -0.02)
     labels = np.c_[table.is_chaotic, np.where(table.may_be_stable & is_map, np.nan, is_stable)]
-    truth = np.where(np.where(rates > 0, table.is_chaotic, is_stable), table.exponent, np.nan)
-    columns = np.c_[np.ones(len(terms)), terms], labels, estimates, truth / rates
+    # A negative exponent's interval may hold zero, so it must also reach weakly positive ones.
+    is_measured = np.where(rates > 0, table.is_chaotic, is_shaken & (table.exponent < 0.1))
+    truth = np.where(is_measured, table.exponent, np.nan)
+    columns = np.c_[np.ones(len(terms)), terms], labels, estimates, rates, truth * steps
     tensors = (torch.tensor(np.array(each, dtype=np.float32)) for each in columns)
-    return list(terms), Rows(*tensors, torch.tensor(rates < 0))
+    return list(terms), Rows(*tensors)
 
 
 def scores_of(inputs: Any, hidden: Any, output: Any) -> Any:
@@ -57,10 +69,11 @@ def scores_of(inputs: Any, hidden: Any, output: Any) -> Any:
 
 
 def misses_of(scores: Any, rows: Rows) -> Any:
-    """The errors on the scale of the interval: relative if it is damped, and else logarithmic."""
+    """The errors on the interval's scale: that of ``DAMPED_SCALE``, or logarithmic."""
     shares = scores[:, 4:].masked_fill(rows.estimates.isnan(), -np.inf).softmax(dim=1)
-    ratio = rows.truth / ((shares * rows.estimates.nan_to_num()).sum(dim=1) + scores[:, 3]).exp()
-    return torch.where(rows.is_damped, ratio - 1, ratio.clamp(min=1e-3).log())
+    found = rows.rates * ((shares * rows.estimates.nan_to_num()).sum(dim=1) + scores[:, 3]).exp()
+    damped = (rows.truth / DAMPED_SCALE).asinh() - (found / DAMPED_SCALE).asinh()
+    return torch.where(found < 0, damped, (rows.truth / found).clamp(min=1e-3).log())
 
 
 def fit_network(rows: Rows, seed: int) -> tuple[Any, Any]:
@@ -104,12 +117,14 @@ def fit_side(table: pd.DataFrame, rows: Rows) -> tuple[Any, Any, pd.DataFrame]:
     for seen, unseen in GroupKFold(4).split(table, groups=table.family):
         scores[unseen] = scores_of(rows.inputs[unseen], *fit_layers(rows.take(seen)))
     odds = torch.where(rows.is_damped, scores[:, 1], scores[:, 0]).numpy()
+    needed = DAMPED_ODDS if rows.is_damped[0] else NEEDED_ODDS
     size, miss = scores[:, 2].exp().numpy(), misses_of(scores, rows).abs().numpy()
     # The likelihood gives the scale of the misses. Those of unseen families make it an interval.
-    factor = np.nanquantile((miss / size)[odds > NEEDED_ODDS], COVERAGE)
+    factor = np.nanquantile((miss / size)[odds > needed], COVERAGE)
     hidden, output = (each.numpy() for each in fit_layers(rows))
     output[0, 2] += np.log(factor)
     answers = {"odds": odds, "margin": factor * size, "miss": miss}
+    answers["is_given"] = (odds > needed) & (rows.is_damped.numpy() | (factor * size < MAX_MARGIN))
     return hidden, output, table.assign(is_damped=rows.is_damped.numpy(), **answers)
 
 
@@ -123,7 +138,6 @@ def train(table: pd.DataFrame) -> pd.DataFrame:
     np.savez(_weighing.PATH, names=names, hidden=hidden, output=output)
 
     unseen = pd.concat(answers)
-    unseen["is_given"] = (unseen.odds > NEEDED_ODDS) & (unseen.margin < MAX_MARGIN)
     print(unseen.groupby(["is_chaotic", "is_damped"]).is_given.agg(["mean", "size"]))
     given = unseen[unseen.is_given & ~unseen.is_damped].dropna(subset="miss")
     print(f"Median log error: {given.miss.median():.3f}")

@@ -16,17 +16,18 @@ import numpy as np
 import pandas as pd
 from joblib import Memory
 from numpy.random import Generator
+from scipy import signal
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from examples.training.corpus.dynamics import LATENT
 from examples.training.corpus.families import EQUATIONS, RANDOM_EQUATIONS, TRAINING
-from examples.training.corpus.instrument import record
+from examples.training.corpus.instrument import record, spoil
 from examples.training.corpus.lookalikes import FORCED
 from examples.training.corpus.observation import clean_series, training_series
 from examples.training.corpus.published import PUBLISHED, chaotic_runs
 from examples.training.corpus.pulse_trains import chaotically_timed
-from examples.training.corpus.seasons import HELD_OUT_SEASONS, SEASONS
+from examples.training.corpus.seasons import DRIFTS, HELD_OUT_SEASONS, SEASONS
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN
 from examples.training.exponent_network import train
 from sklchaos._core.parallel import parallel_map
@@ -72,7 +73,9 @@ SOURCES = [
     *(("published", name) for name in PUBLISHED),
     *(("shaken", name) for name in SHAKEN if name not in HELD_OUT_SHAKEN),
     *(("shaken", name) for name in SEASONS if name not in HELD_OUT_SEASONS),
+    *(("shaken", name) for name in DRIFTS),
     *(("timed", name) for name in ("henon", "logistic", "cusp", "holmes_cubic")),
+    *(("edged", name) for name in ("square", "sawtooth")),
     *(("other", name) for name in (*OTHERS, *LOOKALIKES)),
 ]
 # The share of the series of which a short, noisy part is measured too.
@@ -83,6 +86,12 @@ def draw(
     kind: str, name: str, rng: Generator, is_long: bool
 ) -> Iterator[tuple[Floats, bool, float]]:
     """Yield series, whether each is chaotic, and its exponent per sample if that is known."""
+    if kind == "edged":  # A model needs a season for the edges, and then finds a damped rule.
+        for cycle, length in log_uniform(rng, [4, 300], [40, 4000], (40, 2)):
+            phase = 2 * np.pi * np.arange(length) / cycle
+            x = getattr(signal, name)(phase, rng.choice([0.5, rng.uniform(0.05, 1)]))
+            yield add_noise(x, log_uniform(rng, 0.001, 0.05), random_state=rng), False, np.nan
+        return
     if kind == "other":
         drawn = [each[:2] for each in training_series(name, 7, rng)]
         if (
@@ -120,7 +129,8 @@ def _with_exponents(
     if kind == "timed":
         yield from ((x[:9000], "chaotic", rate) for x, rate in chaotically_timed(name, rng))
     elif kind == "shaken":
-        shaken = (SHAKEN | SEASONS)[name]
+        shaken = (SHAKEN | SEASONS | DRIFTS)[name]
+        shaken = shaken._replace(near_zero=not (shaken.cycle or shaken.neutral))
         yield from shaken(rng, lengths(30, True) if shaken.cycle else lengths(90, False, 2500))
     elif kind == "published":
         system = PUBLISHED[name]
@@ -140,9 +150,13 @@ def _with_exponents(
 
 
 def series_of(source: tuple[str, str], seed: int) -> Iterator[tuple[Floats, bool, float]]:
-    """What ``draw`` yields. Seed 0 adds short, noisy parts of some; others draw long series."""
+    """What ``draw`` yields. Seed 0 adds noisy parts, 1 draws long series, and 2 spoils those."""
     rng = np.random.default_rng([seed, zlib.crc32(" ".join(source).encode())])
-    for x, *truth in list(draw(*source, rng, is_long=seed > 0)):
+    drawn = list(draw(*source, rng, is_long=seed > 0))
+    if seed == 2:
+        yield from ((spoil(rng, x), *truth) for x, *truth in drawn[::2] if x.ndim == 1)
+        return
+    for x, *truth in drawn:
         yield x, *truth
         length = int(log_uniform(rng, 200, 2000))
         may_wear = not seed and source[0] != "shaken" and x.shape[-1] > length
@@ -154,7 +168,7 @@ def gather(source: tuple[str, str]) -> list[dict[str, Any]]:
     """A row of evidence for each series of a family, and for each sequence of its events."""
     rows = []
     with np.errstate(all="ignore"), threadpool_limits(1):
-        for x, is_chaotic, exponent in chain(series_of(source, 0), series_of(source, 1)):
+        for x, is_chaotic, exponent in chain(*(series_of(source, seed) for seed in range(3))):
             z = prepare_series(x, None, None)
             rows += [
                 {

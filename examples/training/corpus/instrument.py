@@ -44,6 +44,22 @@ def record(rng: Generator, x: Floats, label: str) -> tuple[Floats, float]:
     return x, level
 
 
+def spoil(rng: Generator, x: Floats) -> Floats:
+    """One harsh treatment of a series, such as users give it before they measure it."""
+    z = standardize(x)
+    cutoff = np.clip(np.diff(z).std() * rng.uniform(0.7, 2.5), 0.02, 0.9)
+    noisy = z + log_uniform(rng, 0.02, 0.2) * rng.normal(size=len(z))
+    treatments = (
+        lambda: _filter(rng, z),
+        lambda: np.diff(np.log(x) if x.min() > 0 else x),
+        lambda: (
+            signal.filtfilt(*signal.butter(4, cutoff), noisy) if cutoff < 0.9 else _filter(rng, z)
+        ),
+        lambda: np.round(z / log_uniform(rng, 0.15, 0.7)),
+    )
+    return treatments[rng.integers(len(treatments))]()
+
+
 def _jitter(rng: Generator, x: Floats) -> Floats:
     """A clock that wanders by up to 4% a cycle. Only a finely sampled series can be resampled."""
     n, cycle = len(x), 2 * np.pi / np.diff(x).std()

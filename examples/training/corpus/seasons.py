@@ -1,4 +1,4 @@
-"""Populations under shocks and a season that is no sine: a switch, a ramp, or two rhythms."""
+"""Populations under shocks and a season that is no sine: a switch, a ramp, two rhythms, a drift."""
 
 import numpy as np
 from numpy import exp
@@ -34,3 +34,29 @@ SEASONS = {
     "uneven_pennycuick": _seasonal(lambda x, r, b: r / (1 + exp(b * (x - 1))), (2, 5), (3, 8)),
 }
 HELD_OUT_SEASONS = ("uneven_maynard_smith", "uneven_pennycuick")
+
+
+def _drifting(rule, start: tuple[float, ...], shock: float, low: float, high: float) -> Shaken:
+    """The parameter of ``rule(*state, shock, parameter)`` swings once in thousands of steps."""
+
+    def drifting(*values):
+        *state, t, shock, first, second, pace, phase = values
+        parameter = first + (second - first) * (1 + np.sin(t + phase)) / 2
+        return [*rule(*state, shock, parameter), t + pace]
+
+    ranges = (low, high), (low, high), (0.0007, 0.005), (0, 2 * np.pi)
+    return Shaken(drifting, (*start, 0), (shock / 30, shock), ranges, clocks=1)
+
+
+DRIFTS = {
+    "drifting_ricker": _drifting(
+        lambda x, e, r: [x * exp(r * (1 - x) + e)], (0.5,), 0.15, 1.9, 3.4
+    ),
+    "drifting_logistic": _drifting(
+        lambda x, e, r: [np.abs(r * x * (1 - x) + e)], (0.3,), 0.02, 3.1, 3.95
+    ),
+    "drifting_henon": _drifting(
+        lambda x, y, e, a: [1 - a * x * x + 0.2 * y + e, x], (0.1, 0.1), 0.04, 0.7, 1.55
+    ),
+    "drifting_sine": _drifting(lambda x, e, r: [r * np.sin(x) + e], (0.3,), 0.15, 2.2, 3.1),
+}

@@ -33,6 +33,7 @@ class Shaken(NamedTuple):
     neutral: float = 0.0  # added to STABLE, for a map whose invariant circle has an exponent of 0
     observe: Callable[[Floats], Floats] = np.positive
     clocks: int = 0  # the last variables, which count time, and in which the twin does not differ
+    near_zero: bool = False  # whether runs between STABLE and CHAOTIC are kept too
 
     def __call__(self, rng: Generator, lengths: Any) -> list[tuple[Floats, str, float]]:
         """A series, its label and its exponent per sample, for up to each of ``lengths``."""
@@ -59,11 +60,9 @@ class Shaken(NamedTuple):
             part = run, slice(BURN_IN, BURN_IN + lengths[run % len(lengths)])
             exponent = growth[part].mean()
             rate = exponent * sampling[run]
-            if (
-                not STABLE[kind] + self.neutral < rate < CHAOTIC[kind]
-                and x[part][-50:].std() > 1e-4
-            ):
-                label = "chaotic" if rate >= CHAOTIC[kind] else "stochastic"
+            is_clear = not STABLE[kind] + self.neutral < rate < CHAOTIC[kind]
+            if (is_clear or self.near_zero) and x[part][-50:].std() > 1e-4:
+                label = "chaotic" if rate > CHAOTIC[kind] / 4 else "stochastic"
                 found[label].append((x[part], label, exponent))
         return [each for series in found.values() for each in series[: len(lengths) // 2]]
 

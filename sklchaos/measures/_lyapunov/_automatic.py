@@ -16,9 +16,12 @@ from sklchaos.measures._lyapunov._weighing import weigh
 from sklchaos.measures._signal import excerpt, standardize_on_grid
 
 # The log odds that the sign of an exponent needs, and the widest interval, as a log factor.
-NEEDED_ODDS, MAX_MARGIN = 2.5, 1.0
-# The same for a negative exponent whose interval holds zero. Its margin is a multiple of itself.
-DAMPED_ODDS, DAMPED_MARGIN = 0.5, 2.0
+# Beyond it, one estimate in ten was off by a factor of two.
+NEEDED_ODDS, MAX_MARGIN = 2.5, 0.9
+# The log odds that a negative exponent needs if its interval holds zero.
+DAMPED_ODDS = 0.5
+# The error of a negative exponent is a difference up to this size per step, and a factor beyond.
+DAMPED_SCALE = 0.15
 # No model is fitted to a series that the divergence of neighbours has found to be one of these.
 SETTLED = (Reason.FLAT, Reason.NO_PAIRS, Reason.TOO_SLOW, Reason.NO_GROWTH)
 
@@ -42,9 +45,10 @@ class Estimate(NamedTuple):
         return float(np.log(self.interval[1] / self.exponent)) if self.exponent > 0 else np.inf
 
     def around(self, exponent: float, margin: float) -> "Estimate":
-        """The interval of a negative exponent is even, and may hold zero."""
-        factors = np.exp([-margin, margin]) if exponent > 0 else np.array([1 + margin, 1 - margin])
-        low, high = exponent * factors
+        """With a positive exponent, if its interval is narrow enough."""
+        if margin > MAX_MARGIN:
+            return self.refused(Reason.UNCERTAIN)
+        low, high = exponent * np.exp([-margin, margin])
         return self._replace(exponent=exponent, interval=(low, high))
 
     def refused(self, reason: Reason) -> "Estimate":
@@ -110,10 +114,12 @@ def _assess(evidence: Estimate) -> Estimate:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
         ratio = np.fmax(evidence.curve.fit.slope * growth.step / exponent, 1e-9)
         margin = max(margin, abs(np.log(ratio)))
-    estimate, exponent = evidence._replace(odds=chaos), exponent / growth.step / evidence.step
+    estimate, step = evidence._replace(odds=chaos), growth.step * evidence.step
     if chaos < NEEDED_ODDS if exponent > 0 else stability < DAMPED_ODDS:
         return estimate.refused(reason or Reason.UNCONFIRMED)
-    if margin > (MAX_MARGIN if exponent > 0 else DAMPED_MARGIN):
-        return estimate.refused(Reason.UNCERTAIN if exponent > 0 else Reason.DAMPED)
-    is_sign_sure = exponent > 0 or stability >= NEEDED_ODDS
-    return estimate.around(exponent, margin if is_sign_sure else np.hypot(margin, 1))
+    if exponent > 0:
+        return estimate.around(exponent / step, margin)
+    middle = np.arcsinh(exponent / DAMPED_SCALE)
+    margin = margin if stability >= NEEDED_ODDS else np.hypot(margin, middle)
+    low, high = DAMPED_SCALE * np.sinh([middle - margin, middle + margin]) / step
+    return estimate._replace(exponent=exponent / step, interval=(low, high))

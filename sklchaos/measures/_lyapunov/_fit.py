@@ -18,8 +18,6 @@ from sklchaos.measures._state_space import BLOCKS
 MAX_DISTANCES = 20_000_000
 # Stored transformers' slopes depend on this number.
 REFERENCES = 1000
-# Student's t for a 95% interval from BLOCKS stretches.
-T_QUANTILE = 2.365
 
 
 class Curve(NamedTuple):

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 from sklchaos._core.checks import check_choice, check_integer, integer_or_auto
 from sklchaos._core.series import Floats, dt_of
-from sklchaos.measures._lyapunov._automatic import MAX_MARGIN, Estimate, estimate_exponent
-from sklchaos.measures._lyapunov._fit import T_QUANTILE, fit_given_range
+from sklchaos.measures._lyapunov._automatic import Estimate, estimate_exponent
+from sklchaos.measures._lyapunov._fit import fit_given_range
 from sklchaos.measures._lyapunov._model import check_coordinates
 from sklchaos.measures._lyapunov._plan import make_plan, prepare_series
 from sklchaos.measures._lyapunov._reasons import Reason
@@ -165,7 +166,9 @@ def largest_lyapunov(
     k = KANTZ_NEIGHBORS if method == "kantz" else 1
     if region:
         curve = fit_given_range(plan, k, references, region)
-        low, slope, high = curve.fit.slope + T_QUANTILE * curve.fit.error * np.arange(-1, 2)
+        low, slope, high = curve.fit.slope + curve.fit.error * stdtrit(
+            BLOCKS - 1, [0.025, 0.5, 0.975]
+        )
         return to_result(Estimate(curve, curve.fit.reason, slope, (low, high)), dt, method)
     # Settings that are given in samples cannot be applied to a sequence of events.
     use_events = not any((*embedding, window, reach))
@@ -182,10 +185,7 @@ def _alone(estimate: Estimate, by_jacobians: bool) -> Estimate:
     if not by_jacobians and (fit.reason or estimate.exponent < 0):
         return estimate.refused(fit.reason or Reason.UNCONFIRMED)
     own = (growth.along_series / growth.step if by_jacobians else fit.slope) / estimate.step
-    margin = estimate.margin + abs(np.log(own / estimate.exponent))
-    if margin > MAX_MARGIN:
-        return estimate.refused(Reason.UNCERTAIN)
-    return estimate.around(own, margin)
+    return estimate.around(own, estimate.margin + abs(np.log(own / estimate.exponent)))
 
 
 def to_result(estimate: Estimate, dt: float, method: str = "auto") -> LyapunovResult:

@@ -36,6 +36,8 @@ MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
 NEARLY_BEST, MIN_GAIN = 1.1, 0.03
 # Forecasts with larger errors than this, in standard deviations, owe them to noise.
 NOISY = 0.02
+# A drift is a season that turns by this many radians in all. More would spread the centres thin.
+DRIFT_ARC = 0.5
 # A run ends once errors have grown by this many nats, before rounding decides its course. All runs
 # together have this many steps for each row, to see more of the attractor than the series does.
 RUN_GROWTH, RUN_STEPS = 14, 10
@@ -100,12 +102,8 @@ def model_growth(
     ladder = DIMENSIONS["flow" if plan.is_flow else "map"]
     dimensions = sorted({dimension or min(-(-each // len(z)), room) for each in ladder})
     fits = [fit_dynamics(z, each, stride) for each in dimensions]
-    if not plan.is_flow and (seasons := find_seasons(z)):
-        best = fit_season(z, dimensions[0], stride, seasons)
-        driven = [best, *(fit_dynamics(z, k, stride, season=best.season) for k in dimensions[1:3])]
-        # More past samples can stand in for a season as exactly, but they add false exponents.
-        suffices = best.model.error < NOISY < fits[0].model.error
-        fits = driven if suffices or _errors(driven).min() < _errors(fits[:3]).min() else fits
+    if not plan.is_flow:
+        fits = _with_surroundings(z, fits, dimensions[:3], stride)
     errors, season = _errors(fits), fits[0].season
     gain = np.log(_linear_error(z, min(MAX_COORDINATES, room), stride, season) / errors.min())
     if gain < MIN_GAIN:
@@ -132,6 +130,30 @@ def model_growth(
     forecasts = gain, np.log(backwards / errors[first]), errors.min()
     settings = sizes[0], step, z.shape[1] // stride, season
     return Growth._make([*medians, simplest, memory, *spreads, *forecasts, *settings])
+
+
+def _with_surroundings(
+    z: Floats, fits: list[Dynamics], dimensions: list[int], stride: int
+) -> list[Dynamics]:
+    """The fits of a map, or those with a season or a drift, if that changes the map's rule.
+
+    More past samples can stand in for either, and forecast as well, but they add false exponents.
+    """
+
+    def fit(sizes: list[int], season: float) -> list[Dynamics]:
+        return [fit_dynamics(z, size, stride, season=season) for size in sizes]
+
+    if seasons := find_seasons(z):
+        best = fit_season(z, dimensions[0], stride, seasons)
+        driven = [best, *fit(dimensions[1:], best.season)]
+        suffices = best.model.error < NOISY < fits[0].model.error
+        fits = driven if suffices or _errors(driven).min() < _errors(fits[:3]).min() else fits
+    drifting = fit(dimensions[:2], DRIFT_ARC / z.shape[1])
+    with_drift, without = _errors(drifting), _errors(fits[:3])
+    is_simpler = (NEARLY_BEST * with_drift < without[:2]).any()
+    if is_simpler and with_drift.min() < NEARLY_BEST * without.min():
+        return drifting + fit(dimensions[2:], drifting[0].season)
+    return fits
 
 
 def _errors(fits: list[Dynamics]) -> Floats:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from sklchaos._core.checks import check_length
-from sklchaos._core.series import Floats, as_channels, embedding_span, rounding_floor
+from sklchaos._core.series import Floats, as_channels, embedding_span, rounding_floor, standardize
 from sklchaos.measures._lyapunov._artefacts import (
     angle_channels,
     bridge,
@@ -70,6 +70,8 @@ def prepare_series(
     named = ", ".join(f"{name}={value}" for name, value in settings.items() if value)
     check_length(values.shape[1], needed, named or "a Lyapunov exponent")
     if bridged:
+        # A fitted model depends a little on the sign of its data, so the longer tail is turned up.
+        values = np.where(np.sum(standardize(values) ** 3, axis=1)[:, None] < 0, -values, values)
         channels = (bridge(each, find_glitches(each)) for each in values)
         values = np.vstack([on_a_circle(each, angle_channels(each)) for each in channels])
     return standardize_on_grid(values)

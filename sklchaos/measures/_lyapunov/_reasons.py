@@ -6,7 +6,10 @@ from enum import StrEnum
 class Reason(StrEnum):
     FLAT = "The series is constant."
     NO_PAIRS = "Too few states have a neighbour outside the Theiler window."
-    TOO_SLOW = "The series holds too few cycles: about six are the least, and a hundred are good."
+    TOO_SLOW = (
+        "The series holds too few cycles: about six are the least, and a hundred are good. If a "
+        "trend or a slow wave outweighs them, remove that first."
+    )
     NO_GROWTH = (
         "Neighbouring trajectories do not move apart: the signal may be periodic or quasi-periodic."
     )
@@ -22,7 +25,6 @@ class Reason(StrEnum):
         "Neighbouring trajectories part, but the signs of a chaotic rule are too weak: the signal "
         "may repeat itself, follow a drive, or have random timing."
     )
-    DAMPED = "Errors die away, but too much else changes to say how fast: the system is stable."
     UNCERTAIN = (
         "The series shows signs of chaos, but the estimates of its exponent are too rough or "
         "disagree. A longer or cleaner record may give one."

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklchaos._core.checks import integer_or_auto
 from sklchaos._core.series import Floats, dt_of
 from sklchaos.measures._lyapunov._automatic import Estimate, estimate_exponent
-from sklchaos.measures._lyapunov._fit import T_QUANTILE
 from sklchaos.measures._lyapunov._model import (
+    NOISY,
     ROWS_PER_COORDINATE,
     check_coordinates,
     sample,
@@ -19,16 +19,15 @@ from sklchaos.measures._lyapunov._reasons import Reason
 from sklchaos.measures._state_space import fit_dynamics, fit_through_noise, mean_stretching
 
 MAX_AUTO_COORDINATES = 6
-# The lowest dimension is tried first whose error is within this factor of the best, or is this
-# many standard deviations.
-ADEQUATE, EXACT = 1.5, 0.01
+# The lowest dimension is tried first whose error is small, or within this factor of the best.
+ADEQUATE = 1.5
 # The largest exponent must agree with ``largest_lyapunov`` within this factor.
 AGREEMENT = 1.3
 # Errors of this many standard deviations, beyond measurement noise, are wider than an attractor's
 # thin layers. The model then misses how fast those are pressed together.
 MAX_MISFIT = 0.08
-# The relative error of a contraction, on known systems, where the model resolves it and where not.
-CONTRACTION_ERRORS = (0.1, 0.5)
+# On known systems, a contraction that the model cannot resolve was off by up to this factor.
+UNRESOLVED = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +38,15 @@ class LyapunovSpectrumResult:
     ----------
     exponents : ndarray
         One per coordinate of the state, largest first, in nats per unit of ``dt``.
+    intervals : ndarray of shape (exponents, 2)
+        A 95% interval for each. That of a contraction spans up to a factor of five either way,
+        if it presses the attractor thinner than the noise within one cycle.
     standard_errors : ndarray
-        From the spread over eight stretches of the series, the error of :func:`largest_lyapunov`
-        and the model's gap to it. That of a negative exponent is half its size or more, unless the
-        series is so clean and the contraction so slow that the model can follow it.
+        A quarter of each interval's width.
     kaplan_yorke_dimension : float
         See :func:`kaplan_yorke_dimension`.
     kaplan_yorke_interval : tuple of float
-        The dimensions that follow if all exponents are two standard errors lower, or higher.
+        The dimensions that follow from the lower and the upper ends of the intervals.
     reason : str or None
         Why those above are NaN, or None if they are not.
     dimension, delay : int
@@ -61,6 +61,7 @@ class LyapunovSpectrumResult:
     """
 
     exponents: Floats
+    intervals: Floats
     standard_errors: Floats
     kaplan_yorke_dimension: float
     kaplan_yorke_interval: tuple[float, float]
@@ -117,14 +118,14 @@ def lyapunov_spectrum(
     z = prepare_series(x, *embedding)
     check_coordinates(embedding[0], z)
     largest = estimate_exponent(z, make_plan(z, None, None, transverse=True), use_events=False)
-    exponents, errors, size, step = _fit_spectrum(z, largest, *embedding)
+    (low, exponents, high), size, step = _fit_spectrum(z, largest, *embedding)
     reason = largest.reason or (Reason.DISAGREE if np.isnan(exponents[0]) else None)
-    low, high = (kaplan_yorke_dimension(exponents + shift * errors) for shift in (-2, 2))
     return LyapunovSpectrumResult(
         exponents=exponents / dt,
-        standard_errors=errors / dt,
+        intervals=np.c_[low, high] / dt,
+        standard_errors=(high - low) / (4 * dt),
         kaplan_yorke_dimension=kaplan_yorke_dimension(exponents),
-        kaplan_yorke_interval=(low, high),
+        kaplan_yorke_interval=(kaplan_yorke_dimension(low), kaplan_yorke_dimension(high)),
         reason=reason and reason.value,
         dimension=size,
         delay=step,
@@ -133,37 +134,45 @@ def lyapunov_spectrum(
 
 def _fit_spectrum(
     z: Floats, largest: Estimate, dimension: int | None, delay: int | None
-) -> tuple[Floats, Floats, int, int]:
-    """Exponents per sample, their errors, and the lowest embedding that fits ``largest``."""
+) -> tuple[Floats, int, int]:
+    """Exponents per sample between their bounds, and the lowest embedding that fits ``largest``."""
     z, stride, step = sample(z, largest.curve.plan, delay)
     is_flow = largest.curve.plan.is_flow
     lowest = -(-3 // len(z)) if is_flow else 1
     highest = min(MAX_AUTO_COORDINATES, z.shape[1] // (ROWS_PER_COORDINATE * stride)) // len(z)
     dimensions = [dimension] if dimension else range(lowest, max(lowest, highest) + 1)
     season = largest.growth.season if largest.growth else 0.0
-    fits = [] if largest.reason else [fit_dynamics(z, k, stride, 2, season) for k in dimensions]
-    for fit in fits:
-        if fit.model.error > max(EXACT, ADEQUATE * min(each.model.error for each in fits)):
+    tried = [] if largest.reason else dimensions
+    fits = [fit_through_noise(fit_dynamics(z, k, stride, 2, season), z) for k in tried]
+    # Unlike a forecast's error, these are not inflated by the model's own stretching of the noise.
+    noises = [np.hypot(np.nan_to_num(fit.measurement_noise), fit.shocks) + 1e-12 for fit in fits]
+    for fit, noise in zip(fits, noises, strict=True):
+        is_rough = fit.shocks > MAX_MISFIT and fit.states.shape[1] > 1 + 2 * bool(season)
+        if is_rough or noise > max(NOISY, ADEQUATE * min(noises)):
             continue
-        refined = fit_through_noise(fit, z)
-        if refined.shocks > MAX_MISFIT and fit.states.shape[1] > 1 + 2 * bool(season):
-            continue
-        jacobians = refined.evaluate(refined.states).jacobians[0]
-        rates, errors = mean_stretching(jacobians, stride, jacobians.shape[2])
-        order = np.argsort(-rates)
-        rates, errors = rates[order] / step, errors[order] / step
+        jacobians = fit.evaluate(fit.states).jacobians[0]
+        found = np.array(mean_stretching(jacobians, stride, jacobians.shape[2])) / step
+        rates, errors = found[:, np.argsort(-found[0])]
         # An error along a flow's path neither grows nor fades, so one exponent is known to be zero.
         stray = np.abs(rates[1:]).min(initial=np.inf) if is_flow and not dimension else 0
         if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT and stray < abs(rates[0]) / 2:
-            # In a flow, what is pressed by a nat in each step is soon thinner than any model.
-            is_rough = (fit.model.error > EXACT) | (is_flow & (rates * step < -1))
-            unseen = np.take(CONTRACTION_ERRORS, is_rough) * np.r_[0, np.minimum(rates[1:], 0)]
-            shared = rates[0] - largest.exponent, np.ptp(largest.interval) / 2 / T_QUANTILE, stray
-            errors = np.sqrt(errors**2 + unseen**2 + np.sum(np.square(shared)))
-            rates = np.r_[largest.exponent, np.minimum(rates[1:], largest.exponent)]
-            return rates, errors, len(rates) // len(z), step
-    unknown = np.full(dimensions[0] * len(z), np.nan)
-    return unknown, unknown, dimensions[0], step
+            cycle = 8 * largest.curve.plan.turn if is_flow else step
+            errors = np.hypot(errors, np.hypot(stray, rates[0] - largest.exponent))
+            thinning = np.minimum(rates, 0) * cycle / np.log(min(noise, 0.5))
+            return _with_bounds(rates, errors, thinning, largest), len(rates) // len(z), step
+    return np.full((3, dimensions[0] * len(z)), np.nan), dimensions[0], step
+
+
+def _with_bounds(rates: Floats, errors: Floats, thinning: Floats, largest: Estimate) -> Floats:
+    """``thinning`` is 1 for a contraction that presses a layer as thin as the noise in one cycle.
+
+    A model can only guess at thinner layers, so its error is then a factor and no difference.
+    """
+    factors = UNRESOLVED ** np.minimum(thinning, 1) ** 1.5
+    reach = np.hypot(2 * errors, np.ptp(largest.interval) / 2)
+    bounded = np.array([rates * factors - reach, rates, rates / factors + reach])
+    bounded[:, 0] = largest.interval[0], largest.exponent, largest.interval[1]
+    return np.minimum(bounded, bounded[:, :1])
 
 
 def kaplan_yorke_dimension(exponents: ArrayLike) -> float:

@@ -28,8 +28,6 @@ PULSE_SKEWNESS = 0.8
 SAME_SHAPE = 0.75
 # Waves that are no pulses must also match it within this share of its standard deviation.
 SAME_PEAK = 0.18
-# A peak that lasts less than this share of the interval is sharp, as that of an ECG is.
-SHARP = 0.13
 # Pulses that are fewer samples apart may be the bursts of a map, whose rule is in every sample.
 MIN_PAUSE = 12
 # Scatter below this share of the mean interval or swing may come from the sampling alone.
@@ -62,14 +60,6 @@ class Waves:
     @property
     def swing(self) -> float:
         return float(self.heights.mean() - self.depths.mean())
-
-    @property
-    def is_sharp(self) -> bool:
-        return self.is_pulsed and self.duty < SHARP
-
-    @property
-    def has_pauses(self) -> bool:
-        return self.is_pulsed and self.interval > MIN_PAUSE
 
     @property
     def is_train(self) -> bool:

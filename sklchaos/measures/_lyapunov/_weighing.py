@@ -39,6 +39,7 @@ def describe(growth: Growth, signs: dict[str, float]) -> dict[str, float]:
     terms = {
         "is_joint": np.isnan(growth.measurement_noise),
         "has_season": growth.season > 0,
+        "has_drift": 0 < growth.season * growth.n_steps < 1,
         "length": np.log(np.clip(growth.n_steps, 50, 5000)),
         "rate": np.log(np.clip(rate, 0.005, 1)),
         "significance": np.tanh(growth.along_series / (3 * growth.error + growth.spread + 1e-9)),
@@ -71,7 +72,7 @@ def describe(growth: Growth, signs: dict[str, float]) -> dict[str, float]:
 
 
 def weigh(growth: Growth, signs: dict[str, float]) -> Floats:
-    """The log odds of chaos and of a stable map, the exponent per step, and its relative margin."""
+    """The log odds of chaos and of a stable map, the exponent per step, and its margin."""
     terms, weights = describe(growth, signs), fitted_weights()
     inputs = np.array([1, *(terms[name] for name in weights["names"])])
     hidden, output = (weights[name][int(growth.along_series < 0)] for name in ("hidden", "output"))

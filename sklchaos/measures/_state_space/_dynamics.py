@@ -113,7 +113,9 @@ def find_seasons(z: Floats) -> list[float]:
     edge = 3 * FINER_BINS
     power[:edge] = power[-edge:] = 0
     line = 2 * np.pi * float(power.argmax()) / size
-    return [line, line / 2] if power.max() > LINE_HEIGHT else []  # It may be an overtone.
+    # The line may be an overtone, or the beat of a slow season with that cycle.
+    lines = {line, min(line, np.pi - line)} if power.max() > LINE_HEIGHT else set()
+    return [each / k for each in sorted(lines) for k in (1, 2)]
 
 
 def fit_season(z: Floats, dimension: int, stride: int, seasons: list[float]) -> Dynamics:
@@ -173,6 +175,7 @@ def _refit(dynamics: Dynamics, z: Floats, seed: int) -> Dynamics:
     dimension = (states.shape[1] - 2 * bool(season)) // len(z)
     observed, targets = delay_rows(z, dimension, stride, season)
     jitter = np.random.default_rng(seed).normal(size=states.shape)
+    jitter[:, : 2 * bool(season)] = 0  # The phase is exact, and slopes along it are never used.
     misfit = min(MAX_JITTER, MISFIT_JITTER * model.error)
     if len(z) > 1:
         terms = model.basis(states + misfit * jitter)

@@ -99,6 +99,17 @@ def test_a_season_and_shocks_that_last_are_no_part_of_the_exponent(settings):
     assert (verdict.label == "chaotic") == (truth > 0)
 
 
+@pytest.mark.parametrize(("first", "last"), [(2.2, 2.9), (3.1, 2.3), (2.0, 2.6)])
+def test_a_drifting_rule_has_the_exponent_of_its_path(first, last):
+    rates, x = np.linspace(first, last, 1500), [0.6]
+    for rate, shock in zip(rates, 0.01 * noise(1500), strict=True):
+        x.append(x[-1] * np.exp(rate * (1 - x[-1]) + shock))
+    x = np.array(x)
+    truth = np.log(np.abs((1 - rates * x[:-1]) * x[1:] / x[:-1])).mean()
+    result = largest_lyapunov(x)
+    assert result.reason or result.interval[0] < truth < result.interval[1]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_slow_change_of_the_surroundings_is_not_the_exponent(seed):
     """The system's own is -0.3, and a model that tracks the change has about -0.03."""

@@ -141,16 +141,15 @@ def test_no_chaos_no_exponent(name, method):
     assert result.reason
 
 
-@pytest.mark.parametrize(
-    "draw",
-    [
-        lambda seed: resonant_ar(4000, 2.5 + seed / 3, 0.998, random_state=seed),
-        lambda seed: square(TIME / (2 + seed / 7)) + 0.003 * noise(3000, seed),
-    ],
-    ids=["narrow AR(2)", "square wave"],
-)
-def test_climbs_that_are_not_chaos_get_no_exponent(draw):
-    assert all(largest_lyapunov(draw(seed)).reason for seed in range(15))
+def test_the_edges_of_a_square_wave_give_no_exponent():
+    waves = (square(TIME / (2 + seed / 7)) + 0.003 * noise(3000, seed) for seed in range(15))
+    assert all(largest_lyapunov(x).reason for x in waves)
+
+
+def test_a_narrow_resonance_gets_no_exponent_but_its_damping():
+    for seed in range(15):
+        result = largest_lyapunov(resonant_ar(4000, 2.5 + seed / 3, 0.998, random_state=seed))
+        assert result.reason or result.exponent == pytest.approx(np.log(0.998), abs=0.002)
 
 
 def test_exact_repeats_have_slope_zero_over_a_given_range():
@@ -163,7 +162,7 @@ def test_offset_scale_and_storage_change_nothing(method):
     x.flags.writeable = False
     expected = largest_lyapunov(x, method=method).exponent
     assert expected > 0
-    for variant in (x, x + 1e9, x * 1e-12, x.astype(np.int16), np.column_stack([x, x])[:, 0]):
+    for variant in (-x, x + 1e9, x * 1e-12, x.astype(np.int16), np.column_stack([x, x])[:, 0]):
         assert largest_lyapunov(variant, method=method).exponent == pytest.approx(expected, 1e-4)
 
 
@@ -220,6 +219,17 @@ def test_spectrum_of_a_flow_has_a_zero():
     spectrum = lyapunov_spectrum(simulate("lorenz", 4000, dt=0.04, random_state=0), 0.04)
     assert_allclose(spectrum.exponents[:2], [LORENZ, 0], atol=0.15)
     assert spectrum.kaplan_yorke_dimension == pytest.approx(2.062, abs=0.05)
+
+
+@pytest.mark.parametrize("level", [0, 0.01])
+def test_a_contraction_too_fast_to_see_has_a_wide_interval(level):
+    """The exponents of Rössler's flow are from Sprott (2003)."""
+    x = simulate("rossler", 4000, dt=0.25, noise=level, random_state=0)
+    spectrum = lyapunov_spectrum(x, 0.25)
+    low, high = spectrum.intervals.T
+    assert np.all((low < [0.0714, 0, -5.3943]) & (high > [0.0714, 0, -5.3943]))
+    assert high[2] < 0 < low[0]
+    assert spectrum.kaplan_yorke_interval[0] < 2.0132 < spectrum.kaplan_yorke_interval[1]
 
 
 @pytest.mark.parametrize("name", ["white", "sine", "tiled", "flat"])
