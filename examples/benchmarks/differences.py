@@ -90,6 +90,7 @@ WITHOUT_EFFECT = {
     "8 and 5, log-normal, 3 times the spread": Design((8, 5), noise="skewed", spread=3),
     "Three groups of 10": Design(kind="three"),
     "15 pairs": Design(kind="pairs"),
+    "20 pairs, log-normal changes": Design((20, 20), kind="pairs", noise="skewed", spread=10),
     "Mixed, 10 and 5 pairs": Design(kind="mixed"),
     "A number, 30 subjects": Design(kind="number"),
 }

@@ -24,7 +24,7 @@ VALUES_AT_ONCE = 2**22
 # Draws are in single precision. One that repeats the true order must still count as its equal.
 TIE = 1e-4
 # The draws have the skew that the sample shows, but not a tail that it has missed. That leaves this
-# share of the bend, which is taken out of t.
+# share of the bend, which is taken out of t. Changes of sign alone have no skew, and leave it all.
 UNDRAWN_BEND = 0.15
 
 
@@ -47,7 +47,8 @@ def correct(
     """Correct the tests that ``estimate`` has ``found`` in ``table``."""
     names = ("t", "bend", "freedom", "p_value")
     t, bend, freedom, p_value = (np.array([getattr(own, n) for own in found]) for n in names)
-    strength = strength_of(straightened(t, UNDRAWN_BEND * bend) ** 2, freedom)
+    undrawn = np.array([[1 if contrast.is_within else UNDRAWN_BEND] for contrast in contrasts])
+    strength = strength_of(straightened(t, undrawn * bend) ** 2, freedom)
     tests = np.argsort(strength, axis=None, kind="stable")[: np.isfinite(strength).sum()]
     corrected, by_holm = np.full(t.shape, np.nan), np.zeros(t.shape)
     for row, (contrast, own) in enumerate(zip(contrasts, found, strict=True)):
@@ -79,11 +80,11 @@ def _step_down(
 
     The ``tests`` come from the weakest up. Each is held against itself and all weaker ones.
     """
-    n_ways, count = 1 if all(contrast.is_within for contrast in contrasts) else 2, len(draws)
-    beaten, highest = np.zeros((n_ways, len(tests)), np.intp), np.zeros((n_ways, count), np.float32)
+    count = len(draws)
+    beaten, highest = np.zeros((2, len(tests)), np.intp), np.zeros((2, count), np.float32)
     for some in slices(len(tests), VALUES_AT_ONCE // max(count, len(table))):
         rows, columns = np.unravel_index(tests[some], strength.shape)
-        null = np.zeros((n_ways, count, len(rows)), np.float32)
+        null = np.zeros((2, count, len(rows)), np.float32)
         for row in np.unique(rows):
             contrast, places = contrasts[row], np.flatnonzero(rows == row)
             scores = contrast.scores(table[:, columns[places]])

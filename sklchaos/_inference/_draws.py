@@ -3,7 +3,7 @@
 Changing the signs is right for any spreads if the distribution is symmetric. Shuffling the subjects
 is right for any shape if the groups share it. Where their spreads clearly differ they cannot, so
 each group then draws from the residuals of both, brought to its own spread. Changes within subjects
-have only their signs to change.
+cannot be shuffled. Where they are skewed, the second way draws them with replacement.
 """
 
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from sklchaos._core.parallel import slices
 from sklchaos._core.series import Floats, Indices
 from sklchaos._inference._contrasts import Contrast
 from sklchaos._inference._regression import RESIDUE, Model
+from sklchaos._inference._skew import skew_of
 
 # So many columns of all subjects stay in the processor's cache.
 WIDTH = 128
@@ -27,6 +28,9 @@ TRIMMED, LOG_VARIANCE = 0.1, 0.8
 # Spreads differ clearly if their logs are this many standard errors apart. With fewer, the chance
 # differences of skewed columns cost power.
 CLEARLY = 2.5
+# Changes are drawn with replacement if over this share of the columns are skewed. For the few that
+# look so by chance, that would cost a small study a third of its power.
+MANY_SKEWED = 0.4
 
 Singles = NDArray[np.float32]
 
@@ -45,7 +49,7 @@ class Draws:
     def strengths(self, contrast: Contrast, model: Model, scores: Floats) -> Singles:
         """The strength of each column in each draw, for each way of drawing."""
         scores = scores[model.present]
-        out = np.empty((2 - contrast.is_within, len(self), scores.shape[1]), np.float32)
+        out = np.empty((2, len(self), scores.shape[1]), np.float32)
         padded = np.pad(model.basis, [(0, 0), (max(2 - model.basis.shape[1], 0), 0)])
         basis, shares = (np.ascontiguousarray(each, np.float32) for each in (padded, model.shares))
         design = basis, shares, model.strata, model.freedoms
@@ -53,7 +57,8 @@ class Draws:
             for some in slices(len(columns), WIDTH):
                 part = values[:, columns[some]]
                 part = np.ascontiguousarray(part / np.abs(part).max(axis=0), np.float32)
-                out[way][:, columns[some]] = resampled_strengths(part, orders, signs, *design)
+                # The first way stands for the second in columns that have no other.
+                out[way:, :, columns[some]] = resampled_strengths(part, orders, signs, *design)
         return out
 
     def _plans(self, contrast: Contrast, model: Model, scores: Floats) -> Iterator[tuple[Any, ...]]:
@@ -67,16 +72,20 @@ class Draws:
         # Fitting shrinks the residuals of subjects with unusual covariates.
         room = np.maximum(1 - np.sum(fitted**2, axis=1, keepdims=True), RESIDUE)
         yield 0, every, flipped / np.sqrt(room), np.arange(n)[None], signs
+        same_signs = np.ones_like(signs[:1])
+        picks = (n * self.picks[:, subjects]).astype(np.intp, order="C") + n * model.strata
         if contrast.is_within:
+            is_skewed = skew_of(own, model.strata) != 0
+            is_skewed &= is_skewed.mean() > MANY_SKEWED
+            yield 1, every[is_skewed], own, picks, same_signs
             return
-        place, same_signs = np.full(self.orders.shape[1], -1), np.ones_like(signs[:1])
+        place = np.full(self.orders.shape[1], -1)
         place[subjects] = np.arange(n)
         orders = place[self.orders]
         ratio = _clear_ratio(own, model.strata) if is_groups else np.ones(len(every))
         yield 1, every[ratio == 1], residuals, orders[orders >= 0].reshape(-1, n), same_signs
         if np.any(ratio != 1):
             pooled = own / np.where(model.strata[:, None], ratio, 1)
-            picks = (n * self.picks[:, subjects]).astype(np.intp, order="C") + n * model.strata
             yield 1, every[ratio != 1], np.vstack([pooled, pooled * ratio]), picks, same_signs
 
 

@@ -90,9 +90,9 @@ class Checker:
                 # A setting that does not touch a column must not count as support for it.
                 repeats[finding.Index].setdefault(column.tobytes(), (words, column))
         for finding, original in self._pairs(own, branch.values, columns):
-            if set(repeats[finding.Index]) != {original.tobytes()}:
-                for words, column in repeats[finding.Index].values():
-                    self._repeat(finding, "settings", words, column)
+            repeats[finding.Index].pop(original.tobytes(), None)
+            for words, column in repeats[finding.Index].values():
+                self._repeat(finding, "settings", words, column)
 
     def _against_surrogates(
         self, branch: Branch, own: pd.DataFrame, columns: Indices, random: np.random.Generator

@@ -182,7 +182,7 @@ class Differences:
         parts = [f"{test.column} {words} ({numbers}; corrected {p_text(test.p_corrected)})."]
         own = self.checks[self.checks.index == test.Index]
         if len(held := own.loc[own["check"] == "settings", "holds"]):
-            parts.append(f"It holds in {held.sum()} of {len(held)} settings.")
+            parts.append(f"It holds in {held.sum()} of {len(held)} other settings.")
         if len(outliers := own[own["check"] == "outliers"]):
             failed = outliers.loc[~outliers["holds"], "variant"]
             parts.append(

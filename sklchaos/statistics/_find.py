@@ -123,6 +123,7 @@ def find_differences(
           "subject, pass groups."] * (not source.has_subjects),
         *study.notes,
         *_notes.confounders(study, source.others.iloc[study.rows], branches),
+        *_notes.uneven_counts(study),
         *_notes.notes_on_recordings(study, branches, features is None),
         *_notes.missing_values(study, tests, tests["row"].to_numpy()),
         *checker.notes,

@@ -163,11 +163,11 @@ def _correction(study: Study, n_tests: int, n_permutations: int, by_holm: Any) -
     holm = "by Holm's method (Holm, 1979), as the subjects were too few to permute"
     if by_holm.all():
         return f"{start} {holm}."
-    draws = "random changes of sign"
+    draws = "random changes of sign, and as many bootstrap draws if many measures were skewed"
     if not all(comparison.contrast.is_within for comparison in study.comparisons):
         draws = (
             "changes of sign and as many permutations, or bootstrap draws at each group's spread "
-            "where those differed, taking the larger p-value"
+            "where those differed or changes were skewed, taking the larger p-value"
         )
     return (
         f"{start} by the step-down maximum (Westfall and Young, 1993) of the subjects' residuals "

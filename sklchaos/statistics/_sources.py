@@ -75,11 +75,24 @@ def read_source(X: Any, y: Any, groups: Any, adjust_for: Any, features: Any) -> 
         others = others[[name for name in others if name in table.columns]]
         is_measure = np.array([is_numeric_dtype(kind) for kind in others.dtypes], bool)
         table, others = others.loc[:, is_measure], others.loc[:, ~is_measure]
+        _refuse_numbers_as_text(others)
         if table.empty:
             raise ValueError("The table has no column of numbers to test.")
         # A column with another word in most rows is a name, and no covariate.
         others = others.loc[:, others.nunique() <= subjects.nunique() / 2]
     return Source(recordings, table, subjects, groups is not None, conditions, covariates, others)
+
+
+def _refuse_numbers_as_text(words: pd.DataFrame) -> None:
+    """One cell such as "n/a" would otherwise take a measure out of the tests."""
+    for name, values in words.items():
+        is_text = values.dtype.kind == "O" and not isinstance(values.dtype, pd.CategoricalDtype)
+        if is_text and pd.to_numeric(values, errors="coerce").count() > values.count() / 2:
+            raise ValueError(
+                f"The column {name!r} holds numbers, but as text or among text. To test it, use "
+                'pd.to_numeric(column, errors="coerce"). If it holds names, drop it or use '
+                'column.astype("category").'
+            )
 
 
 def _is_table(X: Any, features: Any) -> bool:

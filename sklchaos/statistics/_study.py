@@ -67,16 +67,25 @@ class Study:
         return self.index.get_level_values(0).unique()
 
     def cell_means(self, of_rows: Any) -> Floats:
-        """The mean of each cell's used recordings, skipping those that have no value."""
-        return _cell_means(of_rows, self.cell_of_row)
+        """The mean of each cell's used recordings, skipping those that have no value.
+
+        If that moves the cell's covariates, its mean cannot be adjusted, and so is unknown.
+        """
+        values = np.asarray(of_rows, np.float64)
+        means, gaps = _cell_means(values, self.cell_of_row), np.isnan(values)
+        some = np.flatnonzero(gaps.any(axis=0))
+        for number in _as_numbers(self.covariates).T if len(some) else ():
+            change = number - _cell_means(number, self.cell_of_row)[self.cell_of_row, 0]
+            moved = _cell_means(gaps[:, some] * change[:, None], self.cell_of_row)
+            means[:, some] = np.where(abs(moved) > 1e-9 * np.ptp(number), np.nan, means[:, some])
+        return means
 
     def imbalances(self, variables: pd.DataFrame) -> dict[str, str]:
         """The words for each variable of the used recordings that goes with a comparison."""
         found = {}
         for name in variables:
-            numbers = self.cell_means(
-                _as_numbers(as_covariate(variables[name], len(self.subjects)).to_frame())
-            )
+            of_rows = _as_numbers(as_covariate(variables[name], len(self.subjects)).to_frame())
+            numbers = _cell_means(of_rows, self.cell_of_row)
             for comparison in self.unadjusted if numbers.size else []:
                 p_value = _least_p_value(comparison.contrast, numbers)
                 if p_value <= LEVEL:
@@ -96,7 +105,7 @@ def _least_p_value(contrast: Contrast, numbers: Floats) -> float:
 
 def _cell_means(of_rows: Any, cell_of_row: Indices) -> Floats:
     table = pd.DataFrame(np.asarray(of_rows, np.float64))
-    return table.groupby(cell_of_row).mean().to_numpy(np.float64)
+    return table.groupby(cell_of_row).mean().to_numpy(np.float64, copy=True)
 
 
 def _as_numbers(variables: pd.DataFrame) -> Floats:

@@ -207,6 +207,20 @@ def test_skewed_changes_are_covered():
     assert np.mean(estimate(groups(30, 30, paired=True), table).p_value > 0.05) > 0.93
 
 
+def test_changes_of_sign_do_not_hide_the_skew_of_changes():
+    tables = np.pad(
+        np.random.default_rng(0).exponential(size=(200, 40, 10)) - 1, [(0, 0), (40, 0), (0, 0)]
+    )
+    lowest = [corrected(groups(40, 40, paired=True), table, 99).p_value.min() for table in tables]
+    assert np.mean(np.array(lowest) <= 0.05) <= 0.08
+
+
+def test_few_pairs_with_skewed_changes_seldom_give_a_finding():
+    tables = np.pad(log_normal(200, 20, 10), [(0, 0), (20, 0), (0, 0)])
+    lowest = [corrected(groups(20, 20, paired=True), table, 99).p_value.min() for table in tables]
+    assert np.mean(np.array(lowest) <= 0.05) <= 0.08
+
+
 def test_a_modest_difference_in_the_spread_of_skewed_values_is_allowed_for():
     table = log_normal(30, 20_000) * np.repeat([1, 3], 15)[:, None]
     assert np.mean(estimate(groups(15, 15), table).p_value > 0.05) > 0.925

@@ -256,8 +256,33 @@ def test_a_finding_that_needs_one_setting_says_so():
     features = EntropyFeatures(measures=["sample", "lempel_ziv"], dimension=3, radius=0.5)
     result = found(X, features=features, vary={"dimension": [1, 2, 3, 4]}, checks="settings")
     held = result.findings.set_index("measure")["settings_held"]
-    assert held["sample_entropy"] == 0.5
+    assert held["sample_entropy"] == 1 / 3
     assert np.isnan(held["lempel_ziv_complexity"])
+
+
+def test_a_missing_value_does_not_undo_an_adjustment():
+    """One group lacks its values wherever the covariate is high, but keeps most subjects."""
+    speed, y = noise(240), np.repeat(["a", "b"], 120)
+    table = 0.3 * noise(240, 2, seed=1) + 2 * speed[:, None]
+    table[(y == "b") & (speed > 0.5), 0] = np.nan
+    result = of_table(table, y, groups=np.arange(240) // 3, adjust_for={"speed": speed})
+    assert result.findings.empty
+    assert any("left out of the tests, of x0" in note for note in result.notes)
+
+
+def test_a_word_among_numbers_does_not_hide_a_measure():
+    table = pd.DataFrame({"a": [*noise(23), "n/a"], "b": noise(24, seed=1)})
+    with pytest.raises(ValueError, match="'a' holds numbers, but as text"):
+        of_table(table)
+    assert len(of_table(table.apply(pd.to_numeric, errors="coerce")).tests) == 2
+    assert len(of_table(table.astype({"a": "category"})).tests) == 1
+
+
+def test_unequal_numbers_of_recordings_are_noted():
+    for counts, is_noted in ([4, 1] * 12, True), ([4, 4, 1, 1] * 6, False):
+        subjects = np.repeat(np.arange(24), counts)
+        notes = of_table(noise(60, 2), Y[subjects], groups=subjects).notes
+        assert any("that are averaged" in note for note in notes) == is_noted
 
 
 def test_a_step_before_the_measure_can_be_varied():
