@@ -149,9 +149,34 @@ def _with_exponents(
             yield x, "chaotic", (system.exponent or 0) * dt
 
 
+def _several_channels(kind: str, name: str, rng: Generator) -> Iterator[tuple[Floats, bool, float]]:
+    """Runs side by side, as the sites of a survey are, and some variables of one system."""
+    if kind not in ("catalogued", "published", "shaken") or name in SEASONS:
+        return
+    runs = [each for each in draw(kind, name, rng, is_long=True) if each[0].ndim == 1]
+    runs.sort(key=lambda each: len(each[0]))
+    for group in np.array_split(np.arange(len(runs)), len(runs) // 3 + 1)[-6:]:
+        if len(group) > 1:
+            series, labels, exponents = zip(*(runs[k] for k in group), strict=True)
+            yield np.array([x[: len(series[0])] for x in series]), any(labels), max(exponents)
+    for length in log_uniform(rng, 500, 4000, 10 * (kind == "catalogued")).astype(int):
+        system = catalogue()[name]
+        dt = system.dt * (log_uniform(rng, 1, 3) if system.kind == "flow" else 1)
+        state = simulate(name, length, dt=dt, random_state=rng)
+        # A channel that is a function of others confines the states to a curved sheet.
+        angle = rng.uniform(0.5, 2) * standardize(state[rng.integers(len(state))])
+        channels = rng.permutation(np.vstack([state, np.sin(angle), np.cos(angle)]))
+        level = rng.choice([0, log_uniform(rng, 0.005, 0.1)])
+        x = add_noise(channels[: rng.integers(2, 5)], level, random_state=rng)
+        yield x, True, (system.exponent or 0) * dt
+
+
 def series_of(source: tuple[str, str], seed: int) -> Iterator[tuple[Floats, bool, float]]:
-    """What ``draw`` yields. Seed 0 adds noisy parts, 1 draws long series, and 2 spoils those."""
+    """Seed 0 adds noisy parts to ``draw``, 1 draws long series, 2 spoils and 3 joins those."""
     rng = np.random.default_rng([seed, zlib.crc32(" ".join(source).encode())])
+    if seed == 3:
+        yield from _several_channels(*source, rng)
+        return
     drawn = list(draw(*source, rng, is_long=seed > 0))
     if seed == 2:
         yield from ((spoil(rng, x), *truth) for x, *truth in drawn[::2] if x.ndim == 1)
@@ -168,7 +193,7 @@ def gather(source: tuple[str, str]) -> list[dict[str, Any]]:
     """A row of evidence for each series of a family, and for each sequence of its events."""
     rows = []
     with np.errstate(all="ignore"), threadpool_limits(1):
-        for x, is_chaotic, exponent in chain(*(series_of(source, seed) for seed in range(3))):
+        for x, is_chaotic, exponent in chain(*(series_of(source, seed) for seed in range(4))):
             z = prepare_series(x, None, None)
             rows += [
                 {

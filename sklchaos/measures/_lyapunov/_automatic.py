@@ -70,7 +70,22 @@ def estimate_exponent(
         return waveform.refused(Reason.NO_GROWTH)  # The events repeat, whatever the waveform does.
     if waveform.interval[1] < 0:
         return waveform  # The peaks of a damped map's answers to its shocks are no events.
-    return min([waveform, *events], key=lambda estimate: estimate.margin)
+    best = min([waveform, *events], key=lambda estimate: estimate.margin)
+    return _by_channel(z, best) if len(z) > 1 and best.odds > NEEDED_ODDS else best
+
+
+def _by_channel(z: Floats, joint: Estimate) -> Estimate:
+    """The largest of the channels' own exponents, if each is known better than the joint one.
+
+    Channels that are hardly coupled fill more dimensions together than a model can resolve.
+    """
+    singles = []
+    for channel in z[:, None]:
+        singles.append(estimate_exponent(channel, make_plan(channel, None, None, transverse=True)))
+        if singles[-1].margin >= joint.margin:
+            return joint
+    largest = max(singles, key=lambda estimate: estimate.exponent)
+    return joint._replace(reason=None, exponent=largest.exponent, interval=largest.interval)
 
 
 def gather_evidence(

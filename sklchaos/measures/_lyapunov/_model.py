@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from sklchaos._core.series import Floats
-from sklchaos.measures._lyapunov._plan import Plan
+from sklchaos.measures._lyapunov._plan import MAX_COORDINATES, Plan
 from sklchaos.measures._signal import excerpt, regress, spread_indices
 from sklchaos.measures._state_space import (
     SETTLING,
@@ -30,7 +30,7 @@ from sklchaos.measures._state_space import (
 # A flow's step is its turning time. It is smoothed by a Gaussian as wide as this share of a step.
 SMOOTHING = 0.4
 DIMENSIONS = {"flow": (4, 6, 9, 13), "map": (1, 2, 3, 4, 6)}
-MAX_ROWS, ROWS_PER_COORDINATE, MAX_COORDINATES = 10_000, 12, 20
+MAX_ROWS, ROWS_PER_COORDINATE = 10_000, 12
 # Errors of forecasts within this factor count as equal, and a rule must beat a linear one by
 # this many nats.
 NEARLY_BEST, MIN_GAIN = 1.1, 0.03

@@ -36,7 +36,7 @@ HORIZON = 600
 STEPS_PER_TURN = 2.5  # the sampling of the smoothed track
 MIN_TURNS = 50  # about six cycles
 MAP_DIMENSIONS = (2, 3)
-MAX_AUTO_DIMENSION = 30
+MAX_COORDINATES = 20  # of a model, and of a curve whose dimension is not given
 MIN_STATES = 30
 
 
@@ -129,7 +129,7 @@ def _fitting(ladder: Floats, largest: int, smallest: int) -> list[int]:
     """Round ``ladder`` to rising dimensions, and keep those that the series has room for."""
     lower = max(1, smallest, round(ladder[0]))
     dimensions = lower, max(lower + 1, round(ladder[1]))
-    largest = max(1, min(largest, MAX_AUTO_DIMENSION))
+    largest = max(1, min(largest, MAX_COORDINATES))
     return [dimension for dimension in dimensions if dimension <= largest] or [largest]
 
 

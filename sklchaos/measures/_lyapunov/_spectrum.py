@@ -40,7 +40,8 @@ class LyapunovSpectrumResult:
         One per coordinate of the state, largest first, in nats per unit of ``dt``.
     intervals : ndarray of shape (exponents, 2)
         A 95% interval for each. That of a contraction spans up to a factor of five either way,
-        if it presses the attractor thinner than the noise within one cycle.
+        if it presses the attractor thinner than the noise within one cycle. The intervals also
+        allow for spurious exponents, which delay coordinates can add.
     standard_errors : ndarray
         A quarter of each interval's width.
     kaplan_yorke_dimension : float
@@ -154,12 +155,18 @@ def _fit_spectrum(
         found = np.array(mean_stretching(jacobians, stride, jacobians.shape[2])) / step
         rates, errors = found[:, np.argsort(-found[0])]
         # An error along a flow's path neither grows nor fades, so one exponent is known to be zero.
-        stray = np.abs(rates[1:]).min(initial=np.inf) if is_flow and not dimension else 0
+        stray = np.abs(rates[1:]).min(initial=np.inf) if is_flow else 0
         if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT and stray < abs(rates[0]) / 2:
             cycle = 8 * largest.curve.plan.turn if is_flow else step
             errors = np.hypot(errors, np.hypot(stray, rates[0] - largest.exponent))
             thinning = np.minimum(rates, 0) * cycle / np.log(min(noise, 0.5))
-            return _with_bounds(rates, errors, thinning, largest), len(rates) // len(z), step
+            bounded = _with_bounds(rates, errors, thinning, largest)
+            # Delays may add coordinates that the system lacks, each with a spurious exponent. A
+            # true exponent is then found up to that many places further down.
+            spare = max(0, len(rates) - max(len(z), 2 + is_flow))
+            places = np.minimum(np.arange(1 + is_flow, len(rates)) + spare, len(rates) - 1)
+            bounded[0, 1 + is_flow :] = bounded[0, places]
+            return bounded, len(rates) // len(z), step
     return np.full((3, dimensions[0] * len(z)), np.nan), dimensions[0], step
 
 

@@ -8,7 +8,7 @@ from scipy import signal
 
 from sklchaos import Recording
 from sklchaos._core.series import standardize
-from sklchaos.datasets import simulate
+from sklchaos.datasets import catalogue, simulate
 from sklchaos.measures import largest_lyapunov, lyapunov_spectrum
 from sklchaos.measures._cycles import turning_points
 from sklchaos.measures._lyapunov import find_glitches, find_waves
@@ -16,7 +16,7 @@ from sklchaos.measures._lyapunov._fit import fit_divergence
 from sklchaos.measures._lyapunov._order import order_gain
 from sklchaos.measures._lyapunov._plan import make_plan
 from sklchaos.measures._lyapunov._signs import arrow_of_time
-from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
+from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats, wandering_tone
 from tests.signals import logistic, lorenz, noise, seeds
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -38,9 +38,28 @@ def test_beats_are_found_either_way_up_on_a_wandering_baseline(sign):
     assert_allclose(cycles.times[-30:], intervals.cumsum()[-30:], atol=0.3)
 
 
-@pytest.mark.parametrize("x", [noise(3000), lorenz()[::10], logistic(4)])
+@pytest.mark.parametrize("x", [noise(3000), lorenz()[::10], logistic(4), lorenz()[::3] ** 3])
 def test_a_waveform_that_varies_is_no_train(x):
     assert not find_waves(standardize(x)).is_train
+
+
+def test_bursts_of_noise_are_no_train():
+    bursts = noise(6000) * np.sin(np.arange(6000) / 30) ** 8
+    assert not find_waves(standardize(bursts)).is_train
+
+
+def test_a_tone_of_wandering_pitch_is_a_train():
+    assert find_waves(standardize(wandering_tone(np.random.default_rng(0)))).is_train
+
+
+def test_a_tall_second_wave_belongs_to_its_beat():
+    age = np.arange(6000) % 100
+    x = np.exp(-(((age - 20) / 4) ** 2)) + 0.65 * np.exp(-(((age - 45) / 6) ** 2))
+    assert find_waves(standardize(x)).interval == pytest.approx(100, abs=1)
+
+
+def test_the_sampling_of_a_steady_cycle_makes_no_sequence():
+    assert not find_waves(standardize(np.sin(np.arange(4000) / 7))).sequences
 
 
 @pytest.mark.parametrize("length", [25, 60, 300])
@@ -53,6 +72,31 @@ def test_order_is_found_in_a_map_and_seldom_once_it_is_shuffled(length):
 def test_correlation_and_patterns_are_no_order():
     assert order_gain(signal.lfilter([1], [1, -1.8, 0.9], noise(300))) < 0
     assert order_gain(np.tile(noise(7), 40)) < 0
+    assert order_gain(np.tile(noise(7), 40) + 1e-4 * logistic(4, 280)) < 0
+
+
+def test_order_is_found_in_a_long_and_noisy_sequence():
+    assert order_gain(simulate("henon", 5000)[0] + 0.05 * noise(5000)) > 0.2
+
+
+@pytest.mark.parametrize(("name", "factor"), [("lorenz", 6), ("rossler", 2)])
+def test_aliased_harmonics_are_not_corrected_as_noise(name, factor):
+    system = catalogue()[name]
+    z = standardize(simulate(name, 4000, dt=system.dt * factor, random_state=0)[:1])
+    fit = fit_divergence(make_plan(z, None, None, transverse=True)).fit
+    assert fit.slope == pytest.approx(system.exponent * system.dt * factor, rel=0.1)
+
+
+def test_the_correction_for_noise_never_turns_the_curve_over():
+    z = standardize(np.round(1.5 * standardize(logistic(3.7)))[None])
+    fit = fit_divergence(make_plan(z, None, None, transverse=True)).fit
+    assert 0 < fit.curve[5] - fit.curve[0] < 5
+
+
+def test_a_given_embedding_is_completed_sensibly():
+    x = simulate("rossler", 4000, dt=0.1, random_state=0)[0]  # A cycle has 60 samples.
+    assert largest_lyapunov(x, dimension=2).delay <= 20
+    assert largest_lyapunov(x, delay=1).dimension <= 20
 
 
 @pytest.mark.parametrize("name", [name for name in LOOKALIKES if name != "strange, not chaotic"])
@@ -121,6 +165,17 @@ def test_hidden_variables_do_not_lower_the_exponent_of_a_map():
     assert largest_lyapunov(x[200:]).exponent == pytest.approx(0.225, rel=0.25)
 
 
+@pytest.mark.parametrize("rates", [(3.0, 3.0, 3.0), (2.8, 3.3, 2.9, 3.0)])
+def test_separate_populations_have_the_exponent_of_the_most_chaotic(rates):
+    x = [np.random.default_rng(0).uniform(0.3, 1.5, len(rates))]
+    for _ in range(1000):
+        x.append(x[-1] * np.exp(rates * (1 - x[-1])))
+    x = np.array(x)
+    truth = np.log(np.abs((1 - rates * x[:-1]) * x[1:] / x[:-1])).mean(axis=0).max()
+    assert largest_lyapunov(x.T).exponent == pytest.approx(truth, rel=0.1)
+    assert "contradicts" in lyapunov_spectrum(x.T).reason  # The joint model overrates them.
+
+
 def test_chaotic_timing_gives_the_exponent_of_the_intervals():
     intervals = 60 + 25 * logistic(4, 300)
     result = largest_lyapunov(beats(intervals, np.random.default_rng(0)))
@@ -146,19 +201,32 @@ def test_a_glitch_hardly_changes_the_exponent(size, width):
     assert largest_lyapunov(x).exponent == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.parametrize(("length", "count"), [(150, 3), (30_000, 25)])
+def test_glitches_are_found_in_short_and_in_long_series(length, count):
+    is_glitch = np.arange(length) % (length // count) == 20
+    assert np.array_equal(find_glitches(noise(length) + 30 * is_glitch), is_glitch)
+
+
 def test_regular_spikes_are_no_glitches():
     assert not find_glitches(0.01 * noise(9000) + (np.arange(9000) % 400 == 7)).any()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_spectrum_agrees_with_the_largest_exponent_or_is_refused(seed):
-    x = simulate("mackey_glass", 3000, dt=4, random_state=seed)[0]
-    spectrum = lyapunov_spectrum(x)
-    assert spectrum.reason or 1 / 1.3 < spectrum.exponents[0] / largest_lyapunov(x).exponent < 1.3
+@pytest.mark.parametrize("dimension", [1, 2])
+def test_a_spectrum_in_too_few_coordinates_is_refused(dimension):
+    x = simulate("lorenz", 3000, random_state=0)[0]
+    assert "contradicts" in lyapunov_spectrum(x, dimension=dimension).reason
 
 
-def test_a_spectrum_in_too_few_coordinates_is_refused():
-    assert "contradicts" in lyapunov_spectrum(lorenz()[::15], dimension=1).reason
+def test_the_intervals_of_a_spectrum_allow_for_spurious_exponents():
+    """The exponents sum to minus the friction, and the phase of the drive has one of zero."""
+
+    def duffing(x, v, t):
+        return v, x - x**3 - 0.25 * v + 0.4 * np.cos(t)
+
+    spectrum = lyapunov_spectrum(simulate(duffing, 4000, start=(1, 0), dt=0.25), 0.25)
+    assert len(spectrum.exponents) > 3
+    assert spectrum.intervals[2, 0] < -0.25 - spectrum.exponents[0] < spectrum.intervals[2, 1]
+    assert spectrum.kaplan_yorke_interval[0] < 2.39 < spectrum.kaplan_yorke_interval[1]
 
 
 def test_a_model_that_misses_the_folds_gives_no_spectrum():
