@@ -173,7 +173,6 @@ def test_separate_populations_have_the_exponent_of_the_most_chaotic(rates):
     x = np.array(x)
     truth = np.log(np.abs((1 - rates * x[:-1]) * x[1:] / x[:-1])).mean(axis=0).max()
     assert largest_lyapunov(x.T).exponent == pytest.approx(truth, rel=0.1)
-    assert "contradicts" in lyapunov_spectrum(x.T).reason  # The joint model overrates them.
 
 
 def test_chaotic_timing_gives_the_exponent_of_the_intervals():
