@@ -29,7 +29,7 @@ class Reason(StrEnum):
         "The series shows signs of chaos, but the estimates of its exponent are too rough or "
         "disagree. A longer or cleaner record may give one."
     )
-    DISAGREE = (
-        "The fitted model is too rough for a whole spectrum, or contradicts largest_lyapunov, "
-        "which is the surer of the two."
+    TOO_ROUGH = (
+        "The fitted model is too rough for a whole spectrum, or has too few coordinates. "
+        "largest_lyapunov gives the first exponent alone."
     )

@@ -21,8 +21,6 @@ from sklchaos.measures._state_space import fit_dynamics, fit_through_noise, mean
 MAX_AUTO_COORDINATES = 6
 # The lowest dimension is tried first whose error is small, or within this factor of the best.
 ADEQUATE = 1.5
-# The largest exponent must agree with ``largest_lyapunov`` within this factor.
-AGREEMENT = 1.3
 # Errors of this many standard deviations, beyond measurement noise, are wider than an attractor's
 # thin layers. The model then misses how fast those are pressed together.
 MAX_MISFIT = 0.08
@@ -82,10 +80,9 @@ def lyapunov_spectrum(
 
     One smooth map is fitted to the whole series, and the exponents are the growth rates of the
     product of its Jacobians along the orbit [Eckmann1986]_. The first is that of
-    :func:`largest_lyapunov`. All are NaN, with the reason, if that is NaN, if the model's own
-    differs from it by more than 30%, if a flow has no exponent near zero, or if the model forecasts
-    too roughly to see the contraction. Negative exponents are the least certain, and a dimension
-    above the system's own adds spurious ones.
+    :func:`largest_lyapunov`. All are NaN, with the reason, if that is NaN, if a flow has no
+    exponent near zero, or if the model forecasts too roughly to see the contraction. Negative
+    exponents are the least certain, and a dimension above the system's own adds spurious ones.
 
     This function takes a series. :func:`sklchaos.datasets.lyapunov_spectrum` takes equations.
 
@@ -96,8 +93,8 @@ def lyapunov_spectrum(
     dt : float, optional
         The sampling interval, which sets the unit of the exponents: by default a Recording's, or 1.
     dimension : int or "auto", default="auto"
-        The embedding dimension. ``"auto"`` is the lowest that forecasts well and gives the right
-        largest exponent, with three coordinates at least for a flow. The state may have 20.
+        The embedding dimension. ``"auto"`` is the lowest that forecasts well, with three
+        coordinates at least for a flow. The state may have 20.
     delay : int or "auto", default="auto"
         The delay and the step of the map, in samples: 1 for a map, an eighth of a cycle for a flow.
 
@@ -120,7 +117,7 @@ def lyapunov_spectrum(
     check_coordinates(embedding[0], z)
     largest = estimate_exponent(z, make_plan(z, None, None, transverse=True), use_events=False)
     (low, exponents, high), size, step = _fit_spectrum(z, largest, *embedding)
-    reason = largest.reason or (Reason.DISAGREE if np.isnan(exponents[0]) else None)
+    reason = largest.reason or (Reason.TOO_ROUGH if np.isnan(exponents[0]) else None)
     return LyapunovSpectrumResult(
         exponents=exponents / dt,
         intervals=np.c_[low, high] / dt,
@@ -136,7 +133,7 @@ def lyapunov_spectrum(
 def _fit_spectrum(
     z: Floats, largest: Estimate, dimension: int | None, delay: int | None
 ) -> tuple[Floats, int, int]:
-    """Exponents per sample between their bounds, and the lowest embedding that fits ``largest``."""
+    """Exponents per sample between their bounds, and the lowest embedding that fits well."""
     z, stride, step = sample(z, largest.curve.plan, delay)
     is_flow = largest.curve.plan.is_flow
     lowest = -(-3 // len(z)) if is_flow else 1
@@ -156,7 +153,7 @@ def _fit_spectrum(
         rates, errors = found[:, np.argsort(-found[0])]
         # An error along a flow's path neither grows nor fades, so one exponent is known to be zero.
         stray = np.abs(rates[1:]).min(initial=np.inf) if is_flow else 0
-        if 1 / AGREEMENT < rates[0] / largest.exponent < AGREEMENT and stray < abs(rates[0]) / 2:
+        if stray < abs(rates[0]) / 2:
             cycle = 8 * largest.curve.plan.turn if is_flow else step
             errors = np.hypot(errors, np.hypot(stray, rates[0] - largest.exponent))
             thinning = np.minimum(rates, 0) * cycle / np.log(min(noise, 0.5))

@@ -213,7 +213,7 @@ def test_regular_spikes_are_no_glitches():
 @pytest.mark.parametrize("dimension", [1, 2])
 def test_a_spectrum_in_too_few_coordinates_is_refused(dimension):
     x = simulate("lorenz", 3000, random_state=0)[0]
-    assert "contradicts" in lyapunov_spectrum(x, dimension=dimension).reason
+    assert "too few coordinates" in lyapunov_spectrum(x, dimension=dimension).reason
 
 
 def test_the_intervals_of_a_spectrum_allow_for_spurious_exponents():
