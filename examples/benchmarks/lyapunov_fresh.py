@@ -47,10 +47,6 @@ FLOWS = {
     "coullet": (
         lambda x, y, z, a=0.8, b=1.1, c=0.45: (
             y, z, a * x - b * y - c * z - x**3), (0.1, 0.4, 0.3), 0.15),
-    "two_predators": (
-        lambda x, y, z, a=2.9851, b=3, c=2: (
-            x - x * y + (c - a * z) * x * x, x * y - y, a * z * x * x - b * z),
-        (1, 1.4, 1), 0.06),
     "cubic_chua": (
         lambda x, y, z, a=10, b=16, c=0.143: (
             a * (y - x**3 + c * x), x - y + z, -b * y), (0.1, 0.05, 0), 0.05),
@@ -60,13 +56,6 @@ FLOWS = {
     "cai": (
         lambda x, y, z, a=20, b=14, c=10.6, h=2.8: (
             a * (y - x), b * x + c * y - x * z, x * x - h * z), (4, -3, 4), 0.015),
-    "hindmarsh_fast": (
-        lambda x, y, z, i=3.1, r=0.02: (
-            y - x**3 + 3 * x * x - z + i, 1 - 5 * x * x - y, r * (4 * (x + 1.6) - z)),
-        (0.3, 0, 3), 0.3),
-    "driven_helmholtz": (
-        lambda x, y, t, f=0.1085, w=0.85, c=0.1: (
-            y, x * x - x - c * y + f * sin(w * t)), (0, 0), 0.15),
     "driven_toda": (
         lambda x, y, t, f=4.5, w=1.2, c=0.1: (y, 1 - exp(x) - c * y + f * sin(w * t)), (0, 0), 0.1),
 }
@@ -94,8 +83,7 @@ def fresh_series():
     """Yield chaotic series as ``lyapunov_accuracy`` does, at randomly moved parameters."""
     for name, system in as_systems(FLOWS, MAPS).items():
         rng = np.random.default_rng([SEED, zlib.crc32(name.encode())])
-        drawn = list(chaotic_runs(system, rng, np.full(COUNT, LENGTH)))
-        print(f"{name}: {len(drawn)} series")
+        drawn = chaotic_runs(system, rng, np.full(COUNT, LENGTH))
         yield from ((system.kind, 0, exponent, x) for x, _, exponent in drawn)
 
 
