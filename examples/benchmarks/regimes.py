@@ -37,7 +37,7 @@ def main():
     wide = CNNClassifier((16, 32, 32, 64, 64), kernel_size=9, scaling="window")
     methods = {
         120: {"ChaosClassifier": ChaosClassifier(), "CNNClassifier": CNNClassifier()},
-        500: {"CNNClassifier, five layers of length 9": wide},
+        500: {"ChaosClassifier": ChaosClassifier(), "CNNClassifier, five layers of length 9": wide},
     }
     for n_runs, models in methods.items():
         began = time.process_time()

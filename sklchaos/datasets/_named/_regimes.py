@@ -76,8 +76,9 @@ SIGNALS: dict[str, tuple[Callable[[Generator, int, float], Floats], str]] = {
 }
 # Each of those groups stands for a whole class, and so gets this many times ``n_runs``.
 SIGNAL_WEIGHT = 2
-# This share of a flow's series passes a nonlinear sensor, so that no shape is a sign of chaos.
-DISTORTED_SHARE = 0.25
+# These shares of the steady waves pass a nonlinear sensor, or become pulses, so that no shape is a
+# sign of chaos.
+DISTORTED_SHARE, PULSED_SHARE = 0.2, 0.12
 
 
 def load_regimes(
@@ -188,13 +189,19 @@ def _draw(name: str, rng: Generator, length: int, n_runs: int) -> Iterator[Label
     if name in SIGNALS:
         make, label = SIGNALS[name]
         exponent = 0.0 if label.endswith("periodic") else np.nan
-        yield from ((make(rng, length, cycle), label, exponent) for cycle in cycles)
+        for x in (make(rng, length, cycle) for cycle in cycles):
+            yield x if label == "transient" else _distorted(rng, x), label, exponent
         return
     family = replace(varied(SYSTEMS[name]), shares=SHARES)
     recorded, is_flow = max(8000, 6 * length), family.system.kind == "flow"
     for x, label, exponent in family.with_exponents(rng, np.full(count, length), cycles, recorded):
         if np.isfinite(exponent):
-            is_distorted = is_flow and rng.random() < DISTORTED_SHARE
-            yield sensor(rng, x) if is_distorted else x, label, exponent
+            yield _distorted(rng, x) if is_flow else x, label, exponent
     if is_flow and not family.drives:
         yield from ((x, "transient", np.nan) for x in family.transients(rng, length, count // 6))
+
+
+def _distorted(rng: Generator, x: Floats) -> Floats:
+    if (chance := rng.random()) < PULSED_SHARE:
+        return np.exp(rng.choice([-1, 1]) * rng.uniform(3, 8) * (x - x.mean()) / np.ptp(x))
+    return sensor(rng, x) if chance > 1 - DISTORTED_SHARE else x
