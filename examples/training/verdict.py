@@ -48,12 +48,13 @@ SOURCES = [
     *(("published", name) for name in PUBLISHED),
     *product(("timed", "shuffled"), ("henon", "logistic", "cusp", "holmes_cubic")),
     *(("summed", name) for name in ("rossler", "chen", "halvorsen", "rucklidge", "sprott_b")),
+    *(("jolted", name) for name in ("independent", "resonant", "waveform", "henon")),
 ]
 N_MEMBERS, HIDDEN, STEPS = 5, 32, 400
 # The penalty on the weights, which keeps the verdict near the model's opinion.
 PENALTY = 4e-3
 # These kinds count several times: they stand for all that a short or smooth series may hide.
-WEIGHTS = {"timed": 2, "shuffled": 3, "summed": 2}
+WEIGHTS = {"timed": 2, "shuffled": 4, "summed": 2}
 TEST_LENGTH = 700
 
 
@@ -72,7 +73,7 @@ def draw(kind: str, name: str) -> Iterator[tuple[Floats, str]]:
         family = DRIVEN[name]
         # Noisy rotations and seasons mislead the model most.
         count = 300 if "sine_of" in name or "rotation" in name else 90 if family.clocks else 60
-        sizes = (600, 4000, 24) if family.cycle else (100, 1500, count)
+        sizes = (600, 4000, 80) if family.cycle else (100, 1500, count)
         for x, label, _ in family(rng, log_uniform(rng, *sizes).astype(int)):
             yield _observed(rng, x, label, 0.15), label
     elif kind == "published":  # These show how far the model can be trusted on new systems.
@@ -92,6 +93,10 @@ def draw(kind: str, name: str) -> Iterator[tuple[Floats, str]]:
             parts = [rng.choice(simulate(name, length, dt=dt, random_state=rng)) for dt in steps]
             x = rng.normal(size=len(parts)) @ standardize(np.array(parts))
             yield _observed(rng, x, "high-dimensional", 0.3), "high-dimensional"
+    elif kind == "jolted":  # A huge artefact at an end leaves the model little else to see.
+        for x, *_ in training_series(name, 36, rng):
+            jolt = log_uniform(rng, 20, 5000) * (np.arange(len(x)) < log_uniform(rng, 21, 60))
+            yield (x + jolt)[:: rng.choice([1, -1])], "transient"
     else:  # Beside their shuffled twins, such pulses teach that only their order counts.
         label = "stochastic" if kind == "shuffled" else "chaotic"
         for k, (x, _) in enumerate(chaotically_timed(name, rng, 120, shuffled=kind == "shuffled")):

@@ -50,20 +50,16 @@ class Evidence:
     events: Events | None
     sequences: dict[str, Opinion]  # on those of the events
 
-    @property
-    def upright(self) -> Floats:
-        """The series with its longer tail up, so that its sign cannot matter."""
-        return self.series if shape(self.series)[0] >= 0 else -self.series
-
     @cached_property
     def estimate(self) -> Estimate:
-        z = prepare_series(self.upright if self.circle is None else self.circle, None, None)
+        z = prepare_series(self.series if self.circle is None else self.circle, None, None)
         return estimate_exponent(z, make_plan(z, None, None, transverse=True))
 
     @cached_property
     def on_ranks(self) -> Opinion:
         """Ranks bring out a rule that bursts or a sensor have pressed into the small values."""
-        return ask_model(rankdata(excerpt(self.upright, PIECE_LENGTH)))
+        z = excerpt(self.series, PIECE_LENGTH)
+        return ask_model(rankdata(z if shape(z)[0] >= 0 else -z))  # whichever way up it came
 
     @property
     def is_open(self) -> bool:
@@ -75,8 +71,7 @@ class Evidence:
 def gather(x: Floats) -> Evidence:
     """The evidence on a series that is long enough and not flat."""
     glitches = find_glitches(x)
-    # Stray samples at an end may be a transient.
-    glitches &= glitches.sum() <= MAX_GLITCHES and not glitches[[0, -1]].any()
+    glitches &= glitches.sum() <= MAX_GLITCHES
     x = bridge(x, glitches)
     circle = on_a_circle(x, angle_channels(excerpt(x, EXCERPT_LENGTH)))
     x, step = thin(circle[0])
@@ -115,17 +110,13 @@ def verdict_terms(evidence: Evidence) -> dict[str, float]:
         "smoothness": np.arctan2(second, first),  # a flow's correlation falls ever faster
         "skewness": abs(shape(z)[0]),
         "order": np.tanh(order_gain(z)),
-        "is_angle": evidence.circle is not None,
     }
     if train := evidence.train:
         terms |= {
             "is_train": 1,
-            "is_pulsed": train.is_pulsed,
             "is_ordered": train.is_ordered,
             "event order": np.tanh(train.order.gain),
             "events": np.log(len(train.times)),
-            "duty": train.duty,
-            "mismatch": np.tanh(train.mismatch),
             "jitter": log_amplitude(np.diff(train.times).std() / train.interval),
             "shimmer": log_amplitude(train.heights.std() / train.swing),
         }
@@ -140,6 +131,7 @@ def _exponent_terms(estimate: Estimate) -> dict[str, float]:
         "is_open": 1,
         "is_growing": estimate.exponent > 0,
         "is_damped": estimate.exponent < 0,
+        "is_surely_damped": estimate.interval[1] < 0,
         "is_repeating": estimate.reason is Reason.NO_GROWTH,
         "is_flow": estimate.curve.plan.is_flow,
         "has_odds": not np.isnan(estimate.odds),

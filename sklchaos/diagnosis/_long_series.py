@@ -9,7 +9,7 @@ from sklchaos._core.windows import covering_starts
 from sklchaos.diagnosis._features import PIECE_LENGTH, feature_vector, remove_drift
 from sklchaos.diagnosis._model import CLASSES, SURE, Opinion, shipped_model
 from sklchaos.diagnosis._spectral import PowerSpectrum
-from sklchaos.diagnosis._statistics import log_amplitude, mean, stretches
+from sklchaos.diagnosis._statistics import FINEST, log_amplitude, mean, stretches
 from sklchaos.measures._signal import EXCERPT_LENGTH
 
 MAX_PIECES = 8
@@ -19,8 +19,6 @@ OVERSAMPLED = 1 / 40
 UNEQUAL = 1.3
 # The scan summarises every stretch of this many samples.
 STRETCH = 1024
-# The least scatter of a summary, so that an exactly periodic series is not held to its rounding.
-MIN_SCATTER = 0.02
 
 
 def thin(x: Floats) -> tuple[Floats, int]:
@@ -61,8 +59,7 @@ def _combine(probabilities: Floats, pieces: Floats, x: Floats) -> Floats:
         whole = _probabilities(x[:: math.ceil(len(x) / PIECE_LENGTH) | 1])
         if CLASSES[whole.argmax()] in ("transient", "changing"):
             return whole
-    strangest = x[: (scan(x).argmax() + 1) * STRETCH][-STRETCH:]
-    seen = np.vstack([probabilities, _probabilities(strangest)])
+    seen = np.vstack([probabilities, _probabilities(_strangest(x))])
     chaotic, periodic, quasiperiodic, stochastic, _, changing = seen.T[: CLASSES.index("brief")]
     kinds = sum(kind.max() > SURE for kind in (chaotic, periodic + quasiperiodic, stochastic))
     if kinds > 1 or changing.max() > SURE:
@@ -70,18 +67,15 @@ def _combine(probabilities: Floats, pieces: Floats, x: Floats) -> Floats:
     return probabilities.mean(axis=0)
 
 
-def scan(x: Floats) -> Floats:
-    """How unlike the others each ``STRETCH`` of the whole series is, in robust standard deviations.
-
-    The last stretch ends with the series, and overlaps the one before.
-    """
+def _strangest(x: Floats) -> Floats:
+    """The ``STRETCH`` that is most unlike the others. The last one overlaps the one before."""
     low, width = x.min(), np.ptp(x)
     rows = stretches(x[: len(x) // STRETCH * STRETCH], len(x) // STRETCH)
     chunks = [*np.array_split(rows, math.ceil(len(x) / EXCERPT_LENGTH)), x[None, -STRETCH:]]
     table = np.hstack([_summaries((chunk - low) / width) for chunk in chunks])
     first, median, third = np.percentile(table, [25, 50, 75], axis=1, keepdims=True)
-    scatter = np.maximum((third - first) / 1.349, MIN_SCATTER)  # as for a Gaussian
-    return np.max(np.abs(table - median) / scatter, axis=0)
+    scores = np.max(np.abs(table - median) / (third - first + FINEST), axis=0)
+    return x[: (scores.argmax() + 1) * STRETCH][-STRETCH:]
 
 
 def _summaries(rows: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklchaos._core.series import Floats
-from sklchaos.diagnosis._model import CLASSES, LABELS, Opinion
+from sklchaos.diagnosis._model import CLASSES, LABELS, SURE, Opinion
 
 # "Chaotic" is the claim that must not be wrong, so it needs more than a majority.
 NEEDED_FOR_CHAOS = 0.68
@@ -31,6 +31,7 @@ class Doubt(StrEnum):
     SPLIT = "The evidence is split between {} and {}. A longer or cleaner record may decide."
     NO_GROWTH = "The series looks chaotic, but its errors do not grow."
     GROWTH = "The series looks {}, but has a positive exponent."
+    NO_RULE = "The waveform repeats, and its timing and size show no rule. More events may."
     CHANNELS = "The channels disagree: {}."
 
 
@@ -38,7 +39,7 @@ class Doubt(StrEnum):
 NO_LABEL = {
     "changing": (Doubt.CHANGES, LABELS),
     "brief": (Doubt.BRIEF, LABELS),
-    "strange": (Doubt.STRANGE, ("periodic", "quasiperiodic")),
+    "strange": (Doubt.STRANGE, ("quasiperiodic",)),
     "high-dimensional": (Doubt.LARGE, ("chaotic", "stochastic")),
 }
 
@@ -79,7 +80,10 @@ def to_verdict(opinion: Opinion) -> Verdict:
     for name, (_, labels) in NO_LABEL.items():
         probabilities += shares[name] * np.isin(LABELS, labels) / len(labels)
     verdict = decide(probabilities, float(opinion.noise))
-    if (likeliest := CLASSES[opinion.probabilities.argmax()]) in NO_LABEL:
+    likeliest, second = (CLASSES[k] for k in np.argsort(-opinion.probabilities)[:2])
+    # A torus with many lines, such as a tide, looks nearly as rough as a strange attractor.
+    is_torus = (likeliest, second) == ("strange", "quasiperiodic") and shares["strange"] < SURE
+    if likeliest in NO_LABEL and not is_torus:
         return verdict._replace(doubt=NO_LABEL[likeliest][0], details=())
     # An exact repetition or decay lies far from the noisy training series, yet leaves no doubt.
     if opinion.novelty > 1 and verdict.likeliest not in ("periodic", "transient"):

@@ -157,7 +157,7 @@ class Diagnosis:
 
     def _describe_shocks(self, fit: LyapunovResult) -> str:
         shocks = f"about {fit.dynamic_noise:.0%} a step"
-        if fit.exponent < 0:
+        if fit.interval[1] < 0:
             return f"{shocks}. Noise drives the system, and its rule damps each shock."
         if fit.dynamic_noise > NOTABLE_SHOCKS:
             return f"{shocks}. Noise drives the system too, or it has more variables than show."

@@ -27,16 +27,17 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
 
 def conclude(evidence: Evidence) -> Verdict:
     """Weigh the evidence, and withhold a label that the exponent in the report contradicts."""
-    opinion = evidence.opinion
-    if opinion.probabilities[CLASSES.index("changing")] == 1:  # The pieces have shown it.
-        return to_verdict(opinion)
-    verdict = to_verdict(opinion._replace(probabilities=weigh(verdict_terms(evidence))))
+    verdict = to_verdict(evidence.opinion._replace(probabilities=weigh(verdict_terms(evidence))))
     if verdict.doubt or not evidence.is_open:
         return verdict
     estimate = evidence.estimate
     if verdict.label == "chaotic":
         if estimate.exponent < 0 or estimate.reason is Reason.NO_GROWTH:
             return verdict.withheld(Doubt.NO_GROWTH)
+        # Within each event, random beats are as predictable as chaos.
+        is_unordered = evidence.train and not evidence.train.is_ordered
+        if is_unordered and estimate.reason and to_verdict(evidence.opinion).label != "chaotic":
+            return verdict.withheld(Doubt.NO_RULE)
     elif estimate.exponent > 0:
         return verdict.withheld(Doubt.GROWTH, verdict.label)
     return verdict

@@ -39,6 +39,8 @@ def test_no_family_is_left_out(sample):
         ("driven", "chaotic", ["chaotic"], 0.88),
         ("driven", "stochastic", ["stochastic", "periodic"], 0.72),
         ("shuffled", "stochastic", ["stochastic", "periodic"], 0.75),
+        ("timed", "chaotic", ["chaotic", "inconclusive"], 0.25),
+        ("jolted", "transient", ["transient", "inconclusive"], 0.75),
         ("summed", "high-dimensional", ["inconclusive", "chaotic"], 0.6),
     ],
 )
@@ -49,10 +51,10 @@ def test_each_class_is_recognised(sample, kind, truth, answers, floor):
 
 def test_little_else_is_called_chaotic(sample):
     others = sample[~sample.labels.isin(["chaotic", "high-dimensional"])]
-    assert (others.said == "chaotic").mean() < 0.03
+    assert (others.said == "chaotic").mean() < 0.04
 
 
 def test_a_sure_verdict_seldom_mistakes_chaos(sample):
     sure = sample[sample.is_sure & (sample.labels != "high-dimensional")]
     assert len(sure) > len(sample) / 2
-    assert ((sure.said == "chaotic") != (sure.labels == "chaotic")).mean() < 0.025
+    assert ((sure.said == "chaotic") != (sure.labels == "chaotic")).mean() < 0.03

@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sklchaos import Recording, diagnose
+from sklchaos import DiagnosisClassifier, Recording, diagnose
 from sklchaos.datasets import simulate
 from sklchaos.diagnosis import Regime
+from sklchaos.diagnosis._opinion import Verdict
+from sklchaos.diagnosis._regimes import find_regimes
 from tests.measures.lyapunov.lookalikes import beats
 from tests.signals import logistic, noise
 
@@ -150,6 +152,12 @@ def test_each_regime_gets_its_times_and_a_verdict():
     assert " to 2250 stochastic" in str(report)
 
 
+def test_the_quiet_end_of_a_decay_is_no_other_regime():
+    steps = np.arange(4000)
+    report = diagnose(np.exp(-steps / 200) * np.sin(steps / 5) + 0.01 * noise(4000))
+    assert (report.label, report.regimes) == ("transient", [])
+
+
 def test_a_recording_gives_its_rate_and_its_channels():
     state = simulate("lorenz", 3000, dt=0.05, random_state=0)
     report = diagnose(Recording(state, 0.05, ["x", "y", "z"]))
@@ -173,3 +181,24 @@ TONE, OTHER_TONE = np.sin(np.arange(2000) / 3), np.sin(np.arange(2000) / 23**0.5
 )
 def test_channels_are_views_of_one_system(channels, label):
     assert diagnose(channels).label == label
+
+
+def test_a_change_in_one_channel_is_not_outvoted():
+    channels = [*[TONE] * 5, np.r_[logistic(4, 1000), TONE[:1000]]]
+    assert DiagnosisClassifier().predict([np.array(channels)]).tolist() == ["inconclusive"]
+
+
+def test_a_short_event_in_a_long_series_gets_its_times():
+    x = np.sin(np.arange(300_000) / 3)
+    x[60_000:61_000] = 0.7 * noise(1000)
+    regimes = diagnose(x).regimes
+    assert [regime.label for regime in regimes] == ["periodic", "stochastic", "periodic"]
+    np.testing.assert_allclose([regimes[1].start, regimes[1].stop], [60_000, 61_000], atol=100)
+
+
+def test_bursts_that_grow_and_collapse_are_one_regime_of_chaos():
+    ages = np.concatenate([np.arange(length) for length in (400, 330, 470, 360, 420) * 2])
+    x = (np.exp(ages / 130) * np.sin(ages / 1.3) + 0.05 * noise(len(ages)))[None]
+    chaotic, stochastic = (Verdict(np.eye(5)[k]) for k in (0, 3))
+    assert len(find_regimes(x, stochastic)) > 2
+    assert find_regimes(x, chaotic) == []

@@ -6,7 +6,7 @@ from scipy import signal
 
 from sklchaos.datasets import add_drift, add_noise, colored_noise, garch, quantize, simulate
 from sklchaos.diagnosis import _long_series, _opinion, _verdict
-from sklchaos.diagnosis._model import CLASSES, Model, shipped_model
+from sklchaos.diagnosis._model import CLASSES, Model, Opinion, shipped_model
 from sklchaos.measures import surrogates
 from tests.measures.lyapunov.lookalikes import LOOKALIKES, beats
 from tests.measures.lyapunov.test_floors import ricker
@@ -109,6 +109,35 @@ def test_a_long_cycle_that_changes_between_its_pieces(size, pitch):
     assert judge(x).doubt is _opinion.Doubt.CHANGES
 
 
+def test_a_steady_cycle_does_not_fade_when_samples_are_skipped():
+    assert judge(np.sin(2 * np.pi * np.arange(40_000) / 5.0001 + 1.5)).label == "periodic"
+
+
+def test_an_ideal_cycle_is_periodic_however_far_from_the_training_data():
+    verdict, evidence = _verdict.judge(np.equal(t % 50, 0).astype(float))
+    assert evidence.opinion.novelty > 1
+    assert verdict.label == "periodic"
+
+
+def test_drift_is_taken_from_the_evidence_unless_the_slow_part_is_the_signal():
+    x, decay = run("henon", 1000), np.exp(-t / 1000) + 0.1 * white()
+    for given, signal_ in ((x + t[:1000] / 300, x), (decay, decay)):
+        assert np.corrcoef(_verdict.judge(given)[1].series, signal_)[0, 1] > 0.99
+
+
+def test_rare_switches_of_a_map_are_no_drift():
+    x = [0.3]
+    for _ in range(1500):
+        x.append(2.59812 * x[-1] * (1 - x[-1] ** 2))
+    assert 0 < np.count_nonzero(np.diff(np.sign(x))) < 8
+    assert np.corrcoef(_verdict.judge(np.array(x))[1].series, x)[0, 1] > 0.999
+
+
+def test_an_angle_is_judged_without_its_wraps():
+    angle = (t / 9 + np.sin(t / 9)) % (2 * np.pi)
+    assert np.abs(np.diff(_verdict.judge(angle)[1].series)).max() < 1
+
+
 def test_a_series_far_from_all_training_data_is_inconclusive(monkeypatch):
     arrays = shipped_model().arrays
     moved = Model(arrays | {"prototypes": arrays["prototypes"] + 6})
@@ -164,7 +193,7 @@ def test_chaos_of_many_dimensions_is_not_surely_noise():
 @pytest.mark.parametrize("scatter", [2, 12])
 def test_a_few_uneven_beats_leave_room_for_chaos(count, scatter):
     intervals, rng = 90 + 2 * scatter * simulate("henon", count)[0], np.random.default_rng(0)
-    assert judge(beats(intervals, rng)).probabilities.max() < 0.9
+    assert judge(beats(intervals, rng)).probabilities[1:].max() < 0.9
     assert all(judge(beats(rng.permutation(intervals), rng)).label != "chaotic" for _ in range(3))
 
 
@@ -183,6 +212,30 @@ def test_one_spike_keeps_the_label():
     x[2000] += 50 * x.std()
     verdict, evidence = _verdict.judge(x)
     assert (verdict.label, evidence.n_glitches) == ("chaotic", 1)
+
+
+def test_rare_spikes_that_return_are_no_glitches():
+    x = 0.01 * white(60_000) + (np.arange(60_000) % 1500 == 700)
+    assert _verdict.judge(x)[1].n_glitches == 0
+
+
+def test_a_huge_start_does_not_make_noise_periodic():
+    assert judge(np.r_[1000, white(1000)]).label == "stochastic"
+    assert not judge(np.r_[np.full(30, 500), white(3000)]).label.endswith("periodic")
+
+
+@pytest.mark.parametrize("count", [15, 20])
+def test_a_few_random_beats_are_not_chaotic(count):
+    for rng in map(np.random.default_rng, range(10)):
+        times = np.cumsum(60 + 6 * signal.lfilter([1], [1, -0.5], rng.normal(size=count)))[:, None]
+        x = rng.normal(1, 0.15, count) @ np.exp(-((np.arange(times.max()) - times) ** 2) / 12)
+        assert judge(x + 0.01 * rng.normal(size=len(x))).label != "chaotic"
+
+
+@pytest.mark.parametrize(("strange", "label"), [(0.7, "quasiperiodic"), (0.95, "inconclusive")])
+def test_a_torus_must_be_surely_strange_to_lose_its_label(strange, label):
+    shares = np.array([0, 0, 1 - strange, 0, 0, 0, 0, strange, 0])
+    assert _opinion.to_verdict(Opinion(shares, np.array(0.0), np.array(0.0))).label == label
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,6 @@ class Waves:
     is_pulsed: bool  # the series rests between its peaks
     likeness: float  # the median correlation of a peak's surroundings with the median waveform
     mismatch: float  # their median difference from it, over its standard deviation
-    duty: float  # the width of the median peak at half its height, over the median interval
 
     @property
     def interval(self) -> float:
@@ -151,8 +150,8 @@ def _without_echoes(
     return times[kept], heights[kept], np.minimum.reduceat(depths[: kept[-1]], kept[:-1])
 
 
-def _compare_waveforms(z: Floats, times: Floats) -> tuple[float, float, float]:
-    """The ``likeness``, ``mismatch`` and ``duty`` of ``Waves``."""
+def _compare_waveforms(z: Floats, times: Floats) -> tuple[float, float]:
+    """The ``likeness`` and ``mismatch`` of ``Waves``."""
     intervals, steps = np.diff(times), np.linspace(-1, 1, 49)
     reach = 0.4 * percentiles(intervals, 25).item()  # short of the next peak
     shapes = np.interp(times[:-1, None] + reach * steps, np.arange(len(z)), z)
@@ -160,8 +159,4 @@ def _compare_waveforms(z: Floats, times: Floats) -> tuple[float, float, float]:
     usual = np.median(shapes, axis=0)
     errors = np.sqrt(np.mean((shapes - usual) ** 2, axis=1)) / (usual.std() + 1e-12)
     correlations = standardize_on_grid(shapes) @ standardize_on_grid(usual) / len(steps)
-    top = usual > (usual[len(steps) // 2] + np.median(usual)) / 2
-    # A second wave in the window, such as a T wave, does not widen the first.
-    width = np.count_nonzero(np.cumsum(~top) == np.sum(~top[: len(steps) // 2])) - 1
-    duty = width / len(steps) * 2 * reach / np.median(intervals)
-    return float(np.median(correlations)), float(np.median(errors)), float(duty)
+    return float(np.median(correlations)), float(np.median(errors))
