@@ -83,6 +83,13 @@ def test_a_shift_during_a_late_gap_is_allowed_for():
     assert np.mean((lower <= x[150:]) & (x[150:] <= upper)) > 0.85
 
 
+def test_a_shift_in_the_last_sample_is_allowed_for():
+    for seed in SEEDS:
+        with pytest.warns(UserWarning, match="break with"):
+            lower, upper = ChaosForecaster().fit(np.append(noise(150, seed), 6)).predict_interval(9)
+        assert lower.max() < 0 < 6 < upper.min()
+
+
 def test_hindsight_gives_a_random_walk_no_long_horizon():
     for seed in 9014, 9015:
         assert ChaosForecaster().fit(noise(200, seed).cumsum()).horizon_ < 100

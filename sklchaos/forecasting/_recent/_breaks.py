@@ -65,7 +65,7 @@ def _raw_error(runs: Runs, member: Member) -> float:
 
 
 def _judged(member: Member, before: Runs, past: Runs) -> Surprise | None:
-    """Whether the mean or the size of the shocks after ``before`` is past its limits."""
+    """Whether the mean, the size or the last of the shocks after ``before`` is past its limit."""
     shocks, span = member.shocks_of(past, before), past.length - before.length
     is_known = np.isfinite(shocks)
     old, new = (part[np.isfinite(part)] for part in np.split(shocks, [before.length]))
@@ -83,5 +83,8 @@ def _judged(member: Member, before: Runs, past: Runs) -> Surprise | None:
     swell = new.std() / np.sqrt(stats.f.isf(FALSE_BREAKS, len(new), freedom))
     shift *= abs(new.sum()) > RECORD * np.abs(sums).max()
     swell *= new.var() > RECORD**2 * squares.max() / len(new)
-    evidence = float(np.maximum(shift, swell) / spread)
+    # A jump in the last sample has had no time to add up.
+    jump = abs(new[-1]) / stats.t.isf(FALSE_BREAKS, freedom)
+    jump *= abs(new[-1]) > RECORD * np.abs(old).max()
+    evidence = float(np.max([shift, swell, jump]) / spread)
     return Surprise(evidence, before.length, member, spread) if evidence > 1 else None
