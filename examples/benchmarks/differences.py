@@ -13,7 +13,7 @@ from _harness import report
 from scipy import signal, stats
 
 from sklchaos import find_differences
-from sklchaos._inference import correct, effect_sizes, estimate
+from sklchaos._inference import correct, effect_sizes
 from sklchaos.statistics._study import Study
 
 N_STUDIES, N_COLUMNS, N_PERMUTATIONS = 1000, 20, 999
@@ -29,6 +29,7 @@ class Design:
     noise: str = "normal"
     spread: float = 1.0
     rows: int = 1
+    counts: tuple[int, int] | None = None  # each group's rows a subject, all of one distribution
     confounded: bool = False
     correlation: float = 0.3
     effect: float = 0.0
@@ -42,6 +43,7 @@ class Design:
             y = {"number": rng.normal(size=n), "three": people % 3}.get(self.kind, second)
             age, site = rng.normal(size=n) + 2 * second, rng.binomial(2, 0.35 + 0.3 * second)
             rows = np.repeat(np.arange(n), rng.integers(1, 2 * self.rows, n))
+            rows = np.repeat(np.arange(n), np.take(self.counts, second)) if self.counts else rows
             known = pd.DataFrame({"y": y, "arm": people % 3 == 0, "age": age, "site": site})
             known = known.iloc[rows].reset_index(drop=True)
             factors, covariates = ["y", "arm"][: 1 + (self.kind == "mixed")], ["age", "site"]
@@ -54,7 +56,11 @@ class Design:
                     table = table / 2**0.5 + 3 * rng.normal(size=table.shape)[people]
                 table[:, 0] += self.effect * y
                 table = table[rows] + (self.rows > 1) * rng.normal(size=(len(rows), N_COLUMNS))
-                yield table, y, tests_of(study, study.cell_means(table), rng)
+                if self.counts:
+                    table = self.noise_of(second[rows], rng)
+                    table[:, 0] += self.effect * y[rows]
+                means = study.cell_means(table)
+                yield means if self.counts else table, y, tests_of(study, table, means, rng)
 
     def noise_of(self, second, rng):
         table = self.correlation**0.5 * rng.normal(size=(len(second), 1))
@@ -66,10 +72,10 @@ class Design:
         return table * np.where(second, self.spread, 1)[:, None]
 
 
-def tests_of(study, cells, rng):
+def tests_of(study, table, cells, rng):
     """The numbers of find_differences without its tables and words, which would take longer."""
     contrasts = [comparison.contrast for comparison in study.comparisons]
-    found = [estimate(contrast, cells) for contrast in contrasts]
+    found = [study.test(contrast, table) for contrast in contrasts]
     _, low, high = np.hstack(list(map(effect_sizes, contrasts, found)))
     corrected = correct(contrasts, found, cells, N_PERMUTATIONS, 0.05, rng).p_value.ravel()
     return SimpleNamespace(
@@ -88,9 +94,13 @@ WITHOUT_EFFECT = {
     "30 and 8, log-normal, 4 times the spread": Design((30, 8), noise="skewed", spread=4),
     "15 and 15, log-normal, 4 times the spread": Design(noise="skewed", spread=4),
     "8 and 5, log-normal, 3 times the spread": Design((8, 5), noise="skewed", spread=3),
+    "10 rows a subject against 1, log-normal": Design(noise="skewed", counts=(10, 1)),
+    "The same in 30 and 8": Design((30, 8), noise="skewed", counts=(10, 1)),
+    "The same in 15 pairs": Design(kind="pairs", noise="skewed", counts=(10, 1)),
     "Three groups of 10": Design(kind="three"),
     "15 pairs": Design(kind="pairs"),
     "20 pairs, log-normal changes": Design((20, 20), kind="pairs", noise="skewed", spread=10),
+    "10 pairs, log-normal changes": Design((10, 10), "pairs", "skewed", spread=10, correlation=0),
     "Mixed, 10 and 5 pairs": Design(kind="mixed"),
     "A number, 30 subjects": Design(kind="number"),
 }
@@ -100,6 +110,10 @@ WITH_EFFECT = {
     "15 and 15, heavy tails": Design(effect=1.0, noise="heavy"),
     "15 and 15, log-normal": Design(effect=1.2, noise="skewed"),
     "30 and 8, log-normal, the 8 lower": Design((30, 8), effect=-1.2, noise="skewed"),
+    "10 rows a subject against 1": Design(effect=-0.9, counts=(10, 1)),
+    "The same, log-normal, the single rows lower": Design(
+        effect=-0.9, noise="skewed", counts=(10, 1)
+    ),
     "30 and 10": Design((30, 10), effect=1.2),
     "24 and 4": Design((24, 4), effect=3.0),
     "15 pairs": Design(kind="pairs", effect=1.0),
@@ -125,6 +139,8 @@ def holm_finds_first(p_values):
 def power(name, design):
     counts, truth = np.zeros(4), design.effect
     truth /= np.hypot(1, truth) if design.kind == "number" else 1
+    if design.counts:  # Cohen's d is in standard deviations of the subjects' means
+        truth /= np.average(np.divide(1, design.counts), weights=design.sizes) ** 0.5
     for table, y, tests in design.studies():
         if design.kind == "number":
             p_values = stats.pearsonr(table, y[:, None]).pvalue

@@ -12,6 +12,7 @@ from sklchaos._inference._contrasts import (
     follow_number,
 )
 from sklchaos._inference._correction import Corrected, correct
+from sklchaos._inference._counts import Rows, with_missed_tails
 from sklchaos._inference._effects import detectable_effect, effect_sizes
 from sklchaos._inference._outliers import far_out
 from sklchaos._inference._regression import Estimates, estimate, is_testable

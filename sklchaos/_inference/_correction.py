@@ -45,7 +45,7 @@ def correct(
     random: np.random.Generator,
 ) -> Corrected:
     """Correct the tests that ``estimate`` has ``found`` in ``table``."""
-    names = ("t", "bend", "freedom", "p_value")
+    names = ("cautious_t", "bend", "freedom", "p_value")
     t, bend, freedom, p_value = (np.array([getattr(own, n) for own in found]) for n in names)
     undrawn = np.array([[1 if contrast.is_within else UNDRAWN_BEND] for contrast in contrasts])
     strength = strength_of(straightened(t, undrawn * bend) ** 2, freedom)

@@ -23,7 +23,7 @@ def detectable_effect(contrast: Contrast, found: Estimates, critical_t: Floats) 
     """The effect at which a typical column passes ``critical_t`` four times in five."""
     # The noncentral t distribution is close to normal, with this deviation.
     shift = critical_t + ndtri(POWER) * np.sqrt(1 + critical_t**2 / (2 * found.freedom))
-    needed = shift * found.error / found.spread
+    needed = shift * found.error * np.sqrt(1 + np.abs(found.missed)) / found.spread
     needed = needed[np.isfinite(needed)]
     return float(_as_effect(contrast, np.median(needed))) if len(needed) else np.nan
 

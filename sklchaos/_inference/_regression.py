@@ -55,21 +55,28 @@ class Estimates(NamedTuple):
     spread: Floats  # of the residuals, in units of the coefficient
     spread_error: Floats  # of its logarithm
     bend: Floats  # of the law of t: see _skew
+    missed: Floats  # variance to add above (+) or below (-), in squared errors: see _counts
 
     @property
     def t(self) -> Floats:
         return self.coefficient / self.error
 
     @property
+    def cautious_t(self) -> Floats:
+        """With the error on the side of the coefficient that faces 0."""
+        return self.t / np.sqrt(1 + np.maximum(-np.sign(self.t) * self.missed, 0))
+
+    @property
     def p_value(self) -> Floats:
-        return 2 * stdtr(self.freedom, -straightened(self.t, self.bend))
+        return 2 * stdtr(self.freedom, -straightened(self.cautious_t, self.bend))
 
     @property
     def margins(self) -> Floats:
         """How far the coefficient's 95% interval reaches below it, and above it."""
         quantile = stdtrit(self.freedom, 0.975)
         bends = np.maximum([-self.bend, self.bend], 0)
-        return self.error * quantile * (1 + quantile * bends)
+        errors = self.error * np.sqrt(1 + np.maximum([-self.missed, self.missed], 0))
+        return errors * quantile * (1 + quantile * bends)
 
 
 def estimate(contrast: Contrast, table: Floats, resolutions: Floats | float = 0.0) -> Estimates:
@@ -158,7 +165,7 @@ def _fit(contrast: Contrast, model: Model, scores: Floats) -> tuple[Floats, ...]
     coefficient, error = model.basis[:, -1] @ scores, np.sqrt(variance)
     bend = bend_of(model.basis[:, -1], residuals, model.strata, skew)
     coefficient, error = coefficient / model.x_size, error / model.x_size
-    return coefficient, error, freedom, spread, np.sqrt(log_variance), bend
+    return coefficient, error, freedom, spread, np.sqrt(log_variance), bend, np.zeros_like(bend)
 
 
 def _scatter(squares: Floats, freedom: int, skew: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sklchaos._core.series import Floats, Indices
-from sklchaos._inference import Contrast, effect_sizes, estimate, far_out
+from sklchaos._inference import Contrast, effect_sizes, far_out
 from sklchaos.features import SpectralFeatures
 from sklchaos.measures._signal import orthonormal, unexplained
 from sklchaos.statistics._alterations import with_surrogates, without_outliers
@@ -37,10 +37,10 @@ Row = tuple[Any, ...]
 
 
 class Checker:
-    """Repeats the ``findings``, which give a ``place`` in the table and a comparison's ``row``."""
+    """Repeats the ``findings``, which give a ``place`` in ``values`` and a comparison's ``row``."""
 
-    def __init__(self, study: Study, findings: pd.DataFrame, table: Floats) -> None:
-        self.study, self.findings, self.table = study, findings, table
+    def __init__(self, study: Study, findings: pd.DataFrame, values: Floats) -> None:
+        self.study, self.findings, self.values = study, findings, values
         self.rows: list[Row] = []
         self.notes: list[str] = []
 
@@ -51,8 +51,8 @@ class Checker:
     def without_outlying_subjects(self) -> None:
         subjects = self.study.subjects
         for finding in self.findings.itertuples():
-            values, contrast = self.table[:, finding.place], self._contrast(finding)
-            far = _outlying_subjects(contrast, values)
+            values, contrast = self.values[:, finding.place], self._contrast(finding)
+            far = _outlying_subjects(contrast, self.study.cell_means(values))
             variant = (
                 f"without {listed(subjects[contrast.subjects[far]]) or 'outlying subjects (none)'}"
             )
@@ -121,7 +121,7 @@ class Checker:
     def _pairs(
         self, own: pd.DataFrame, values: Floats, columns: Indices
     ) -> Iterator[tuple[Any, Floats]]:
-        return zip(own.itertuples(), self.study.cell_means(values[:, columns]).T, strict=True)
+        return zip(own.itertuples(), values[:, columns].T, strict=True)
 
     def _contrast(self, finding: Any) -> Contrast:
         return self.study.comparisons[finding.row].contrast
@@ -136,16 +136,16 @@ class Checker:
         least_share: float = 0.0,
     ) -> None:
         contrast = contrast or self._contrast(finding)
-        found = estimate(contrast, values[:, None])
+        found = self.study.test(contrast, values[:, None])
         (effect,), (p_value,) = effect_sizes(contrast, found)[0], found.p_value
         share = found.coefficient[0] / finding.difference
         holds = share > least_share and p_value <= LEVEL
         self.rows.append((finding.Index, check, variant, effect, p_value, share, holds))
 
 
-def _outlying_subjects(contrast: Contrast, values: Floats) -> Any:
+def _outlying_subjects(contrast: Contrast, table: Floats) -> Any:
     """Those far from their group's middle, in the measure, a numeric target or a covariate."""
-    scores = contrast.scores(values[:, None])[:, 0]
+    scores = contrast.scores(table)[:, 0]
     known, far = np.isfinite(scores), np.zeros(len(scores), bool)
     design = np.column_stack([contrast.x, contrast.nuisance])[known]
     residuals = unexplained(scores[known], orthonormal(design.T))

@@ -10,7 +10,7 @@ from sklchaos._core.batch import Batch
 from sklchaos._core.checks import check_integer, select
 from sklchaos._core.lengths import strata_of
 from sklchaos._core.series import Floats, Indices
-from sklchaos._inference import correct, detectable_effect, effect_sizes, estimate
+from sklchaos._inference import correct, detectable_effect, effect_sizes
 from sklchaos.statistics import _notes
 from sklchaos.statistics._branches import Branch, split_into_branches
 from sklchaos.statistics._checks import CHECKS, Checker, verdicts
@@ -106,10 +106,10 @@ def find_differences(
         values, columns = np.hstack([branch.values for branch in branches]), _columns(branches)
         resolutions = np.hstack([branch.resolutions() for branch in branches])
     grids = grids_of(branches, vary)
-    table = study.cell_means(np.where(np.isfinite(values), values, np.nan))
-    tests, detectable = _test(study, table, resolutions, columns, n_permutations, random)
+    values = np.where(np.isfinite(values), values, np.nan)
+    tests, detectable = _test(study, values, resolutions, columns, n_permutations, random)
 
-    checker = Checker(study, tests[tests["p_corrected"] <= LEVEL], table)
+    checker = Checker(study, tests[tests["p_corrected"] <= LEVEL], values)
     if "outliers" in checks:
         checker.without_outlying_subjects()
     first = 0
@@ -123,16 +123,16 @@ def find_differences(
           "subject, pass groups."] * (not source.has_subjects),
         *study.notes,
         *_notes.confounders(study, source.others.iloc[study.rows], branches),
-        *_notes.uneven_counts(study),
         *_notes.notes_on_recordings(study, branches, features is None),
         *_notes.missing_values(study, tests, tests["row"].to_numpy()),
         *checker.notes,
     ]  # fmt: skip
     by_holm = tests.loc[tests["p_value"].notna(), "by_holm"]
+    shown = tests.drop(columns=["row", "place", "is_widened", "by_holm"])
     keys = tests[["column", "comparison"]]
     return Differences(
-        pd.DataFrame(table, study.index, columns["column"].tolist()),
-        tests.drop(columns=["row", "place", "by_holm"]).join(verdicts(repeats, tests.index)),
+        pd.DataFrame(study.cell_means(values), study.index, columns["column"].tolist()),
+        shown.join(verdicts(repeats, tests.index)),
         keys.join(repeats.set_index("test"), how="inner").rename_axis("test"),
         write_methods(study, branches, tests, repeats, n_permutations, by_holm),
         list(dict.fromkeys(notes)),
@@ -169,7 +169,7 @@ def _columns(branches: list[Branch]) -> pd.DataFrame:
 
 def _test(
     study: Study,
-    table: Floats,
+    values: Floats,
     resolutions: Floats,
     columns: pd.DataFrame,
     n_permutations: int,
@@ -177,13 +177,13 @@ def _test(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """A row for each column and comparison, the strongest first, and what each could detect."""
     contrasts = [comparison.contrast for comparison in study.comparisons]
-    found = [estimate(contrast, table, resolutions) for contrast in contrasts]
+    found = [study.test(contrast, values, resolutions) for contrast in contrasts]
     if not np.isfinite([each.error for each in found]).any():
         raise ValueError(
             "No column can be tested: each is undefined for too many subjects, or does not vary "
             "within the groups. Check that the recordings are not flat, too short or copies."
         )
-    corrected = correct(contrasts, found, table, n_permutations, LEVEL, random)
+    corrected = correct(contrasts, found, study.cell_means(values), n_permutations, LEVEL, random)
     parts, detectable = [], {}
     for row, (comparison, own) in enumerate(zip(study.comparisons, found, strict=True)):
         effect, low, high = effect_sizes(comparison.contrast, own)
@@ -204,6 +204,7 @@ def _test(
             "column": columns["column"],
             "row": row,
             "place": columns.index,
+            "is_widened": ~np.isclose(np.nan_to_num(own.missed), 0),
             "by_holm": corrected.by_holm[row] > 0,
         }
         parts.append(columns[["measure", "channel"]].assign(**numbers))

@@ -40,7 +40,7 @@ def write_methods(
     sentences = [
         *_data(study, branches[0].source if branches else None),
         *_measures(branches),
-        *_tests(study),
+        *_tests(study, tests),
         _correction(study, int(tests["p_value"].count()), n_permutations, by_holm),
         *_repeats(checks),
         f"All was computed with sklchaos {__version__}.",
@@ -128,9 +128,14 @@ def _value(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
 
 
-def _tests(study: Study) -> Iterator[str]:
+def _tests(study: Study, tests: pd.DataFrame) -> Iterator[str]:
     if len(study.rows) > len(study.index):
         yield "The recordings of a subject under one condition were averaged."
+    if tests["is_widened"].any():
+        yield (
+            "Where one side of a comparison had fewer recordings a subject, the variance of the "
+            "long tail that it lacked beside the other side's recordings was added to the error."
+        )
     names = listed((comparison.name for comparison in study.comparisons), most=12)
     yield f"The comparisons were {names}, with the subject as the unit."
     if len(study.conditions.columns) > 1:

@@ -55,16 +55,6 @@ def confounders(study: Study, others: pd.DataFrame, branches: list[Branch]) -> I
         )
 
 
-def uneven_counts(study: Study) -> Iterator[str]:
-    counts = np.bincount(study.cell_of_row)[study.cell_of_row]
-    for words in study.imbalances(pd.DataFrame({"count": np.log(counts)})).values():
-        yield (
-            f"The number of recordings that are averaged {words}. A mean of few usually misses a "
-            "long tail, so a skewed measure can seem to differ. Test its logarithm, or equally "
-            "many recordings of each."
-        )
-
-
 def _resolution(study: Study, series: Batch) -> Iterator[str]:
     """Dither keeps a coarse clock from making an entropy jump, but cannot undo the rounding."""
     ties, steps = np.zeros((2, len(series)))

@@ -1,14 +1,23 @@
 """A study's design: which recordings make a cell, and which comparisons the cells allow."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sklchaos._core.series import Floats, Indices
-from sklchaos._inference import FEWEST_SUBJECTS, Cells, Contrast, estimate, is_testable
+from sklchaos._core.series import Floats, Indices, standardize
+from sklchaos._inference import (
+    FEWEST_SUBJECTS,
+    Cells,
+    Contrast,
+    Estimates,
+    Rows,
+    estimate,
+    is_testable,
+    with_missed_tails,
+)
 from sklchaos.statistics._comparisons import Comparison, comparisons_of
 from sklchaos.statistics._variables import as_covariate, as_target, doubts, is_number
 from sklchaos.statistics._wording import listed, p_text
@@ -79,6 +88,19 @@ class Study:
             moved = _cell_means(gaps[:, some] * change[:, None], self.cell_of_row)
             means[:, some] = np.where(abs(moved) > 1e-9 * np.ptp(number), np.nan, means[:, some])
         return means
+
+    def test(
+        self, contrast: Contrast, of_rows: Floats, resolutions: Floats | float = 0.0
+    ) -> Estimates:
+        """Test the cell means of each column, allowing for how many recordings they hold."""
+        table = self.cell_means(of_rows)
+        found = estimate(contrast, table, resolutions)
+        rows = Rows(of_rows, self.cell_of_row, self._variables)
+        return with_missed_tails(contrast, found, table, rows)
+
+    @cached_property
+    def _variables(self) -> Floats:
+        return standardize(_as_numbers(self.conditions.join(self.covariates)).T).T
 
     def imbalances(self, variables: pd.DataFrame) -> dict[str, str]:
         """The words for each variable of the used recordings that goes with a comparison."""

@@ -278,11 +278,63 @@ def test_a_word_among_numbers_does_not_hide_a_measure():
     assert len(of_table(table.astype({"a": "category"})).tests) == 1
 
 
-def test_unequal_numbers_of_recordings_are_noted():
-    for counts, is_noted in ([4, 1] * 12, True), ([4, 4, 1, 1] * 6, False):
-        subjects = np.repeat(np.arange(24), counts)
-        notes = of_table(noise(60, 2), Y[subjects], groups=subjects).notes
-        assert any("that are averaged" in note for note in notes) == is_noted
+def ten_against_one(n_columns):
+    """Every row has the same log-normal law. The first 15 subjects have ten, and the others one."""
+    subjects = np.repeat(np.arange(30), [10] * 15 + [1] * 15)
+    return np.exp(noise(len(subjects), n_columns)), subjects >= 15, subjects
+
+
+@pytest.mark.parametrize("design", ["groups", "pairs", "number", "visits", "gaps"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_fewer_rows_of_a_skewed_measure_are_no_difference(design, sign):
+    table, y, subjects = ten_against_one(2000)
+    if design == "pairs":
+        subjects %= 15
+        table += 5 * noise(15, 2000, seed=1)[subjects]
+    elif design in ("number", "visits"):
+        y = y + 0.1 * noise(len(y), seed=1)[subjects if design == "number" else slice(None)]
+    elif design == "gaps":
+        table = np.vstack([table, np.full((135, 2000), np.nan)])
+        subjects = np.r_[subjects, np.repeat(np.arange(15, 30), 9)]
+        y = subjects >= 15
+    result = of_table(sign * table, y, groups=subjects, checks=None)
+    tests = result.tests[~result.tests["comparison"].str.contains("within")]
+    # The far tail decides the findings. The means alone have over 2% of their tests there.
+    assert np.mean(tests["p_value"] < 0.005) < 0.005 and result.findings.empty
+    assert 0.005 < np.mean(tests["p_value"] < 0.05) < 0.05
+    np.testing.assert_array_equal(tests["low"] * tests["high"] > 0, tests["p_value"] < 0.05)
+    assert "fewer recordings a subject" in result.methods
+
+
+def test_fewer_rows_seldom_give_a_corrected_finding():
+    table, y, subjects = ten_against_one(600)
+    studies = [of_table(part, y, groups=subjects, checks=None) for part in np.hsplit(table, 40)]
+    assert sum(len(study.findings) > 0 for study in studies) <= 2
+
+
+def test_fewer_rows_cost_little_power_without_skew_whatever_a_covariate_adds():
+    table, y, subjects = ten_against_one(1000)
+    table, speed = np.log(table) - 0.8 * y[:, None], np.exp(noise(len(y), seed=1) / 2)
+    options = {"groups": subjects, "adjust_for": {"speed": speed}, "checks": None}
+    for slope in (0, 30):
+        tests = of_table(table + slope * speed[:, None], y, **options).tests
+        plain = 2 * stats.t.sf(tests["t"].abs(), tests["df"])
+        assert np.mean(tests["p_value"] < 0.05) > np.mean(plain < 0.05) - 0.05
+
+
+def test_single_rows_that_show_their_tail_are_not_charged_for_it():
+    table, y, subjects = ten_against_one(500)
+    table[y] = stats.lognorm(1.2).ppf((np.arange(15) + 0.5) / 15)[:, None] - 2
+    tests = of_table(table, y, groups=subjects, checks=None).tests
+    assert np.median(tests["p_value"]) < 0.025
+
+
+def test_equal_numbers_of_rows_are_tested_as_their_means_are():
+    subjects = np.arange(120) // 5
+    result = of_table(np.exp(noise(120, 20)), Y[subjects], groups=subjects)
+    again = find_differences(result.table, "condition", n_permutations=199)
+    np.testing.assert_allclose(*(np.sort(each.tests["p_value"]) for each in (result, again)))
+    assert "fewer recordings" not in result.methods
 
 
 def test_a_step_before_the_measure_can_be_varied():
