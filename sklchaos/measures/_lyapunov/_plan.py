@@ -74,7 +74,15 @@ def prepare_series(
         values = np.where(np.sum(standardize(values) ** 3, axis=1)[:, None] < 0, -values, values)
         channels = (bridge(each, find_glitches(each)) for each in values)
         values = np.vstack([on_a_circle(each, angle_channels(each)) for each in channels])
-    return standardize_on_grid(values)
+    z = standardize_on_grid(values)
+    return _distinct(z) if bridged and len(z) > 1 else z
+
+
+def _distinct(z: Floats) -> Floats:
+    """Without dead channels and copies, along which a model would find spurious exponents."""
+    likeness = np.abs(z @ z.T) / z.shape[1]
+    is_new = z.any(axis=1) & ~np.isclose(np.tril(likeness, -1), 1, rtol=0).any(axis=1)
+    return z[is_new] if is_new.any() else z[:1]
 
 
 def make_plan(z: Floats, dimension: int | None, delay: int | None, transverse: bool) -> Plan:

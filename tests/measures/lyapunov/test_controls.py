@@ -192,6 +192,25 @@ def test_a_bursting_neuron_is_right_or_refused():
         assert result.reason or result.interval[0] < 0.0126 < result.interval[1] < 0.05
 
 
+def test_the_spikes_of_coupled_bursters_do_not_inflate_the_exponent():
+    def neuron(x, y, z, other):
+        current = 3.25 + 0.05 * (other - x)
+        return y - x**3 + 3 * x**2 - z + current, 1 - 5 * x**2 - y, 0.006 * (4 * (x + 1.6) - z)
+
+    def pair(x, y, z, u, v, w):
+        return *neuron(x, y, z, u), *neuron(u, v, w, x)
+
+    states = simulate(pair, 6000, start=(0.3, 0, 3, -1, -5, 3.2), dt=1.0, transient=3000)
+    result = largest_lyapunov(states)
+    assert result.reason or result.interval[0] < 0.012  # the exponent of the equations
+
+
+def test_dead_and_copied_channels_change_nothing():
+    x, y = simulate("henon", 1000)
+    expected = lyapunov_spectrum([x, y]).exponents
+    assert_allclose(lyapunov_spectrum([0 * x, x, 1 - 2 * x, y]).exponents, expected)
+
+
 @pytest.mark.parametrize(("size", "width"), [(8, 1), (-50, 1), (1e6, 1), (30, 10)])
 def test_a_glitch_hardly_changes_the_exponent(size, width):
     x = lorenz()[::15].copy()
