@@ -30,7 +30,7 @@ from examples.training.corpus.seasons import HELD_OUT_SEASONS, SEASONS
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN
 from sklchaos._core.parallel import parallel_map
 from sklchaos._core.series import Floats, is_flat, standardize
-from sklchaos.datasets import add_noise, catalogue, simulate
+from sklchaos.datasets import add_noise
 from sklchaos.datasets._simulation import log_uniform, varied
 from sklchaos.diagnosis._evidence import gather, verdict_terms
 from sklchaos.diagnosis._model import CLASSES, PATH
@@ -47,14 +47,16 @@ SOURCES = [
     *(("driven", name) for name in DRIVEN if name not in HELD_OUT_SHAKEN + HELD_OUT_SEASONS),
     *(("published", name) for name in PUBLISHED),
     *product(("timed", "shuffled"), ("henon", "logistic", "cusp", "holmes_cubic")),
-    *(("summed", name) for name in ("rossler", "chen", "halvorsen", "rucklidge", "sprott_b")),
     *(("jolted", name) for name in ("independent", "resonant", "waveform", "henon")),
+    *(("spliced", name) for name in ("tones", "torus", "waveform", "modulated_waveform")),
 ]
 N_MEMBERS, HIDDEN, STEPS = 5, 32, 400
 # The penalty on the weights, which keeps the verdict near the model's opinion.
 PENALTY = 4e-3
-# These kinds count several times: they stand for all that a short or smooth series may hide.
-WEIGHTS = {"timed": 2, "shuffled": 4, "summed": 2}
+# These small kinds count several times. Pulses more often lack a rule than have one.
+WEIGHTS = {"timed": 2, "shuffled": 4, "spliced": 2}
+# One in this many smooth noises stands for a large chaotic system.
+HIDDEN_CHAOS = 3
 TEST_LENGTH = 700
 
 
@@ -86,17 +88,16 @@ def draw(kind: str, name: str) -> Iterator[tuple[Floats, str]]:
         for x, label, exponent in runs:
             if label != "chaotic" or exponent * len(x) > VISIBLE_GROWTH:
                 yield _observed(rng, x, label, 0.5), label
-    elif kind == "summed":  # Many small systems make a large one, which may look like any noise.
-        for length in log_uniform(rng, 200, 5000, 48).astype(int):
-            paces = log_uniform(rng, 0.4, 3) * log_uniform(rng, 0.3, 1, rng.integers(6, 20))
-            steps = catalogue()[name].dt * paces
-            parts = [rng.choice(simulate(name, length, dt=dt, random_state=rng)) for dt in steps]
-            x = rng.normal(size=len(parts)) @ standardize(np.array(parts))
-            yield _observed(rng, x, "high-dimensional", 0.3), "high-dimensional"
     elif kind == "jolted":  # A huge artefact at an end leaves the model little else to see.
         for x, *_ in training_series(name, 36, rng):
             jolt = log_uniform(rng, 20, 5000) * (np.arange(len(x)) < log_uniform(rng, 21, 60))
             yield (x + jolt)[:: rng.choice([1, -1])], "transient"
+    elif kind == "spliced":  # Each lost block of samples parts the neighbours of a regular signal.
+        lengths = log_uniform(rng, 600, 4000, 54).astype(int)
+        for x, label in clean_series(name, rng, lengths, log_uniform(rng, 10, 60, len(lengths))):
+            starts = rng.integers(len(x), size=(int(log_uniform(rng, 2, 25)), 1))
+            lost = (starts + np.arange(rng.integers(5, 25))) % len(x)
+            yield _noisy(rng, np.delete(x, lost.ravel())), label
     else:  # Beside their shuffled twins, such pulses teach that only their order counts.
         label = "stochastic" if kind == "shuffled" else "chaotic"
         for k, (x, _) in enumerate(chaotically_timed(name, rng, 120, shuffled=kind == "shuffled")):
@@ -140,6 +141,9 @@ def fit(table: pd.DataFrame) -> tuple[dict[str, Any], Floats]:
     is_regular = np.char.endswith(np.array(CLASSES)[said], "periodic")
     is_either = table.kind.isin(["driven", "shuffled"]) & (table.label == "stochastic")
     y = np.where(is_regular & is_either, said, y)
+    # A large system can put out any smooth Gaussian noise, so some of that must count as one.
+    is_smooth = (table.label == "stochastic") & (table.smoothness > 1) & (table.skewness < 0.5)
+    y[np.flatnonzero(is_smooth & ~is_either)[::HIDDEN_CHAOS]] = CLASSES.index("high-dimensional")
     folds = pd.factorize(table.family)[0] % N_MEMBERS
     weights = np.array([WEIGHTS.get(kind, 1) for kind in table.kind])
 

@@ -14,6 +14,7 @@ from sklchaos.diagnosis._features import PIECE_LENGTH
 from sklchaos.diagnosis._model import LABELS
 from sklchaos.diagnosis._regimes import find_regimes, weigh_regimes
 from sklchaos.diagnosis._report import NULLS, Diagnosis
+from sklchaos.diagnosis._verdict import judge
 from sklchaos.measures import surrogate_test, zero_one_test
 from sklchaos.measures._lyapunov import to_result
 from sklchaos.measures._signal import excerpt
@@ -25,9 +26,9 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
     """Say whether a signal is chaotic, regular, stochastic or transient, and show the evidence.
 
     A model trained on simulated systems of known character proposes the label. The Lyapunov
-    exponent can overrule it. Beats, steps and spikes are judged by their
-    timing and size. Offset, scale and sign do not matter. See :doc:`/guide/diagnose` for the error
-    rates, and for what a verdict cannot mean.
+    exponent can overrule it. Beats, steps and spikes are judged by their timing and size. Offset,
+    scale and sign do not matter. :doc:`/guide/diagnose` says what a verdict cannot mean, and
+    :doc:`/benchmarks/diagnose` has the error rates.
 
     Parameters
     ----------
@@ -96,6 +97,11 @@ def diagnose(x: Any, dt: float | None = None) -> Diagnosis:
 def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float, start: int) -> Diagnosis:
     z: Floats = excerpt(evidence.series, EVIDENCE_LENGTH)
     short, events = excerpt(z, PIECE_LENGTH), evidence.events
+    if events and evidence.train:
+        labels = {
+            name: judge(evidence.train.sequences[name])[0].label for name in evidence.sequences
+        }
+        events = replace(events, times=(start + events.times) * dt, labels=labels)
     return replace(
         report,
         series=z,
@@ -106,6 +112,6 @@ def _with_evidence(report: Diagnosis, evidence: Evidence, dt: float, start: int)
             null: surrogate_test(short, method=null, n_surrogates=N_SURROGATES).pvalue
             for null in NULLS
         },
-        events=events and replace(events, times=(start + events.times) * dt),
+        events=events,
         n_glitches=evidence.n_glitches,
     )

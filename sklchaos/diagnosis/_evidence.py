@@ -47,7 +47,7 @@ class Evidence:
     opinion: Opinion
     circle: Floats | None  # the cosine and the sine of an angle that takes large steps
     train: Waves | None
-    events: Events | None
+    events: Events | None  # without their labels, which only a report needs
     sequences: dict[str, Opinion]  # on those of the events
 
     @cached_property
@@ -81,8 +81,9 @@ def gather(x: Floats) -> Evidence:
         if len(train.times) >= Events.needed:
             sequences = {name: ask_model(values) for name, values in train.sequences.items()}
         times = (train.times + (len(x) - len(z)) // 2) * step + (step - 1) / 2
-        labels = {name: to_verdict(each).label for name, each in sequences.items()}
-        events = Events(times, labels, train.is_ordered)
+        # The peaks of skewed noise are alike too, but so narrow that they have no waveform.
+        if train.is_ordered or np.diff(z).std() < z.std():
+            events = Events(times, {}, train.is_ordered)
     else:
         z = standardize(excerpt(z, EVIDENCE_LENGTH))
     # In noise and in a transient, the slow part is the signal.
@@ -139,7 +140,8 @@ def _exponent_terms(estimate: Estimate) -> dict[str, float]:
     }
     if (growth := estimate.growth) and estimate.signs:
         terms |= {"gain": np.tanh(growth.gain), "growth": np.tanh(5 * growth.along_series)}
-        terms["ring"] = estimate.signs["ring"]
+        # A rotation fools the fitted model, and so do the rare jumps of a record with lost samples.
+        terms |= {"ring": estimate.signs["ring"], "tails": np.tanh(np.nan_to_num(growth.tails) / 2)}
     return terms
 
 

@@ -52,18 +52,19 @@ def ask_model(x: Floats) -> Opinion:
 
 def _combine(probabilities: Floats, pieces: Floats, x: Floats) -> Floats:
     """Average the pieces' probabilities, unless they differ or miss a stretch that does."""
+    changed = np.equal(CLASSES, "changing").astype(float)
     ranges = np.ptp(np.percentile(pieces, [1, 99], axis=1), axis=0)
     pitches = np.diff(standardize(pieces)).std(axis=1)
     if any(each.max() > UNEQUAL * each.min() for each in (ranges, pitches)):
         # Skipping samples scrambles the motion, but keeps its envelope and its changes.
         whole = _probabilities(x[:: math.ceil(len(x) / PIECE_LENGTH) | 1])
-        if CLASSES[whole.argmax()] in ("transient", "changing"):
-            return whole
+        if (likeliest := CLASSES[whole.argmax()]) in ("transient", "changing"):
+            return whole if likeliest == "transient" else changed
     seen = np.vstack([probabilities, _probabilities(_strangest(x))])
     chaotic, periodic, quasiperiodic, stochastic, _, changing = seen.T[: CLASSES.index("brief")]
     kinds = sum(kind.max() > SURE for kind in (chaotic, periodic + quasiperiodic, stochastic))
     if kinds > 1 or changing.max() > SURE:
-        return np.equal(CLASSES, "changing").astype(float)
+        return changed
     return probabilities.mean(axis=0)
 
 

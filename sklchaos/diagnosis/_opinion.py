@@ -31,7 +31,7 @@ class Doubt(StrEnum):
     SPLIT = "The evidence is split between {} and {}. A longer or cleaner record may decide."
     NO_GROWTH = "The series looks chaotic, but its errors do not grow."
     GROWTH = "The series looks {}, but has a positive exponent."
-    NO_RULE = "The waveform repeats, and its timing and size show no rule. More events may."
+    NO_RULE = "The waveform repeats, and its timing and size do not show chaos. More events may."
     CHANNELS = "The channels disagree: {}."
 
 

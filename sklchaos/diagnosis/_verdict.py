@@ -27,16 +27,24 @@ def judge(x: Floats) -> tuple[Verdict, Evidence | None]:
 
 def conclude(evidence: Evidence) -> Verdict:
     """Weigh the evidence, and withhold a label that the exponent in the report contradicts."""
-    verdict = to_verdict(evidence.opinion._replace(probabilities=weigh(verdict_terms(evidence))))
-    if verdict.doubt or not evidence.is_open:
+    opinion = evidence.opinion
+    verdict = to_verdict(opinion._replace(probabilities=weigh(verdict_terms(evidence))))
+    if not evidence.is_open:
+        # With no exponent and no order to go by, chaos cannot be claimed, nor a change denied.
+        proposed = to_verdict(opinion)
+        return (
+            proposed if verdict.label == "chaotic" or proposed.doubt is Doubt.CHANGES else verdict
+        )
+    if verdict.doubt:
         return verdict
     estimate = evidence.estimate
     if verdict.label == "chaotic":
         if estimate.exponent < 0 or estimate.reason is Reason.NO_GROWTH:
             return verdict.withheld(Doubt.NO_GROWTH)
         # Within each event, random beats are as predictable as chaos.
-        is_unordered = evidence.train and not evidence.train.is_ordered
-        if is_unordered and estimate.reason and to_verdict(evidence.opinion).label != "chaotic":
+        opinions = opinion, *evidence.sequences.values()
+        is_shown = any(to_verdict(each).label == "chaotic" for each in opinions)
+        if evidence.train and estimate.reason and not is_shown:
             return verdict.withheld(Doubt.NO_RULE)
     elif estimate.exponent > 0:
         return verdict.withheld(Doubt.GROWTH, verdict.label)

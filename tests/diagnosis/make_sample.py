@@ -16,9 +16,7 @@ PATH = Path(__file__).with_name("sample.npz")
 
 def main():
     sources = [("recorded", name) for name in FAMILIES] + [("driven", name) for name in DRIVEN]
-    sources += [
-        source for source in SOURCES if source[0] in ("timed", "shuffled", "summed", "jolted")
-    ]
+    sources += [source for source in SOURCES if source[0] not in ("recorded", "clean", "driven")]
     rows = [(*source, label, x) for source in sources for x, label in split(source)[1]]
     kinds, families, labels, series = zip(*rows, strict=True)
     np.savez_compressed(

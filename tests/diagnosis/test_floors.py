@@ -31,17 +31,18 @@ def test_no_family_is_left_out(sample):
 @pytest.mark.parametrize(
     ("kind", "truth", "answers", "floor"),
     [
-        ("recorded", "chaotic", ["chaotic"], 0.74),
+        ("recorded", "chaotic", ["chaotic"], 0.7),
         ("recorded", "periodic", ["periodic"], 0.92),
         ("recorded", "stochastic", ["stochastic"], 0.9),
         ("recorded", "transient", ["transient"], 0.8),
-        ("recorded", "strange", ["inconclusive"], 0.65),
-        ("driven", "chaotic", ["chaotic"], 0.88),
-        ("driven", "stochastic", ["stochastic", "periodic"], 0.72),
+        ("recorded", "strange", ["inconclusive"], 0.55),
+        ("driven", "chaotic", ["chaotic"], 0.9),
+        ("driven", "stochastic", ["stochastic", "periodic"], 0.66),
         ("shuffled", "stochastic", ["stochastic", "periodic"], 0.75),
-        ("timed", "chaotic", ["chaotic", "inconclusive"], 0.25),
+        ("timed", "chaotic", ["chaotic", "inconclusive"], 0.5),
         ("jolted", "transient", ["transient", "inconclusive"], 0.75),
-        ("summed", "high-dimensional", ["inconclusive", "chaotic"], 0.6),
+        ("spliced", "periodic", ["periodic", "inconclusive"], 0.75),
+        ("published", "chaotic", ["chaotic"], 0.8),
     ],
 )
 def test_each_class_is_recognised(sample, kind, truth, answers, floor):

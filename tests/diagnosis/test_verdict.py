@@ -193,8 +193,9 @@ def test_chaos_of_many_dimensions_is_not_surely_noise():
 @pytest.mark.parametrize("scatter", [2, 12])
 def test_a_few_uneven_beats_leave_room_for_chaos(count, scatter):
     intervals, rng = 90 + 2 * scatter * simulate("henon", count)[0], np.random.default_rng(0)
-    assert judge(beats(intervals, rng)).probabilities[1:].max() < 0.9
-    assert all(judge(beats(rng.permutation(intervals), rng)).label != "chaotic" for _ in range(3))
+    verdict = judge(beats(intervals, rng))
+    assert verdict.label != "chaotic"
+    assert verdict.probabilities.max() < 0.9
 
 
 def test_only_rough_noise_is_surely_noise():
@@ -205,6 +206,10 @@ def test_only_rough_noise_is_surely_noise():
 def test_skewed_noise_that_looks_like_pulses_is_stochastic():
     x = signal.lfilter([1], [1, -1.5, 0.85], white())
     assert judge(np.exp(0.5 * x / x.std())).label == "stochastic"
+
+
+def test_the_peaks_of_skewed_white_noise_are_no_events():
+    assert _verdict.judge(np.exp(0.6 * white()))[1].events is None
 
 
 def test_one_spike_keeps_the_label():
@@ -238,6 +243,11 @@ def test_a_torus_must_be_surely_strange_to_lose_its_label(strange, label):
     assert _opinion.to_verdict(Opinion(shares, np.array(0.0), np.array(0.0))).label == label
 
 
+def test_the_second_stage_cannot_claim_chaos_that_nothing_hints_at(monkeypatch):
+    monkeypatch.setattr(_verdict, "weigh", lambda terms: np.equal(CLASSES, "chaotic").astype(float))
+    assert judge(white()).label == "stochastic"
+
+
 @pytest.mark.parametrize(
     ("said", "make", "doubt"),
     [
@@ -267,3 +277,10 @@ def test_an_event_between_the_pieces_is_seen(background, event):
     x, stretch = background(300_000), event()
     x[60_000 : 60_000 + len(stretch)] = stretch
     assert judge(x).doubt is _opinion.Doubt.CHANGES
+
+
+@pytest.mark.parametrize("share", [0.02, 0.05])
+def test_two_tones_with_lost_blocks_of_samples_are_not_chaotic(share):
+    x = np.sin(t / 5.3) + np.sin(t / 5.3 * 0.618034) + 0.02 * white()
+    for rng in map(np.random.default_rng, range(2)):
+        assert judge(x[np.repeat(rng.random(200) > share, 20)]).label != "chaotic"
