@@ -17,7 +17,7 @@ from sklchaos.measures import surrogates
 from sklchaos.measures._lyapunov import find_waves
 
 # The recordings that were looked at during design.
-SEEN = ("Santa Fe", "The laser", "Shuffled", "IAAFT", "Chua", "ECG", "PPG", "EEG during")
+SEEN = ("Santa Fe", "The laser", "Shuffled", "IAAFT", "Chua", "Tide", "ECG", "PPG", "EEG during")
 data = Path(sys.argv[1]).resolve()
 
 

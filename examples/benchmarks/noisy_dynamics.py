@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from _harness import report
 
+from examples.training.corpus.seasons import HELD_OUT_SEASONS, SEASONS
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN, wrapped_angle
 from sklchaos.datasets import add_noise
 from sklchaos.datasets._simulation import log_uniform
@@ -20,12 +21,14 @@ SEED, NOISE = 3, (0, 0, 0.02, 0.05)
 
 def series():
     """Yield the kind, the series and its exact exponent."""
-    for name in HELD_OUT_SHAKEN:
-        family, rng = SHAKEN[name], np.random.default_rng([SEED, zlib.crc32(name.encode())])
+    for name in HELD_OUT_SHAKEN + HELD_OUT_SEASONS:
+        family = (SHAKEN | SEASONS)[name]
+        rng = np.random.default_rng([SEED, zlib.crc32(name.encode())])
         lengths = [4000] * 24 if family.cycle else [150, 400, 1000] * 20
         for x, label, exponent in family(rng, lengths):
             kind = "Chaotic" if label == "chaotic" else "Stable"
             kind += " flows" if family.cycle else " seasonal maps" if family.clocks else " maps"
+            kind += ", uneven season" if name in SEASONS else ""
             yield kind, add_noise(x, rng.choice(NOISE), random_state=rng), exponent
     rng = np.random.default_rng(SEED)
     for _ in range(40):

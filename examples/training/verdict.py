@@ -55,6 +55,8 @@ N_MEMBERS, HIDDEN, STEPS = 5, 32, 400
 PENALTY = 4e-3
 # These small kinds count several times. Pulses more often lack a rule than have one.
 WEIGHTS = {"timed": 2, "shuffled": 4, "spliced": 2}
+# To call a stable system chaotic is this many times worse than the reverse.
+STABLE_WEIGHT = 3
 # One in this many smooth noises stands for a large chaotic system.
 HIDDEN_CHAOS = 3
 TEST_LENGTH = 700
@@ -146,6 +148,7 @@ def fit(table: pd.DataFrame) -> tuple[dict[str, Any], Floats]:
     y[np.flatnonzero(is_smooth & ~is_either)[::HIDDEN_CHAOS]] = CLASSES.index("high-dimensional")
     folds = pd.factorize(table.family)[0] % N_MEMBERS
     weights = np.array([WEIGHTS.get(kind, 1) for kind in table.kind])
+    weights[is_either & (table.kind == "driven")] = STABLE_WEIGHT
 
     mean, spread = values.mean(axis=0), values.std(axis=0) + 0.1
     scaled, prior = torch.tensor((values - mean) / spread), torch.tensor(values[:, : len(CLASSES)])

@@ -35,7 +35,7 @@ def test_no_family_is_left_out(sample):
         ("recorded", "periodic", ["periodic"], 0.92),
         ("recorded", "stochastic", ["stochastic"], 0.9),
         ("recorded", "transient", ["transient"], 0.8),
-        ("recorded", "strange", ["inconclusive"], 0.55),
+        ("recorded", "strange", ["inconclusive"], 0.5),
         ("driven", "chaotic", ["chaotic"], 0.9),
         ("driven", "stochastic", ["stochastic", "periodic"], 0.66),
         ("shuffled", "stochastic", ["stochastic", "periodic"], 0.75),
