@@ -73,7 +73,7 @@ oddness = np.linalg.norm(beats - np.median(beats, axis=0), axis=(1, 2))
 common, odd = beats[np.argsort(oddness)[[0, int(0.9 * len(beats))]], 0]
 settings = {"dimension": 3, "delay": 2, "radius": 0.3}
 
-time = np.arange(len(common)) * dt - segmenter.before
+time = np.arange(len(common)) * dt - segmenter.before_
 figure, axes = plt.subplots(2, 2, sharex=True, sharey="row", figsize=(7, 6), layout="constrained")
 for (shape, plot), beat, name in zip(axes.T, (common, odd), ("Common", "Odd"), strict=True):
     shape.plot(time, beat, color="#0072B2")
