@@ -11,7 +11,7 @@ from sklchaos.measures import recurrence_matrix
 known = ["act", "burke_shaw", "chen", "chua", "hadley", "henon", "rigid_body", "thomas"]
 known += [f"sprott_{letter}" for letter in "cdfghknps"]
 others = [name for name in catalogue() if name not in known]
-train = ChaosDatasetLoader("regimes", length=200, n_runs=80, exclude=others, random_state=0).load()
+train = ChaosDatasetLoader("regimes", length=200, n_runs=240, exclude=others, random_state=0).load()
 
 # What the test holds out decides what the score means. New runs of a known system would be easy.
 test = ChaosDatasetLoader("chaos15", n_runs=4, random_state=0).load()
