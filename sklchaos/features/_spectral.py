@@ -149,8 +149,9 @@ class SpectralFeatures(WindowFeatures):
         for row in spread_indices(len(recordings), RECORDINGS_LOOKED_AT):
             part = np.asarray(excerpt(window_of(recordings[row]), 2**14), np.float64)
             power = periodogram(standardize(part), np.hanning(part.shape[1]))
+            frequencies = np.fft.rfftfreq(part.shape[1], self.dt_).astype(np.float64)
             # The taper spreads the mean over the first two bins.
-            yield np.fft.rfftfreq(part.shape[1], self.dt_)[2:], np.nansum(power, axis=0)[2:]
+            yield frequencies[2:], np.nansum(power, axis=0)[2:]
 
     def _length_needed(self) -> tuple[int, str]:
         return self.segment_, f"these bands at a resolution of {self.resolution_:.3g}"
