@@ -22,6 +22,7 @@ from sklchaos.forecasting._gaps._seasons import ALWAYS_FILLED, recurrence_of_gap
 from sklchaos.forecasting._gaps._trials import plan_for, unusual_gaps
 from sklchaos.forecasting._linear import MIN_LENGTH
 from sklchaos.forecasting._scale import check_bounds, scale_of
+from sklchaos.measures._signal import excerpt
 
 MaxGap = int | Literal["auto"]
 
@@ -145,8 +146,9 @@ def _gaps_in(missing: NDArray[np.bool_]) -> Iterator[Gap]:
 
 def _warn_of_range(channel: int, x: Floats) -> None:
     """Samples beyond a sensor's range leave gaps between the most extreme of the others."""
+    x = excerpt(x)  # All of a day's samples would take several copies of it.
     missing = np.isnan(x)
-    if not (count := len(runs_of(missing))):
+    if not (count := len(runs_of(missing))) or missing.all():
         return
     borders, known = ndimage.binary_dilation(missing)[~missing], x[~missing]
     # Gaps may also be dense in a time whose level happens to be extreme.
