@@ -4,21 +4,17 @@ Each series gives its evidence once. The fits on that table take seconds, and th
 figures come from fits that left the series' family out.
 """
 
-import argparse
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Memory
 from numpy.random import Generator
 from scipy import signal
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
 from examples.training.corpus.dynamics import LATENT
 from examples.training.corpus.families import EQUATIONS, RANDOM_EQUATIONS, TRAINING
@@ -30,7 +26,7 @@ from examples.training.corpus.pulse_trains import chaotically_timed
 from examples.training.corpus.seasons import DRIFTS, HELD_OUT_SEASONS, SEASONS
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN
 from examples.training.exponent_network import train
-from sklchaos._core.parallel import parallel_map
+from examples.training.gathering import LOOKALIKES, gather_all
 from sklchaos._core.series import Floats, standardize
 from sklchaos.datasets import add_noise, catalogue, simulate
 from sklchaos.datasets._simulation import log_uniform
@@ -52,9 +48,6 @@ DRAWN = (
     "forced_plane_map", "blowflies", "lorenz96+5", "food_chain", "rikitake", "torus_breakdown",
     "circle_map", "intermittent_map", "chialvo_map", "coupled_logistic+2", "logistic_cascade",
     "rossler_cascade", "chirikov", "hindmarsh_rose",
-)
-LOOKALIKES = (
-    "late_pulses", "knocks", "wandering_chord", "morris_lecar", "forced_ricker", "forced_henon",
 )
 # Noise drives these maps, so they may be stable ones whose exponents are not known.
 UNMEASURED = (
@@ -211,13 +204,7 @@ def gather(source: tuple[str, str]) -> list[dict[str, Any]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--n-jobs", type=int, default=2)
-    parser.add_argument("--cache", type=Path, help="keep the evidence here; delete it on a change")
-    options = parser.parse_args()
-    cached = Memory(options.cache, verbose=0).cache(gather)
-    done = parallel_map(cached, SOURCES, options.n_jobs, prefer="processes")
-    train(pd.DataFrame([row for rows in tqdm(done, total=len(SOURCES)) for row in rows]))
+    train(pd.DataFrame(list(chain(*gather_all(gather, SOURCES, __doc__)))))
 
 
 if __name__ == "__main__":

@@ -4,20 +4,16 @@ Run it after the model or the exponent has changed. Each member of the ensemble 
 families, and its answers on those are the validation figures.
 """
 
-import argparse
 import zlib
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from joblib import Memory
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
 from examples.training.corpus.dynamics import LATENT, VISIBLE_GROWTH
 from examples.training.corpus.families import EQUATIONS, RANDOM_EQUATIONS, TRAINING
@@ -28,7 +24,7 @@ from examples.training.corpus.published import ORBIT_LENGTH, PUBLISHED
 from examples.training.corpus.pulse_trains import chaotically_timed
 from examples.training.corpus.seasons import HELD_OUT_SEASONS, SEASONS
 from examples.training.corpus.shaken import HELD_OUT_SHAKEN, SHAKEN
-from sklchaos._core.parallel import parallel_map
+from examples.training.gathering import LOOKALIKES, gather_all
 from sklchaos._core.series import Floats, is_flat, standardize
 from sklchaos.datasets import add_noise
 from sklchaos.datasets._simulation import log_uniform, varied
@@ -36,10 +32,6 @@ from sklchaos.diagnosis._evidence import gather, verdict_terms
 from sklchaos.diagnosis._model import CLASSES, PATH
 
 SEED = 0
-# The model has seen none of these, and no benchmark holds them out.
-LOOKALIKES = (
-    "late_pulses", "knocks", "wandering_chord", "morris_lecar", "forced_ricker", "forced_henon",
-)  # fmt: skip
 DRIVEN = SHAKEN | SEASONS
 SOURCES = [
     *(("recorded", name) for name in TRAINING + LOOKALIKES),
@@ -189,13 +181,7 @@ def _fit_member(scaled: Any, prior: Any, y: Any) -> Any:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--n-jobs", type=int, default=2)
-    parser.add_argument("--cache", type=Path, help="keep the terms here; delete it on a change")
-    options = parser.parse_args()
-    cached = Memory(options.cache, verbose=0).cache(describe)
-    done = parallel_map(cached, SOURCES, options.n_jobs, prefer="processes")
-    table = pd.concat(tqdm(done, total=len(SOURCES), unit="family"), ignore_index=True)
+    table = pd.concat(gather_all(describe, SOURCES, __doc__), ignore_index=True)
     arrays, unseen = fit(table)
     np.savez_compressed(PATH.with_stem("verdict"), **arrays)
     answers = np.array(CLASSES)[unseen.argmax(axis=1)]
