@@ -125,16 +125,16 @@ def _assess(evidence: Estimate) -> Estimate:
     if not (growth and evidence.signs):
         return evidence.refused(reason or Reason.LINEAR)
     chaos, stability, exponent, margin = weigh(growth, evidence.signs)
+    estimate, step = evidence._replace(odds=chaos), growth.step * evidence.step
     if evidence.signs["pause"] > np.log(MIN_PAUSE) and exponent > 0:
         # A model's state may not span the pause between pulses, so the neighbours must confirm it.
         # Over a nat a pulse, so must their order, unless one value is the whole state.
         is_fast = exponent * np.exp(evidence.signs["pause"]) > growth.step
         is_one_value = growth.dimension == 1 and not np.isnan(growth.measurement_noise)
         if is_fast and not (is_one_value or evidence.signs["train_order"] > 0):
-            return evidence._replace(odds=chaos).refused(reason or Reason.UNCONFIRMED)
+            return estimate.refused(reason or Reason.UNCONFIRMED)
         ratio = np.fmax(evidence.curve.fit.slope * growth.step / exponent, 1e-9)
         margin = max(margin, abs(np.log(ratio)))
-    estimate, step = evidence._replace(odds=chaos), growth.step * evidence.step
     if chaos < NEEDED_ODDS if exponent > 0 else stability < DAMPED_ODDS:
         return estimate.refused(reason or Reason.UNCONFIRMED)
     if exponent > 0:
